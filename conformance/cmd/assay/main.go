@@ -1,0 +1,59 @@
+// Command assay runs the conformance suite and works with its reports.
+//
+// It exits 0 when the job passed, 1 when it failed or was refused, and 2 when it could not run.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+var version = "dev"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := newRootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "assay:", err)
+	}
+	os.Exit(exitCode(err))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "assay",
+		Short:         "Prove, with signed evidence, that scale-to-zero LLM serving works on an accelerator",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+	// one a line
+	)
+	return root
+}
+
+// failure is a verdict: the job ran, and the answer is no.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// failed marks err as a verdict, as opposed to a job that could not run.
+func failed(err error) error { return failure{err} }
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, new(failure)):
+		return 1
+	default:
+		return 2
+	}
+}
