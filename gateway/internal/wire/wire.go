@@ -1,0 +1,42 @@
+// Package wire holds the ports, paths and periods that the gateway's processes and their manifests agree on.
+// It is apart from package launch so that the binary links no Kubernetes types.
+package wire
+
+import "time"
+
+// Default ports.
+const (
+	HTTPPort   = 8080
+	ScalerPort = 9090
+	PeerPort   = 9091
+	DrainPort  = 15990
+)
+
+// Paths of the client port.
+const (
+	LivePath    = "/healthz"
+	ReadyPath   = "/readyz"
+	MetricsPath = "/metrics"
+	QueuePath   = "/noctaya/queue"
+)
+
+// Paths of the drain sidecar.
+const (
+	DrainPath = "/drain"
+	LeasePath = "/lease"
+)
+
+// Variables that the downward API fills.
+const (
+	PodNameEnv      = "POD_NAME"
+	PodNamespaceEnv = "POD_NAMESPACE"
+)
+
+const (
+	// PollingInterval is how often KEDA must poll.
+	PollingInterval = time.Second
+	// Linger is how long a finished request still counts as activity: long enough for one poll to see it.
+	Linger = PollingInterval * 3 / 2
+	// Handover bounds how long a terminating gateway goes on accepting connections.
+	Handover = 15 * time.Second
+)

@@ -1,0 +1,140 @@
+package launch
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/assay-project/assay/gateway/internal/wire"
+)
+
+// Container ports.
+const (
+	// HTTPPort serves clients, probes and /metrics.
+	HTTPPort = wire.HTTPPort
+	// ScalerPort serves KEDA's external-scaler protocol.
+	ScalerPort = wire.ScalerPort
+	// PeerPort tells other replicas this one's share of the demand.
+	PeerPort = wire.PeerPort
+	// DrainPort is the sidecar's port in backend pods. The engine cannot use it.
+	DrainPort = wire.DrainPort
+)
+
+// Container names.
+const (
+	GatewayContainer = "gateway"
+	DrainContainer   = "drain"
+)
+
+// exitMargin is the part of a grace period that is left for the process to exit.
+const exitMargin = 10 * time.Second
+
+// PodSpec returns the gateway's whole pod but for imagePullSecrets. It meets the restricted Pod Security Standard.
+//
+// There is no preStop hook. On SIGTERM the gateway serves on until a successor has its traffic, then finishes what it
+// has admitted; the grace period covers a request that still has to wait for a cold start.
+func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
+	container := corev1.Container{
+		Name:  GatewayContainer,
+		Image: image,
+		Args:  s.Args(),
+		Env: []corev1.EnvVar{
+			fieldEnv(wire.PodNameEnv, "metadata.name"),
+			fieldEnv(wire.PodNamespaceEnv, "metadata.namespace"),
+		},
+		Ports: []corev1.ContainerPort{
+			tcpPort("http", HTTPPort), tcpPort("grpc", ScalerPort), tcpPort("peer", PeerPort),
+		},
+		// A terminating pod leaves its Service whatever this probe says. The high threshold keeps it "serving", which
+		// lets kube-proxy fall back on it when it was the only replica and its successor is still starting.
+		ReadinessProbe:  httpProbe(wire.ReadyPath, 1, seconds(wire.Handover)),
+		LivenessProbe:   httpProbe(wire.LivePath, 10, 6),
+		Resources:       *s.Resources.DeepCopy(),
+		SecurityContext: restricted(),
+	}
+	var volumes []corev1.Volume
+	mount := func(name, dir string, secret corev1.SecretVolumeSource) {
+		volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &secret}})
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: true})
+	}
+	if s.Key != nil {
+		mount("key", KeyDir, corev1.SecretVolumeSource{
+			SecretName: s.Key.Name,
+			Items:      []corev1.KeyToPath{{Key: s.Key.Key, Path: keyFile}},
+		})
+	}
+	if s.ScalerTLSSecret != "" {
+		mount("scaler-tls", TLSDir, corev1.SecretVolumeSource{SecretName: s.ScalerTLSSecret})
+	}
+	grace := wire.Handover + s.ActivationTimeout + s.DrainTimeout + exitMargin
+	return corev1.PodSpec{
+		ServiceAccountName:            serviceAccount,
+		AutomountServiceAccountToken:  new(true),
+		EnableServiceLinks:            new(false),
+		TerminationGracePeriodSeconds: new(int64(seconds(grace))),
+		Containers:                    []corev1.Container{container},
+		Volumes:                       volumes,
+	}
+}
+
+// Strategy is the gateway Deployment's: a new pod is ready before an old one is told to stop.
+func Strategy() appsv1.DeploymentStrategy {
+	return appsv1.DeploymentStrategy{
+		Type: appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{
+			MaxUnavailable: new(intstr.FromInt32(0)),
+			MaxSurge:       new(intstr.FromInt32(1)),
+		},
+	}
+}
+
+// ClientServicePort is the only port of the client Service.
+func ClientServicePort() corev1.ServicePort {
+	return corev1.ServicePort{Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(HTTPPort)}
+}
+
+// ScalerServicePort is the only port of the scaler Service.
+func ScalerServicePort() corev1.ServicePort {
+	return corev1.ServicePort{Name: "grpc", Protocol: corev1.ProtocolTCP, Port: ScalerPort, TargetPort: intstr.FromInt32(ScalerPort)}
+}
+
+func fieldEnv(name, field string) corev1.EnvVar {
+	ref := &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: field}
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: ref}}
+}
+
+func tcpPort(name string, port int32) corev1.ContainerPort {
+	return corev1.ContainerPort{Name: name, ContainerPort: port, Protocol: corev1.ProtocolTCP}
+}
+
+func httpGet(path string, port int32) *corev1.HTTPGetAction {
+	return &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port), Scheme: corev1.URISchemeHTTP}
+}
+
+func httpProbe(path string, period, failures int32) *corev1.Probe {
+	return &corev1.Probe{
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: httpGet(path, HTTPPort)},
+		PeriodSeconds:    period,
+		TimeoutSeconds:   3,
+		SuccessThreshold: 1,
+		FailureThreshold: failures,
+	}
+}
+
+func restricted() *corev1.SecurityContext {
+	return &corev1.SecurityContext{
+		RunAsNonRoot:             new(true),
+		RunAsUser:                new(int64(65532)),
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+		SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	}
+}
+
+// seconds rounds up.
+func seconds(d time.Duration) int32 {
+	return int32((d + time.Second - 1) / time.Second)
+}
