@@ -1,0 +1,93 @@
+// Package programs installs and finds the programs that the lab and the tests run.
+//
+// Pinned programs live in a per-user cache and are installed once. System programs are only
+// looked for: a missing one is an error that names the package to install.
+package programs
+
+import (
+	"context"
+	"time"
+)
+
+// Versions that the lab reports or builds against.
+const (
+	KubernetesVersion = "1.34.3"
+	KEDAVersion       = "2.20.2"
+)
+
+// Package is a pinned set of programs that are installed together.
+type Package struct {
+	// Name is the package's folder in the cache. It changes whenever the content does.
+	Name string
+	// Cost is roughly how long an installation takes on two cores.
+	Cost time.Duration
+
+	programs []string
+	source   source
+}
+
+// source fills an empty folder with a package's programs, under bin/.
+type source interface {
+	install(ctx context.Context, dir string) error
+}
+
+// The pinned packages.
+var (
+	Cluster = Package{
+		Name: "kubernetes-" + KubernetesVersion,
+		Cost: time.Minute,
+		programs: []string{
+			"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet",
+			"kube-proxy", "kubeadm", "kubectl", "runc", "coredns",
+		},
+		source: conda{
+			"kubernetes-server=" + KubernetesVersion, "kubernetes-node=" + KubernetesVersion,
+			"kubernetes-client=" + KubernetesVersion,
+			"etcd=3.4.16", "runc=1.4.1", "cni-plugins=1.3.0", "coredns=1.8.4",
+		},
+	}
+	Containerd = Package{
+		Name:     "containerd-1.7.32",
+		Cost:     3 * time.Minute,
+		programs: []string{"containerd", "containerd-shim-runc-v2"},
+		source: goModule{
+			path: "github.com/containerd/containerd", version: "v1.7.32",
+			sum:      "h1:S54xuVcPxeLaYgaRABtpJ2VyVUVsy0IGf7qHBs+sbY8=",
+			tags:     "no_btrfs,no_devmapper,no_zfs,no_aufs,no_tracing",
+			commands: []string{"./cmd/containerd", "./cmd/containerd-shim-runc-v2"},
+		},
+	}
+	// KEDA holds bin/operator, bin/adapter and KEDA's own manifests under config/.
+	KEDA = Package{
+		Name: "keda-" + KEDAVersion,
+		Cost: 12 * time.Minute,
+		source: goModule{
+			path: "github.com/kedacore/keda/v2", version: "v" + KEDAVersion,
+			sum:      "h1:SR60v8uIcelbveS8n/1jcl8tLdBBIbHMxmdOHw8tKqA=",
+			stamp:    "github.com/kedacore/keda/v2/version.Version=" + KEDAVersion,
+			commands: []string{"./cmd/operator", "./cmd/adapter"},
+			folders:  []string{"config"},
+		},
+	}
+	Helm       = condaPackage("helm-4.2.0", "helm", "kubernetes-helm=4.2.0")
+	Cosign     = condaPackage("cosign-3.0.4", "cosign", "cosign=3.0.4")
+	Llama      = condaPackage("llama.cpp-9222", "llama-server", "llama.cpp=9222=cpu*")
+	Linter     = condaPackage("golangci-lint-2.12.2", "golangci-lint", "golangci-lint=2.12.2")
+	Actionlint = condaPackage("actionlint-1.7.12", "actionlint", "actionlint=1.7.12")
+)
+
+// Lab lists what the lab runs.
+var Lab = []Package{Cluster, Helm, Containerd, KEDA}
+
+// All lists every pinned package.
+var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Containerd, KEDA}
+
+// debianPackages names the package that brings each system program.
+var debianPackages = map[string]string{
+	"ip": "iproute2", "nft": "nftables", "newuidmap": "uidmap", "newgidmap": "uidmap",
+	"chromium": "chromium", "nginx": "nginx",
+}
+
+func condaPackage(name, program, spec string) Package {
+	return Package{Name: name, Cost: 20 * time.Second, programs: []string{program}, source: conda{spec}}
+}
