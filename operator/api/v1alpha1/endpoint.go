@@ -1,0 +1,78 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Endpoint configures the gateway.
+type Endpoint struct {
+	// OpenAICompatible tells readers of the object what the engine speaks. The gateway passes any API through.
+	// +optional
+	// +kubebuilder:default=true
+	OpenAICompatible *bool `json:"openAICompatible,omitempty"`
+	// MaxQueue is the most requests that one gateway replica admits at a time; more get 429.
+	// +optional
+	// +kubebuilder:default=100
+	// +kubebuilder:validation:Minimum=1
+	MaxQueue int32 `json:"maxQueue,omitempty"`
+	// ColdStart is what a request meets while no backend is ready.
+	// +optional
+	// +kubebuilder:default={}
+	ColdStart ColdStart `json:"coldStart,omitzero"`
+	// Authentication makes clients present a bearer key.
+	// +optional
+	Authentication *Authentication `json:"authentication,omitempty"`
+	// Resources are the gateway container's own.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	// Replicas is the number of gateway pods.
+	// +optional
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=1
+	Replicas int32 `json:"replicas,omitempty"`
+}
+
+// ColdStartMode is what a request meets while no backend is ready.
+//
+// +kubebuilder:validation:Enum=keepalive;reject
+type ColdStartMode string
+
+// The cold-start modes.
+const (
+	ColdStartKeepalive ColdStartMode = "keepalive"
+	ColdStartReject    ColdStartMode = "reject"
+)
+
+// ColdStart is what a request meets while no backend is ready.
+type ColdStart struct {
+	// Mode is keepalive (hold the request) or reject (503 with Retry-After). Both wake the backend.
+	// +optional
+	// +kubebuilder:default=keepalive
+	Mode ColdStartMode `json:"mode,omitempty"`
+	// HeartbeatInterval is the time between SSE comments on a held stream.
+	// +optional
+	// +kubebuilder:default="10s"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$') && duration(self) > duration('0s') && duration(self) <= duration('720h')",message="use a duration above zero and up to 720h, such as 30s or 5m"
+	HeartbeatInterval metav1.Duration `json:"heartbeatInterval,omitzero"`
+}
+
+// Authentication makes clients present a bearer key.
+type Authentication struct {
+	// SecretRef is where the key is kept. A new value takes effect without a restart.
+	SecretRef SecretKeyRef `json:"secretRef"`
+}
+
+// SecretKeyRef names one entry of a Secret in the service's namespace.
+type SecretKeyRef struct {
+	// Name of the Secret.
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+	// Key within the Secret.
+	// +optional
+	// +kubebuilder:default=api-key
+	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]+$`
+	Key string `json:"key,omitempty"`
+}

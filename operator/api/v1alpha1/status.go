@@ -1,0 +1,91 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Phase sums up the state of a service.
+//
+// +kubebuilder:validation:Enum=Pending;Loading;Ready;ScaledToZero;Degraded
+type Phase string
+
+// The phases.
+const (
+	PhasePending      Phase = "Pending"
+	PhaseLoading      Phase = "Loading"
+	PhaseReady        Phase = "Ready"
+	PhaseScaledToZero Phase = "ScaledToZero"
+	PhaseDegraded     Phase = "Degraded"
+)
+
+// Condition types.
+const (
+	// ConditionReady is true while the gateway and at least one backend are ready.
+	ConditionReady = "Ready"
+	// ConditionDegraded is true while something is wrong, even if another replica still serves.
+	ConditionDegraded = "Degraded"
+	// ConditionAutoscalingReady is true once KEDA has accepted the ScaledObject and reaches the gateway.
+	ConditionAutoscalingReady = "AutoscalingReady"
+)
+
+// Reasons that report progress.
+const (
+	ReasonAvailable         = "Available"
+	ReasonAsExpected        = "AsExpected"
+	ReasonScaledToZero      = "ScaledToZero"
+	ReasonActivating        = "Activating"
+	ReasonStarting          = "Starting"
+	ReasonModelLoading      = "ModelLoading"
+	ReasonSchedulingDelayed = "SchedulingDelayed"
+	ReasonPrewarming        = "Prewarming"
+	ReasonDraining          = "Draining"
+	ReasonGatewayStarting   = "GatewayStarting"
+)
+
+// Reasons that report a failure.
+const (
+	ReasonImagePullFailed          = "ImagePullFailed"
+	ReasonOOMKilled                = "OOMKilled"
+	ReasonCrashLoopBackOff         = "CrashLoopBackOff"
+	ReasonContainerRestarting      = "ContainerRestarting"
+	ReasonProgressDeadlineExceeded = "ProgressDeadlineExceeded"
+	ReasonPrewarmFailed            = "PrewarmFailed"
+	ReasonContainerConfigError     = "ContainerConfigError"
+	ReasonPodRejected              = "PodRejected"
+	ReasonRuntimeNotFound          = "RuntimeNotFound"
+	ReasonRuntimeAmbiguous         = "RuntimeAmbiguous"
+	ReasonInvalidConfiguration     = "InvalidConfiguration"
+	ReasonNameConflict             = "NameConflict"
+	ReasonCacheMismatch            = "CacheMismatch"
+	ReasonApplyFailed              = "ApplyFailed"
+)
+
+// Reasons of ConditionAutoscalingReady.
+const (
+	ReasonScalerReady      = "ScalerReady"
+	ReasonScalerPending    = "ScalerPending"
+	ReasonScalerFailed     = "ScalerFailed"
+	ReasonKEDANotInstalled = "KEDANotInstalled"
+)
+
+// LLMServiceStatus is what the operator last observed.
+type LLMServiceStatus struct {
+	// Phase sums up the conditions. ScaledToZero means that no backend pod is left, not even a terminating one.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+	// ResolvedRuntime is the InferenceRuntime in use.
+	// +optional
+	ResolvedRuntime string `json:"resolvedRuntime,omitempty"`
+	// Replicas is the number of ready backends.
+	// +optional
+	Replicas int32 `json:"replicas"`
+	// EndpointURL is the base URL for OpenAI clients inside the cluster.
+	// +optional
+	EndpointURL string `json:"endpointURL,omitempty"`
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions are Ready, Degraded and AutoscalingReady.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
