@@ -1,0 +1,8 @@
+// Package reports is the record of a validation run: its stored format, the rules that turn observations into a
+// claim, and the means to sign a report folder and to verify one.
+//
+// A runner fills a [Report] and a folder's evidence/, then calls [Finish]. A reader calls [Verify], which trusts
+// nothing in the folder until the signature and every hash hold, and then computes the claim again.
+//
+// Neither this package nor any below it imports Kubernetes or another part of Assay, so that a verifier stays small.
+package reports
