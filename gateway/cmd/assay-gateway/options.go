@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/assay-project/assay/gateway/internal/server"
+	"github.com/assay-project/assay/gateway/internal/wire"
+)
+
+// options are the flags of serve.
+type options struct {
+	server.Config
+	listen, scalerListen, peerListen string
+	backends                         []string
+	coldMode                         string
+	memoryLimit                      int64
+}
+
+func (o *options) bind(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringVar(&o.BackendService, "backend-service", "", "Service whose pods are the engines")
+	flags.StringVar(&o.ClientService, "client-service", "", "Service whose pods are the gateway's replicas")
+	flags.StringArrayVar(&o.backends, "backend", nil, "HOST:PORT of an engine, in place of the two Services; may be repeated")
+	flags.StringArrayVar(&o.Models, "model", nil, "name that /v1/models lists until an engine has answered; may be repeated")
+	flags.StringVar(&o.HealthPath, "health-path", "/health", "path to probe on starting engines; empty waits for kubelet")
+	flags.IntVar(&o.DrainPort, "drain-port", 0, "port of the engines' drain sidecar; 0 if they have none")
+
+	flags.IntVar(&o.MaxQueue, "max-queue", 100, "admitted requests, held or running")
+	flags.IntVar(&o.Target, "target", 10, "admitted requests per backend replica")
+	flags.StringVar(&o.coldMode, "cold-mode", "keepalive", "keepalive holds requests while no backend is ready; reject refuses them")
+	flags.DurationVar(&o.HeartbeatInterval, "heartbeat-interval", 10*time.Second, "time between comments on a stream that has not begun")
+	flags.DurationVar(&o.ActivationTimeout, "activation-timeout", 5*time.Minute, "bound on a wait for a backend")
+	flags.DurationVar(&o.DrainTimeout, "drain-timeout", 2*time.Minute, "time for running requests at shutdown, beyond the activation timeout")
+
+	flags.StringVar(&o.KeyFile, "key-file", "", "file of bearer keys, one a line, reread each second")
+	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "", "folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
+	flags.Int64Var(&o.MaxBodyBytes, "max-body-bytes", 32<<20, "limit on one request body")
+	flags.Int64Var(&o.MaxHeldBytes, "max-held-bytes", 256<<20, "limit on all request bodies in memory")
+	flags.Int64Var(&o.memoryLimit, "memory-limit", 0, "the container's memory limit in bytes; bodies then get at most a quarter of it")
+	flags.DurationVar(&o.ClientTimeout, "client-timeout", time.Minute, "time for a client to send its request, or to resume reading")
+
+	flags.StringVar(&o.listen, "listen", anyHost(wire.HTTPPort), "address for clients, probes and metrics")
+	flags.StringVar(&o.scalerListen, "scaler-listen", anyHost(wire.ScalerPort), "address for KEDA's gRPC calls")
+	flags.StringVar(&o.peerListen, "peer-listen", anyHost(wire.PeerPort), "address for other replicas")
+}
+
+// complete checks the flags, naming every fault, and derives the rest of the configuration.
+func (o *options) complete() error {
+	var faults []error
+	require := func(ok bool, format string, seen ...any) {
+		if !ok {
+			faults = append(faults, fmt.Errorf(format, seen...))
+		}
+	}
+	if len(o.backends) > 0 {
+		require(o.BackendService == "" && o.ClientService == "", "--backend excludes --backend-service and --client-service")
+	} else {
+		require(o.BackendService != "" && o.ClientService != "", "give --backend-service and --client-service, or --backend")
+	}
+	o.RejectCold = strings.EqualFold(o.coldMode, "reject")
+	require(o.RejectCold || strings.EqualFold(o.coldMode, "keepalive"), "--cold-mode must be keepalive or reject, got %q", o.coldMode)
+	require(!strings.ContainsFunc(o.HealthPath, func(r rune) bool { return r <= ' ' }), "--health-path must be a URL path, got %q", o.HealthPath)
+	require(o.DrainPort >= 0 && o.DrainPort <= 65535, "--drain-port must be 0 to 65535, got %d", o.DrainPort)
+	require(o.MaxQueue > 0, "--max-queue must be above 0, got %d", o.MaxQueue)
+	require(o.Target > 0, "--target must be above 0, got %d", o.Target)
+	require(o.HeartbeatInterval > 0, "--heartbeat-interval must be above 0, got %s", o.HeartbeatInterval)
+	require(o.ActivationTimeout > 0, "--activation-timeout must be above 0, got %s", o.ActivationTimeout)
+	require(o.DrainTimeout >= 0, "--drain-timeout must not be negative, got %s", o.DrainTimeout)
+	require(o.ClientTimeout > 0, "--client-timeout must be above 0, got %s", o.ClientTimeout)
+	require(o.MaxBodyBytes > 0, "--max-body-bytes must be above 0, got %d", o.MaxBodyBytes)
+	require(o.MaxHeldBytes > 0, "--max-held-bytes must be above 0, got %d", o.MaxHeldBytes)
+	require(o.memoryLimit >= 0, "--memory-limit must not be negative, got %d", o.memoryLimit)
+
+	if o.HealthPath != "" && o.HealthPath[0] != '/' { // as kubelet reads a probe's path
+		o.HealthPath = "/" + o.HealthPath
+	}
+	if o.memoryLimit > 0 {
+		o.MaxHeldBytes = min(o.MaxHeldBytes, o.memoryLimit/4)
+	}
+	o.MaxBodyBytes = min(o.MaxBodyBytes, o.MaxHeldBytes) // a body that can never fit gets 413, not "retry"
+	return errors.Join(faults...)
+}

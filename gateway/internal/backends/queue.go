@@ -1,0 +1,72 @@
+package backends
+
+import (
+	"container/list"
+	"time"
+)
+
+// turnLimit is how long one slow request can hold up the release of those behind it.
+const turnLimit = 100 * time.Millisecond
+
+// Ticket is a place in the queue.
+type Ticket struct {
+	// Pod yields the pod picked for this request. Whoever receives it must call [Pod.Done].
+	Pod chan *Pod
+
+	pool    *Pool
+	arrived time.Time
+	place   *list.Element
+	left    chan struct{}
+}
+
+// Enqueue waits for a usable pod behind all requests that arrived earlier. The caller must call [Ticket.Leave].
+func (p *Pool) Enqueue(arrived time.Time) *Ticket {
+	t := &Ticket{Pod: make(chan *Pod, 1), pool: p, arrived: arrived, left: make(chan struct{})}
+	p.change(func() {
+		before := p.queue.Back()
+		for before != nil && before.Value.(*Ticket).arrived.After(arrived) {
+			before = before.Prev()
+		}
+		if before == nil {
+			t.place = p.queue.PushFront(t)
+		} else {
+			t.place = p.queue.InsertAfter(t, before)
+		}
+	})
+	return t
+}
+
+// Leave gives the place up, once the request has been written to the engine or abandoned, and lets the next one go.
+func (t *Ticket) Leave() {
+	t.pool.mu.Lock()
+	t.pool.queue.Remove(t.place)
+	t.pool.mu.Unlock()
+	select {
+	case unused := <-t.Pod:
+		unused.Done()
+	default:
+	}
+	close(t.left)
+}
+
+// release hands out pods one ticket at a time, so that requests reach the engine in the order of their arrival.
+func (p *Pool) release() {
+	for t := p.serveNext(); t != nil; t = p.serveNext() {
+		select {
+		case <-t.left:
+		case <-time.After(turnLimit):
+		}
+	}
+}
+
+func (p *Pool) serveNext() *Ticket {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.warm || p.queue.Len() == 0 {
+		p.releasing = false
+		return nil
+	}
+	t := p.queue.Remove(p.queue.Front()).(*Ticket)
+	t.Pod <- p.pick()
+	return t
+}

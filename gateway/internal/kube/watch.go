@@ -1,0 +1,90 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const (
+	firstRetry = 100 * time.Millisecond
+	lastRetry  = 2 * time.Second
+	// relistAfter bounds one list and watch.
+	relistAfter = 10 * time.Minute
+)
+
+// Watch calls update with all of a Service's endpoints, at the start and after each change, until ctx ends.
+// While the API server cannot be reached there are no calls, so the last known endpoints stay in use.
+func (c *Client) Watch(ctx context.Context, service string, update func([]Endpoint)) {
+	for retry := firstRetry; ; {
+		started := time.Now()
+		err := c.listAndWatch(ctx, service, update)
+		if time.Since(started) > lastRetry {
+			retry = firstRetry
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("cannot watch EndpointSlices", "service", service, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retry):
+			retry = min(2*retry, lastRetry)
+		}
+	}
+}
+
+func (c *Client) listAndWatch(ctx context.Context, service string, update func([]Endpoint)) error {
+	ctx, cancel := context.WithTimeout(ctx, relistAfter)
+	defer cancel()
+	path := "/apis/discovery.k8s.io/v1/namespaces/" + url.PathEscape(c.config.Namespace) +
+		"/endpointslices?labelSelector=" + url.QueryEscape("kubernetes.io/service-name="+service)
+
+	listing, err := c.call(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	var list struct {
+		Metadata metadata        `json:"metadata"`
+		Items    []endpointSlice `json:"items"`
+	}
+	if err := json.NewDecoder(listing).Decode(&list); err != nil {
+		return err
+	}
+	all := map[string]endpointSlice{}
+	for _, slice := range list.Items {
+		all[slice.Metadata.Name] = slice
+	}
+	update(flatten(all))
+
+	events, err := c.call(ctx, http.MethodGet, path+"&watch=true&resourceVersion="+url.QueryEscape(list.Metadata.ResourceVersion), nil)
+	if err != nil {
+		return err
+	}
+	defer events.Close()
+	for decoder := json.NewDecoder(events); ; update(flatten(all)) {
+		var event struct {
+			Type   string        `json:"type"`
+			Object endpointSlice `json:"object"`
+		}
+		if err := decoder.Decode(&event); errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		switch event.Type {
+		case "ADDED", "MODIFIED":
+			all[event.Object.Metadata.Name] = event.Object
+		case "DELETED":
+			delete(all, event.Object.Metadata.Name)
+		default: // ERROR: the version has expired
+			return nil
+		}
+	}
+}

@@ -1,0 +1,58 @@
+// Package metrics defines what the gateway shows to Prometheus.
+package metrics
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+const prefix = "noctaya_gateway_"
+
+var secondsBuckets = []float64{.005, .025, .1, .25, .5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600}
+
+// Gauges are read at each scrape.
+type Gauges struct {
+	Pending, Demand, Backends func() int
+}
+
+// Set is one gateway's metrics, and their HTTP handler.
+type Set struct {
+	http.Handler
+	Requests, Rejections              *prometheus.CounterVec
+	Retries, StreamFailures           prometheus.Counter
+	ActivationWait, FirstToken, Drain prometheus.Observer
+}
+
+// New registers the metrics in a registry of their own.
+func New(gauges Gauges) *Set {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	gauge := func(name, help string, read func() int) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + name, Help: help}, func() float64 { return float64(read()) })
+	}
+	counter := func(name, help string) prometheus.CounterOpts {
+		return prometheus.CounterOpts{Name: prefix + name, Help: help}
+	}
+	histogram := func(name, help string) prometheus.Observer {
+		return factory.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: secondsBuckets})
+	}
+	gauge("pending", "Requests admitted by this replica, held or running.", gauges.Pending)
+	gauge("demand", "Demand of all replicas, as reported to KEDA.", gauges.Demand)
+	gauge("backends", "Backend pods that can take requests.", gauges.Backends)
+	return &Set{
+		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
+		Requests: factory.NewCounterVec(
+			counter("requests_total", "Requests by outcome. A stream that failed after its 200 counts under the failure's code."), []string{"code"}),
+		Rejections:     factory.NewCounterVec(counter("rejections_total", "Requests that the gateway refused."), []string{"reason"}),
+		Retries:        factory.NewCounter(counter("retries_total", "Attempts that failed before an engine had the request.")),
+		StreamFailures: factory.NewCounter(counter("stream_failures_total", "Responses that an engine left unfinished.")),
+		ActivationWait: histogram("activation_wait_seconds", "Time that held requests waited for a backend."),
+		FirstToken:     histogram("time_to_first_token_seconds", "Time from a request's arrival to the first byte of the engine's stream."),
+		Drain:          histogram("drain_seconds", "Time that terminating backends took to finish this replica's requests."),
+	}
+}

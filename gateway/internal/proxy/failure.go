@@ -1,0 +1,123 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/assay-project/assay/gateway/internal/demand"
+)
+
+// statusClientGone is nginx's code for a client that left first. It appears only in metrics.
+const statusClientGone = 499
+
+// failure is a kind of error that the gateway itself gives.
+type failure struct {
+	status int
+	kind   string // OpenAI's "type"
+	code   string // OpenAI's "code", and the reason in metrics
+}
+
+var (
+	badRequest        = failure{http.StatusBadRequest, "invalid_request_error", "invalid_body"}
+	unauthorized      = failure{http.StatusUnauthorized, "authentication_error", "unauthorized"}
+	notFound          = failure{http.StatusNotFound, "invalid_request_error", "not_found"}
+	wrongMethod       = failure{http.StatusMethodNotAllowed, "invalid_request_error", "method_not_allowed"}
+	slowClient        = failure{http.StatusRequestTimeout, "invalid_request_error", "slow_client"}
+	bodyTooLarge      = failure{http.StatusRequestEntityTooLarge, "invalid_request_error", "body_too_large"}
+	queueFull         = failure{http.StatusTooManyRequests, "rate_limit_error", "queue_full"}
+	heldBytesFull     = failure{http.StatusTooManyRequests, "rate_limit_error", "held_bytes"}
+	backendFailed     = failure{http.StatusBadGateway, "server_error", "backend_failed"}
+	coldStart         = failure{http.StatusServiceUnavailable, "server_error", "cold_start"}
+	activationTimeout = failure{http.StatusServiceUnavailable, "server_error", "activation_timeout"}
+
+	rejections = map[failure]bool{
+		badRequest: true, unauthorized: true, slowClient: true, bodyTooLarge: true,
+		queueFull: true, heldBytesFull: true, coldStart: true, activationTimeout: true,
+	}
+)
+
+// Reasons lists the reasons of rejections_total, so that each series can start at zero.
+func Reasons() []string {
+	var reasons []string
+	for f := range rejections {
+		reasons = append(reasons, f.code)
+	}
+	return reasons
+}
+
+type apiError struct {
+	Message string  `json:"message"`
+	Type    string  `json:"type"`
+	Param   *string `json:"param"`
+	Code    string  `json:"code"`
+}
+
+func (f failure) document(message string) []byte {
+	document, _ := json.Marshal(struct { // strings always encode
+		Error apiError `json:"error"`
+	}{apiError{Message: message, Type: f.kind, Code: f.code}})
+	return document
+}
+
+// fail ends the request with an error: as its status if there is still time for that, else as an event.
+func (x *exchange) fail(f failure, message string) {
+	x.outcome = f.status
+	if rejections[f] {
+		x.Metrics.Rejections.WithLabelValues(f.code).Inc()
+	}
+	switch {
+	case x.sse:
+		x.errorEvent(f.document(message))
+	case !x.committed:
+		if f.status == http.StatusTooManyRequests || f.status == http.StatusServiceUnavailable {
+			x.w.Header().Set("Retry-After", strconv.Itoa(int(demand.RetryAfter.Seconds())))
+		}
+		x.answer(f.status, f.document(message))
+	}
+}
+
+func (x *exchange) answer(status int, document []byte) {
+	x.w.Header().Set("Content-Type", "application/json")
+	x.w.WriteHeader(status)
+	x.outcome = status
+	_ = x.write(document) // nothing is left to do for a client that has gone
+}
+
+// errorEvent takes a document of one line. No [DONE] follows it.
+func (x *exchange) errorEvent(document []byte) {
+	if x.tail.midEvent() {
+		_ = x.write([]byte("\n\n"))
+	}
+	_ = x.write(fmt.Appendf(nil, "event: error\ndata: %s\n\n", document))
+	_ = x.flush()
+}
+
+// relayAsEvent reports an answer that is no stream to a client that heartbeats have promised one.
+// An error in OpenAI's shape is kept as it is.
+func (x *exchange) relayAsEvent(status int, body io.Reader) error {
+	content, err := io.ReadAll(io.LimitReader(body, 64<<10))
+	if err != nil {
+		return err
+	}
+	var answer struct {
+		Error   json.RawMessage `json:"error"`
+		Message string          `json:"message"` // vLLM before 0.10.1
+	}
+	var line bytes.Buffer
+	if json.Unmarshal(content, &answer) == nil && bytes.HasPrefix(answer.Error, []byte("{")) && json.Compact(&line, content) == nil {
+		x.errorEvent(line.Bytes())
+	} else {
+		said := cmp.Or(answer.Message, string(bytes.TrimSpace(content)))
+		x.errorEvent(backendFailed.document(fmt.Sprintf("The backend answered %d instead of a stream: %s", status, said)))
+	}
+	x.outcome = status
+	if status < http.StatusBadRequest {
+		x.outcome = backendFailed.status
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+// Package server assembles one gateway replica, and takes it through start and shutdown.
+package server
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"github.com/assay-project/assay/gateway/internal/kube"
+	"github.com/assay-project/assay/gateway/internal/proxy"
+)
+
+// Cluster is where pods are found. [kube.Client] is one.
+type Cluster interface {
+	// Watch reports a Service's endpoints, at the start and after each change, until ctx ends.
+	Watch(ctx context.Context, service string, update func([]kube.Endpoint))
+	SetDeletionCost(ctx context.Context, pod string, cost int) error
+}
+
+// Config describes a replica.
+type Config struct {
+	proxy.Config
+
+	Cluster                       Cluster
+	PodName                       string
+	ClientService, BackendService string
+
+	// Clients, Scaler and Peers are closed when Run returns. Other replicas are sought on the same port as Peers.
+	Clients, Scaler, Peers net.Listener
+
+	HealthPath string
+	// DrainPort is zero if backends have no drain sidecar.
+	DrainPort    int
+	DrainTimeout time.Duration
+	Target       int
+	// KeyFile and ScalerTLSDir are optional.
+	KeyFile, ScalerTLSDir string
+}
+
+// Fixed is a Cluster for use outside Kubernetes: the endpoints of each Service, which never change.
+type Fixed map[string][]kube.Endpoint
+
+// Watch reports once.
+func (f Fixed) Watch(_ context.Context, service string, update func([]kube.Endpoint)) {
+	update(f[service])
+}
+
+// SetDeletionCost has nothing to do, since nothing scales fixed endpoints in.
+func (Fixed) SetDeletionCost(context.Context, string, int) error { return nil }

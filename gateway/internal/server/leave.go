@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/assay-project/assay/gateway/internal/wire"
+)
+
+// settle is the time allowed for kube-proxy and load balancers to follow a change of endpoints.
+const settle = 2 * time.Second
+
+// leave shuts down in order: fail readiness, serve on until traffic has moved elsewhere, close the door, and finish.
+func (r *replica) leave(clients *http.Server, stopScaler func()) error {
+	slog.Info("terminating: handing over")
+	r.leaving.Store(true)
+	r.tracker.Leave()
+
+	handover, cancel := context.WithTimeout(context.Background(), wire.Handover)
+	defer cancel()
+	waitWhile(handover, r.group.Needed)
+	relieved := time.Now()
+	waitWhile(handover, func() bool { return time.Since(relieved) < settle })
+	stopScaler() // only now would KEDA's next connection reach another replica
+	waitWhile(handover, func() bool { return r.proxy.Busy(settle) })
+
+	limit := r.config.ActivationTimeout + r.config.DrainTimeout
+	slog.Info("terminating: finishing requests", "pending", r.tracker.Share().Pending, "limit", limit)
+	finish, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	if clients.Shutdown(finish) != nil {
+		return fmt.Errorf("cut %d requests that were still running after %s", r.tracker.Share().Pending, limit)
+	}
+	return nil
+}
+
+func waitWhile(ctx context.Context, condition func() bool) {
+	for ctx.Err() == nil && condition() {
+		time.Sleep(50 * time.Millisecond)
+	}
+}

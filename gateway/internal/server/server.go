@@ -1,0 +1,147 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/assay-project/assay/gateway/internal/auth"
+	"github.com/assay-project/assay/gateway/internal/backends"
+	"github.com/assay-project/assay/gateway/internal/cost"
+	"github.com/assay-project/assay/gateway/internal/demand"
+	"github.com/assay-project/assay/gateway/internal/kube"
+	"github.com/assay-project/assay/gateway/internal/metrics"
+	"github.com/assay-project/assay/gateway/internal/peers"
+	"github.com/assay-project/assay/gateway/internal/proxy"
+	"github.com/assay-project/assay/gateway/internal/scaler"
+)
+
+const (
+	maxHeaderBytes = 16 << 10
+	headerTimeout  = 10 * time.Second
+	// idleTimeout is longer than that of common clients and load balancers, so that they close first.
+	idleTimeout = 11 * time.Minute
+)
+
+type replica struct {
+	config    Config
+	tracker   demand.Tracker
+	pool      *backends.Pool
+	group     *peers.Group
+	proxy     *proxy.Proxy
+	scalerTLS *tls.Config
+
+	knowsBackends, knowsPeers, leaving atomic.Bool
+}
+
+// Run serves until ctx ends, which stands for SIGTERM. It then hands its traffic over, finishes its requests and returns.
+func Run(ctx context.Context, config Config) error {
+	defer config.Clients.Close()
+	defer config.Scaler.Close()
+	defer config.Peers.Close()
+	r, err := assemble(config)
+	if err != nil {
+		return err
+	}
+	defer r.pool.Close()
+	defer r.group.Close()
+
+	// Everything but the listeners must outlive ctx: requests still need discovery, leases and keys.
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	background, stop := context.WithCancel(context.Background())
+	defer stop()
+	r.follow(background, &tasks)
+
+	clients := &http.Server{
+		Handler:           r,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: min(headerTimeout, config.ClientTimeout),
+		ReadTimeout:       config.ClientTimeout,
+		IdleTimeout:       idleTimeout,
+	}
+	defer clients.Close()
+	shares := &http.Server{Handler: peers.Publisher(&r.tracker, r.pool.Load), MaxHeaderBytes: maxHeaderBytes, ReadTimeout: headerTimeout}
+	defer shares.Close()
+	scaling, stopScaler := context.WithCancel(background)
+	defer stopScaler()
+
+	failed := make(chan error, 3)
+	tasks.Go(func() { failed <- clients.Serve(config.Clients) })
+	tasks.Go(func() { failed <- shares.Serve(config.Peers) })
+	tasks.Go(func() {
+		failed <- scaler.Serve(scaling, config.Scaler, scaler.Config{Tracker: &r.tracker, Target: config.Target, TLS: r.scalerTLS})
+	})
+	slog.Info("serving", "clients", config.Clients.Addr().String(), "scaler", config.Scaler.Addr().String())
+	select {
+	case err := <-failed:
+		return errors.Join(errors.New("a listener failed"), err)
+	case <-ctx.Done():
+		return r.leave(clients, stopScaler)
+	}
+}
+
+func assemble(config Config) (r *replica, err error) {
+	r = &replica{config: config}
+	r.proxy = &proxy.Proxy{Config: config.Config, Demand: &r.tracker}
+	if config.KeyFile != "" {
+		if r.proxy.Keys, err = auth.Load(config.KeyFile); err != nil {
+			return nil, err
+		}
+	}
+	if config.ScalerTLSDir != "" {
+		if r.scalerTLS, err = scaler.MutualTLS(config.ScalerTLSDir); err != nil {
+			return nil, err
+		}
+	}
+	set := metrics.New(metrics.Gauges{
+		Pending:  func() int { return r.tracker.Share().Pending },
+		Demand:   func() int { return r.tracker.Total().Demand },
+		Backends: func() int { return len(r.pool.Load()) },
+	})
+	for _, reason := range proxy.Reasons() {
+		set.Rejections.WithLabelValues(reason)
+	}
+	r.pool = backends.NewPool(backends.Config{
+		HealthPath: config.HealthPath,
+		DrainPort:  config.DrainPort,
+		OnWarm:     r.tracker.SetWarm,
+		OnDrained:  func(d time.Duration) { set.Drain.Observe(d.Seconds()) },
+	})
+	r.proxy.Pool, r.proxy.Metrics = r.pool, set
+	r.group = peers.NewGroup(config.PodName, config.Peers.Addr().(*net.TCPAddr).Port, &r.tracker)
+	return r, nil
+}
+
+// follow keeps the replica in step with the cluster until ctx ends.
+func (r *replica) follow(ctx context.Context, tasks *sync.WaitGroup) {
+	watch := func(service string, update func([]kube.Endpoint), known *atomic.Bool) {
+		r.config.Cluster.Watch(ctx, service, func(endpoints []kube.Endpoint) {
+			update(endpoints)
+			known.Store(true)
+		})
+	}
+	tasks.Go(func() { watch(r.config.BackendService, r.pool.Update, &r.knowsBackends) })
+	tasks.Go(func() { watch(r.config.ClientService, r.group.Update, &r.knowsPeers) })
+	tasks.Go(func() { cost.Ranker{Load: r.totalLoad, Set: r.config.Cluster.SetDeletionCost}.Run(ctx) })
+	if r.proxy.Keys != nil {
+		tasks.Go(func() { r.proxy.Keys.Follow(ctx) })
+	}
+}
+
+func (r *replica) totalLoad() map[string]int {
+	if !r.group.Leads() {
+		return nil
+	}
+	load := r.pool.Load()
+	for pod := range load {
+		load[pod] += r.tracker.PeersInFlight(pod)
+	}
+	return load
+}
