@@ -1,0 +1,102 @@
+package probe
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const defaultMaxTokens = 32
+
+// Client talks to one server. It is safe for concurrent use. Deadlines come from the context.
+type Client struct {
+	// HTTP carries the requests; nil means http.DefaultClient.
+	HTTP *http.Client
+	// BaseURL is the server's root, with or without a final /v1.
+	BaseURL string
+	// APIKey, if set, is sent as a bearer key.
+	APIKey string
+}
+
+// Request is one chat completion, at temperature 0.
+type Request struct {
+	Model  string
+	Prompt string
+	// MaxTokens is always sent, since servers' defaults differ; 0 means 32.
+	MaxTokens int
+	// IgnoreEOS makes the answer exactly MaxTokens long.
+	IgnoreEOS bool
+	Stream    bool
+	// OnFirstToken, if set, is called once when the first content arrives. Reading waits for it.
+	OnFirstToken func()
+}
+
+type chatRequest struct {
+	Model       string        `json:"model"`
+	Messages    []chatMessage `json:"messages"`
+	MaxTokens   int           `json:"max_tokens"`
+	Temperature float64       `json:"temperature"`
+	IgnoreEOS   bool          `json:"ignore_eos,omitempty"`
+	Stream      bool          `json:"stream"`
+}
+
+type chatMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// Chat sends one request, never retries, and returns when the response or ctx has ended.
+func (c Client) Chat(ctx context.Context, request Request) (record Record) {
+	record = Record{
+		Model: request.Model, Prompt: request.Prompt, MaxTokens: cmp.Or(request.MaxTokens, defaultMaxTokens),
+		IgnoreEOS: request.IgnoreEOS, Stream: request.Stream, Start: time.Now(),
+	}
+	defer func() { record.End = time.Now() }()
+	body, _ := json.Marshal(chatRequest{ // strings and numbers always encode
+		Model: record.Model, Messages: []chatMessage{{Role: "user", Content: record.Prompt}},
+		MaxTokens: record.MaxTokens, IgnoreEOS: record.IgnoreEOS, Stream: record.Stream,
+	})
+	response, err := c.do(ctx, http.MethodPost, "/v1/chat/completions", body)
+	if err != nil {
+		record.TransportError = err.Error()
+		return record
+	}
+	defer response.Body.Close()
+	record.Status = response.StatusCode
+	record.ContentType = excerpt(response.Header.Get("Content-Type"), maxExcerptBytes)
+	record.RetryAfter = excerpt(response.Header.Get("Retry-After"), maxExcerptBytes)
+	reader := reader{record: &record, onFirstToken: request.OnFirstToken}
+	reader.read(response.Body)
+	if c.APIKey != "" { // some servers repeat a key that they refuse
+		record.Body = strings.ReplaceAll(record.Body, c.APIKey, "[key]")
+		record.ErrorEvent = strings.ReplaceAll(record.ErrorEvent, c.APIKey, "[key]")
+	}
+	return record
+}
+
+func (c Client) do(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	root := strings.TrimSuffix(strings.TrimRight(c.BaseURL, "/"), "/v1")
+	var content io.Reader
+	if body != nil {
+		content = bytes.NewReader(body)
+	}
+	request, err := http.NewRequestWithContext(ctx, method, root+path, content)
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if c.APIKey != "" {
+		request.Header.Set("Authorization", "Bearer "+c.APIKey)
+	}
+	// A redirect would credit this server with another one's output.
+	client := *cmp.Or(c.HTTP, http.DefaultClient)
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return client.Do(request)
+}

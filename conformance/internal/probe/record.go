@@ -1,0 +1,60 @@
+package probe
+
+import (
+	"strings"
+	"time"
+)
+
+// Bounds on what a server can make the probe read or keep.
+const (
+	maxContentBytes  = 256 << 10
+	maxEventBytes    = 1 << 20
+	maxResponseBytes = 64 << 20
+	maxExcerptBytes  = 2 << 10
+)
+
+// Record is what one request observed. It never holds the API key. A time that did not occur is zero.
+type Record struct {
+	Model     string `json:"model"`
+	Prompt    string `json:"prompt"`
+	MaxTokens int    `json:"maxTokens"`
+	IgnoreEOS bool   `json:"ignoreEOS,omitempty"`
+	Stream    bool   `json:"stream"`
+
+	// Status is 0 when no response arrived.
+	Status      int    `json:"status"`
+	ContentType string `json:"contentType,omitempty"`
+	RetryAfter  string `json:"retryAfter,omitempty"`
+	// Body is the start of a response whose status is not 200.
+	Body string `json:"body,omitempty"`
+
+	Content      string `json:"content"`
+	FinishReason string `json:"finishReason,omitempty"`
+	// Done says that the stream's [DONE] arrived.
+	Done bool `json:"done"`
+	// ErrorEvent is the message of an error that came with status 200.
+	ErrorEvent string `json:"errorEvent,omitempty"`
+	// Heartbeats counts SSE comments.
+	Heartbeats int `json:"heartbeats"`
+	// Chunks counts the pieces of the response that had content.
+	Chunks int `json:"chunks"`
+
+	Start      time.Time `json:"start"`
+	FirstToken time.Time `json:"firstToken,omitzero"`
+	LastToken  time.Time `json:"lastToken,omitzero"`
+	End        time.Time `json:"end"`
+
+	// TransportError says why the request could not be sent, or the response not be read to its end.
+	TransportError string `json:"transportError,omitempty"`
+	// ProtocolError says how the response broke OpenAI's format or the probe's bounds.
+	ProtocolError string `json:"protocolError,omitempty"`
+}
+
+// excerpt returns at most limit bytes of s, as valid UTF-8.
+func excerpt(s string, limit int) string {
+	s = strings.TrimSpace(s)
+	if len(s) > limit {
+		s = s[:limit] + "..."
+	}
+	return strings.ToValidUTF8(s, "")
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Name is how the engine identifies itself at /version and /v1/models.
+const Name = "assay-stub"
+
+const (
+	idleTimeout  = 5 * time.Second // vLLM's keep-alive
+	abortTimeout = 2 * time.Second // for aborted answers to reach their clients
+)
+
+// Engine is the server. It is an http.Handler; Serve adds vLLM's connection handling and shutdown.
+type Engine struct {
+	config   Config
+	started  time.Time
+	mux      *http.ServeMux
+	load     load
+	requests atomic.Int64
+	aborted  chan struct{}
+	abort    sync.Once
+}
+
+// New returns an engine whose startup delay runs from now.
+func New(config Config) *Engine {
+	config.TokenCount = cmp.Or(config.TokenCount, 1)
+	config.MaxModelLen = cmp.Or(config.MaxModelLen, 32768)
+	e := &Engine{config: config, started: time.Now(), mux: http.NewServeMux(), aborted: make(chan struct{})}
+	e.mux.HandleFunc("GET /health", e.whenLoaded(func(http.ResponseWriter, *http.Request) {}))
+	e.mux.HandleFunc("POST /v1/chat/completions", e.whenLoaded(e.complete(chatAPI)))
+	e.mux.HandleFunc("POST /v1/completions", e.whenLoaded(e.complete(textAPI)))
+	e.mux.HandleFunc("GET /v1/models", e.models)
+	e.mux.HandleFunc("GET /version", e.version)
+	e.mux.HandleFunc("GET /metrics", e.metrics)
+	e.mux.HandleFunc("POST /control", e.control)
+	return e
+}
+
+// ServeHTTP answers one request.
+func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) { e.mux.ServeHTTP(w, r) }
+
+// Abort ends every running and later request with the finish reason "abort", as vLLM does on SIGTERM.
+func (e *Engine) Abort() { e.abort.Do(func() { close(e.aborted) }) }
+
+// Serve answers on listener until ctx ends. It then aborts running requests and returns nil.
+func (e *Engine) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{Handler: e, IdleTimeout: idleTimeout, ReadHeaderTimeout: time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	e.Abort()
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}
+
+func (e *Engine) whenLoaded(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if e.config.Fault == NeverReady || time.Since(e.started) < e.config.StartupDelay {
+			refusal{http.StatusServiceUnavailable, "ServiceUnavailableError", "The model is still loading."}.write(w)
+			return
+		}
+		next(w, r)
+	}
+}
+
+func (e *Engine) names() []string {
+	if len(e.config.ServedNames) > 0 {
+		return e.config.ServedNames
+	}
+	return []string{cmp.Or(e.config.Model, "stub")}
+}
+
+func (e *Engine) version(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, struct {
+		Version string `json:"version"`
+	}{Name + "/" + cmp.Or(e.config.Version, "dev")})
+}
+
+func (e *Engine) models(w http.ResponseWriter, _ *http.Request) {
+	list := modelList{Object: "list"}
+	for _, name := range e.names() {
+		list.Data = append(list.Data, model{
+			ID: name, Object: "model", Created: e.started.Unix(), OwnedBy: Name,
+			Root: cmp.Or(e.config.Model, name), MaxModelLen: e.config.MaxModelLen,
+		})
+	}
+	writeJSON(w, http.StatusOK, list)
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // fails only when the client has left
+}

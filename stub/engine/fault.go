@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Fault is a way to misbehave on request. The empty Fault is correct behaviour.
+type Fault string
+
+const (
+	// GarbageOutput makes every token "!!!!", with a normal finish.
+	GarbageOutput Fault = "garbage-output"
+	// CutStream drops the connection halfway through a stream.
+	CutStream Fault = "cut-stream"
+	// AbortedStream ends a stream halfway with the finish reason "abort", and then [DONE].
+	AbortedStream Fault = "aborted-stream"
+	// ColdCache fetches the weights again at each start.
+	ColdCache Fault = "cold-cache"
+	// Crash exits at start.
+	Crash Fault = "crash"
+	// NeverReady never finishes loading.
+	NeverReady Fault = "never-ready"
+)
+
+// Faults lists every Fault.
+func Faults() []Fault {
+	return []Fault{GarbageOutput, CutStream, AbortedStream, ColdCache, Crash, NeverReady}
+}
+
+// ParseFault accepts a fault's name in any letter case, or the empty string for none.
+func ParseFault(name string) (Fault, error) {
+	fault := Fault(strings.ToLower(strings.TrimSpace(name)))
+	if fault != "" && !slices.Contains(Faults(), fault) {
+		return "", fmt.Errorf("unknown fault %q: use one of %v", name, Faults())
+	}
+	return fault, nil
+}
