@@ -16,9 +16,11 @@ const (
 )
 
 // Report is the content of report.json: one run, on one device profile, with one stack.
-// [Finish] sets SchemaVersion, Claim and Files; the runner sets the rest.
+// [Finish] sets SchemaVersion, Notice, Claim and Files; the runner sets the rest.
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
+	// Notice warns a reader of the raw file that the run is no hardware evidence. Programs read Claim.
+	Notice string `json:"notice,omitempty"`
 	// Device is the name of the device profile.
 	Device         string `json:"device"`
 	RequestedLevel Level  `json:"requestedLevel"`

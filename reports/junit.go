@@ -1,0 +1,100 @@
+package reports
+
+import (
+	"encoding/xml"
+	"io"
+	"strings"
+
+	"github.com/assay-project/assay/reports/internal/text"
+)
+
+type junitSuites struct {
+	XMLName xml.Name   `xml:"testsuites"`
+	Name    string     `xml:"name,attr"`
+	Suite   junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name       string          `xml:"name,attr"`
+	Tests      int             `xml:"tests,attr"`
+	Failures   int             `xml:"failures,attr"`
+	Errors     int             `xml:"errors,attr"`
+	Skipped    int             `xml:"skipped,attr"`
+	Time       float64         `xml:"time,attr"`
+	Timestamp  string          `xml:"timestamp,attr"`
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    float64       `xml:"time,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+}
+
+// writeJUnit writes junit.xml. Its last case, "claim", fails unless the run passed: CI systems show skips as green.
+func writeJUnit(w io.Writer, r *Report) error {
+	name := strings.TrimSpace(r.Warning() + " " + r.Headline())
+	class := "assay." + text.Line(r.Device)
+	if r.Observations.Simulated {
+		class += ".simulated"
+	}
+	suite := junitSuite{
+		Name:      name,
+		Time:      float64(SecondsOf(r.Run.Ended.Sub(r.Run.Started))),
+		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
+	}
+	for _, f := range append(r.claimFacts(), r.runFacts()...) {
+		suite.Properties = append(suite.Properties, junitProperty{f.Label, text.Line(f.Value)})
+	}
+	claim := Check{ID: "claim", Status: StatusPassed, Message: r.Headline()}
+	if !r.Passed() {
+		claim.Status, claim.Message = StatusFailed, strings.Join(r.Shortfalls(), "; ")
+	}
+	for _, check := range r.Checks {
+		suite.add(class, check)
+	}
+	suite.add(class, claim)
+
+	data, err := xml.MarshalIndent(junitSuites{Name: name, Suite: suite}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, xml.Header+string(data)+"\n")
+	return err
+}
+
+func (s *junitSuite) add(class string, check Check) {
+	result := junitCase{
+		Name: text.Line(string(check.ID)), Class: class, Time: float64(check.Duration),
+		Output: text.Lines(strings.Join(append([]string{check.Message}, check.Evidence...), "\n")),
+	}
+	message := &junitMessage{text.Line(string(check.Status) + ": " + check.Message)}
+	switch check.Status {
+	case StatusPassed:
+	case StatusFailed:
+		result.Failure = message
+		s.Failures++
+	case StatusError:
+		result.Error = message
+		s.Errors++
+	default:
+		result.Skipped = message
+		s.Skipped++
+	}
+	s.Tests++
+	s.Cases = append(s.Cases, result)
+}

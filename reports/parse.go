@@ -1,0 +1,89 @@
+package reports
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// MaxReportSize is the most bytes that report.json may have.
+const MaxReportSize = 16 << 20
+
+var digestPattern = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
+
+// IsDigest reports whether s is a well-formed image digest, such as "sha256:" and 64 lower-case hexadecimal digits.
+func IsDigest(s string) bool { return digestPattern.MatchString(s) }
+
+// checkVersion refuses data that is not one whole JSON object of a known schema version. It builds no report, so its
+// cost does not depend on what untrusted data holds.
+func checkVersion(data []byte) error {
+	var header struct {
+		SchemaVersion int `json:"schemaVersion"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return fmt.Errorf("truncated, or not a report: %w", err)
+	}
+	if header.SchemaVersion > SchemaVersion {
+		return fmt.Errorf("schemaVersion is %d, and this release reads up to %d; upgrade Assay", header.SchemaVersion, SchemaVersion)
+	}
+	if header.SchemaVersion < 1 {
+		return errors.New("not a report: it has no schemaVersion")
+	}
+	return nil
+}
+
+// parseReport reads data that passed checkVersion.
+func parseReport(data []byte) (*Report, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	var r Report
+	if err := decoder.Decode(&r); err != nil {
+		return nil, err
+	}
+	return &r, r.validate()
+}
+
+// validate refuses what the format forbids. It does not judge the run.
+func (r *Report) validate() error {
+	switch {
+	case r.Device == "":
+		return errors.New("the report names no device")
+	case r.RequestedLevel.rank() == 0:
+		return fmt.Errorf("requestedLevel is %q, expected one of %v", r.RequestedLevel, Levels())
+	case r.Run.Started.IsZero() || r.Run.Ended.IsZero():
+		return errors.New("the run lacks its start or its end")
+	}
+	seen := map[CheckID]bool{}
+	for _, check := range r.Checks {
+		switch {
+		case !check.ID.Core() && !strings.HasPrefix(string(check.ID), "extended."):
+			return fmt.Errorf("the check %q is neither a core check nor named extended.*", check.ID)
+		case !slices.Contains(Statuses(), check.Status):
+			return fmt.Errorf("the check %q has the status %q, expected one of %v", check.ID, check.Status, Statuses())
+		case seen[check.ID]:
+			return fmt.Errorf("the check %q has two results", check.ID)
+		}
+		seen[check.ID] = true
+	}
+	for _, image := range r.Images {
+		for _, digest := range []string{image.Digest, image.IndexDigest, image.PlatformDigest} {
+			if digest != "" && !IsDigest(digest) {
+				return fmt.Errorf("the image %q has the malformed digest %q", image.Reference, digest)
+			}
+		}
+	}
+	for i, file := range r.Files {
+		if !fs.ValidPath(file.Path) || strings.Contains(file.Path, `\`) {
+			return fmt.Errorf("the path %q does not stay inside the report folder", file.Path)
+		}
+		if i > 0 && r.Files[i-1].Path >= file.Path {
+			return fmt.Errorf("the path %q is listed twice or out of order", file.Path)
+		}
+	}
+	return nil
+}

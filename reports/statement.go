@@ -1,0 +1,74 @@
+package reports
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	testresult "github.com/in-toto/attestation/go/predicates/test_result/v0"
+	intoto "github.com/in-toto/attestation/go/v1"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// PredicateType is the type of the in-toto statement in a report's attestation.
+const PredicateType = "https://in-toto.io/attestation/test-result/v0.1"
+
+// newStatement says, in in-toto's terms, what r says. Verify builds it again and compares, so for a given schema
+// version its output must never change.
+func newStatement(r *Report, reportJSON []byte) (*intoto.Statement, error) {
+	subjects := []*intoto.ResourceDescriptor{describeReport(reportJSON)}
+	listed := map[[2]string]bool{}
+	for _, image := range r.Images {
+		algorithm, sum, ran := strings.Cut(image.Digest, ":")
+		if key := [2]string{image.Reference, image.Digest}; ran && !listed[key] {
+			listed[key] = true
+			subjects = append(subjects, &intoto.ResourceDescriptor{Name: image.Reference, Digest: map[string]string{algorithm: sum}})
+		}
+	}
+
+	configuration := describeReport(reportJSON)
+	configuration.Annotations = &structpb.Struct{Fields: map[string]*structpb.Value{
+		"device":         structpb.NewStringValue(r.Device),
+		"requestedLevel": structpb.NewStringValue(string(r.RequestedLevel)),
+		"level":          structpb.NewStringValue(string(r.Claim.Level)),
+		"hardware":       structpb.NewBoolValue(r.Claim.Hardware),
+		"simulated":      structpb.NewBoolValue(r.Observations.Simulated),
+	}}
+	result := &testresult.TestResult{Configuration: []*intoto.ResourceDescriptor{configuration}}
+	for _, check := range r.Checks {
+		switch {
+		case check.Status == StatusPassed:
+			result.PassedTests = append(result.PassedTests, string(check.ID))
+		case !check.ID.Core():
+			result.WarnedTests = append(result.WarnedTests, string(check.ID))
+		case !r.satisfied(check.ID):
+			result.FailedTests = append(result.FailedTests, string(check.ID))
+		}
+	}
+	switch {
+	case !r.Passed():
+		result.Result = "FAILED"
+	case len(result.WarnedTests) > 0:
+		result.Result = "WARNED"
+	default:
+		result.Result = "PASSED"
+	}
+
+	encoded, err := protojson.Marshal(result)
+	if err != nil {
+		return nil, err
+	}
+	statement := &intoto.Statement{
+		Type: intoto.StatementTypeUri, Subject: subjects, PredicateType: PredicateType, Predicate: &structpb.Struct{},
+	}
+	if err := protojson.Unmarshal(encoded, statement.Predicate); err != nil {
+		return nil, err
+	}
+	return statement, statement.Validate()
+}
+
+func describeReport(reportJSON []byte) *intoto.ResourceDescriptor {
+	sum := sha256.Sum256(reportJSON)
+	return &intoto.ResourceDescriptor{Name: ReportFile, Digest: map[string]string{"sha256": hex.EncodeToString(sum[:])}}
+}

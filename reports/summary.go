@@ -1,0 +1,31 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/assay-project/assay/reports/internal/text"
+)
+
+// WriteSummary prints a finished report for a terminal: any warning, the checks, the verdict and the claim.
+func WriteSummary(w io.Writer, r *Report) error {
+	var b strings.Builder
+	if warning := r.Warning(); warning != "" {
+		fmt.Fprintln(&b, warning)
+	}
+	if err := r.checkTable().WriteTerminal(&b); err != nil {
+		return err
+	}
+	fmt.Fprintln(&b, r.Headline())
+	if reasons := r.Shortfalls(); len(reasons) > 0 {
+		fmt.Fprintln(&b, "Because:", text.Line(strings.Join(reasons, "; ")))
+	}
+	var facts []string
+	for _, f := range r.claimFacts() {
+		facts = append(facts, f.Label+": "+f.Value)
+	}
+	fmt.Fprintln(&b, strings.Join(facts, "   "))
+	_, err := io.WriteString(w, b.String())
+	return err
+}

@@ -1,0 +1,136 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/assay-project/assay/reports/internal/text"
+)
+
+// This file holds the words that the terminal, Markdown, JUnit and HTML views share.
+
+// Warning returns what every output must say first, or "" for hardware evidence with no injected fault.
+func (r *Report) Warning() string {
+	var sentences []string
+	switch {
+	case r.Observations.Simulated:
+		sentences = append(sentences, "SIMULATED RUN: this is no hardware evidence.")
+	case !r.Claim.Hardware:
+		sentences = append(sentences, "This is no hardware evidence: the run did not show a real engine serving on a physical device.")
+	}
+	if faults := r.Run.InjectedFaults; len(faults) > 0 {
+		sentences = append(sentences, "Faults were injected on purpose: "+strings.Join(faults, ", ")+".")
+	}
+	return text.Line(strings.Join(sentences, " "))
+}
+
+// Headline gives the verdict, the device and the claim on one line.
+func (r *Report) Headline() string {
+	if r.Passed() {
+		return text.Line(fmt.Sprintf("PASSED: %s on %s", r.Claim.Level, r.Device))
+	}
+	return text.Line(fmt.Sprintf("FAILED: %s on %s; the claim is %s", r.RequestedLevel, r.Device, r.Claim.Level))
+}
+
+// String rounds s for reading: "0.25 s", "12.3 s", "4m5s".
+func (s Seconds) String() string {
+	switch {
+	case s < 10:
+		return fmt.Sprintf("%.2f s", float64(s))
+	case s < 120:
+		return fmt.Sprintf("%.1f s", float64(s))
+	}
+	return (time.Duration(s) * time.Second).String()
+}
+
+// Text returns the value, or "unknown" with the reason.
+func (b BaselineItem) Text() string {
+	if b.Value == "" {
+		return "unknown: " + cmp.Or(b.Unknown, "no reason was recorded")
+	}
+	return b.Value
+}
+
+// String returns the kind, with any detail.
+func (n ImageNote) String() string {
+	if n.Detail == "" {
+		return string(n.Kind)
+	}
+	return fmt.Sprintf("%s (%s)", n.Kind, n.Detail)
+}
+
+// fact is a labelled value.
+type fact struct{ Label, Value string }
+
+func (r *Report) claimFacts() []fact {
+	var counts []string
+	for _, n := range r.Claim.Lifecycle {
+		counts = append(counts, strconv.Itoa(n))
+	}
+	return []fact{
+		{"Hardware", text.YesNo(r.Claim.Hardware)},
+		{"End to end", text.YesNo(r.Claim.EndToEnd)},
+		{"Multi-replica", text.YesNo(r.Claim.MultiReplica)},
+		{"Multi-device", text.YesNo(r.Claim.MultiDevice)},
+		{"Lifecycle", cmp.Or(strings.Join(counts, " → "), "not observed")},
+	}
+}
+
+func (r *Report) runFacts() []fact {
+	all := []fact{
+		{"Run", r.Run.ID},
+		{"Started", r.Run.Started.UTC().Format("2006-01-02 15:04:05 UTC")},
+		{"Took", SecondsOf(r.Run.Ended.Sub(r.Run.Started)).String()},
+		{"Implementation", r.Run.Implementation},
+		{"Scaler mode", r.Run.ScalerMode},
+		{"Integrations used", strings.Join(r.Claim.Integrations, ", ")},
+		{"Physical device", r.Observations.PhysicalDevice.text()},
+		{"Real engine", r.Observations.RealEngine.text()},
+		{"Assay", r.Run.AssayVersion},
+	}
+	var facts []fact
+	for _, f := range all {
+		if f.Value != "" {
+			facts = append(facts, f)
+		}
+	}
+	return facts
+}
+
+func (p *Proof) text() string {
+	if !p.holds() {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s)", p.Detail, p.Source)
+}
+
+// notShown is the claim's boundary: what a reader might assume, and this run does not show.
+func (r *Report) notShown() []string {
+	var limits []string
+	if !r.Claim.Hardware {
+		limits = append(limits, "A real engine on a physical "+r.Device)
+	}
+	for _, level := range Levels() {
+		if !r.Claim.Level.Reaches(level) {
+			limits = append(limits, fmt.Sprintf("The %s level", level))
+		}
+	}
+	if !r.Claim.MultiReplica {
+		limits = append(limits, "Several replicas serving at once")
+	}
+	if !r.Claim.MultiDevice {
+		limits = append(limits, "Replicas on distinct physical devices")
+	}
+	for _, integration := range r.Observations.Integrations {
+		if !integration.Used {
+			limits = append(limits, fmt.Sprintf("Untested %s: %s", integration.Kind, integration.Name))
+		}
+	}
+	for _, scenario := range r.Untested {
+		limits = append(limits, "Untested: "+scenario)
+	}
+	return append(limits, "Any other device, topology or software stack")
+}
