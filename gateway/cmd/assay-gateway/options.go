@@ -36,6 +36,7 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.DurationVar(&o.HeartbeatInterval, "heartbeat-interval", 10*time.Second, "time between comments on a stream that has not begun")
 	flags.DurationVar(&o.ActivationTimeout, "activation-timeout", 5*time.Minute, "bound on a wait for a backend")
 	flags.DurationVar(&o.DrainTimeout, "drain-timeout", 2*time.Minute, "time for running requests at shutdown, beyond the activation timeout")
+	flags.DurationVar(&o.Settle, "settle", 2*time.Second, "time without new requests after which a terminating gateway stops listening")
 
 	flags.StringVar(&o.KeyFile, "key-file", "", "file of bearer keys, one a line, reread each second")
 	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "", "folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
@@ -71,6 +72,7 @@ func (o *options) complete() error {
 	require(o.HeartbeatInterval > 0, "--heartbeat-interval must be above 0, got %s", o.HeartbeatInterval)
 	require(o.ActivationTimeout > 0, "--activation-timeout must be above 0, got %s", o.ActivationTimeout)
 	require(o.DrainTimeout >= 0, "--drain-timeout must not be negative, got %s", o.DrainTimeout)
+	require(o.Settle >= 0 && o.Settle <= wire.Handover, "--settle must be 0s to %s, got %s", wire.Handover, o.Settle)
 	require(o.ClientTimeout > 0, "--client-timeout must be above 0, got %s", o.ClientTimeout)
 	require(o.MaxBodyBytes > 0, "--max-body-bytes must be above 0, got %d", o.MaxBodyBytes)
 	require(o.MaxHeldBytes > 0, "--max-held-bytes must be above 0, got %d", o.MaxHeldBytes)

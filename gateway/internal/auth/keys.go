@@ -63,7 +63,8 @@ func (k *Keys) reload() error {
 		return fmt.Errorf("read the bearer keys: %w", err)
 	}
 	var digests []digest
-	for i, line := range strings.Split(strings.TrimPrefix(string(content), "\ufeff"), "\n") {
+	text := strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(content))
+	for i, line := range strings.Split(text, "\n") {
 		key := strings.TrimSpace(line)
 		if key == "" {
 			continue

@@ -48,7 +48,7 @@ func NewPool(config Config) *Pool {
 
 // Close gives up all leases and stops probing. Update must not be called after it.
 func (p *Pool) Close() {
-	p.stop()
+	p.change(p.stop) // under the lock, so that no task starts after it
 	p.tasks.Wait()
 }
 
@@ -124,7 +124,7 @@ func (p *Pool) change(edit func()) {
 		p.warm = warm
 		p.config.OnWarm(warm)
 	}
-	if warm && !p.releasing && p.queue.Len() > 0 {
+	if warm && !p.releasing && p.queue.Len() > 0 && p.ctx.Err() == nil {
 		p.releasing = true
 		p.tasks.Go(p.release)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // turnLimit is how long one slow request can hold up the release of those behind it.
-const turnLimit = 100 * time.Millisecond
+const turnLimit = 500 * time.Millisecond
 
 // Ticket is a place in the queue.
 type Ticket struct {

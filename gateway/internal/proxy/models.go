@@ -20,8 +20,7 @@ type model struct {
 // chat front ends poll this route all day.
 func (x *exchange) listModels() {
 	if status, list, ok := x.engineModels(); ok {
-		// An answer to the client's own credentials is not for the next client.
-		if status == http.StatusOK && x.r.Header.Get("Authorization") == "" {
+		if status == http.StatusOK {
 			x.modelList.Store(&list)
 		}
 		x.answer(status, list)

@@ -32,7 +32,9 @@ type Config struct {
 	// DrainPort is zero if backends have no drain sidecar.
 	DrainPort    int
 	DrainTimeout time.Duration
-	Target       int
+	// Settle is the time allowed at shutdown for kube-proxy and load balancers to follow a change of endpoints.
+	Settle time.Duration
+	Target int
 	// KeyFile and ScalerTLSDir are optional.
 	KeyFile, ScalerTLSDir string
 }

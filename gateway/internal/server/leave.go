@@ -10,9 +10,6 @@ import (
 	"github.com/assay-project/assay/gateway/internal/wire"
 )
 
-// settle is the time allowed for kube-proxy and load balancers to follow a change of endpoints.
-const settle = 2 * time.Second
-
 // leave shuts down in order: fail readiness, serve on until traffic has moved elsewhere, close the door, and finish.
 func (r *replica) leave(clients *http.Server, stopScaler func()) error {
 	slog.Info("terminating: handing over")
@@ -23,9 +20,9 @@ func (r *replica) leave(clients *http.Server, stopScaler func()) error {
 	defer cancel()
 	waitWhile(handover, r.group.Needed)
 	relieved := time.Now()
-	waitWhile(handover, func() bool { return time.Since(relieved) < settle })
+	waitWhile(handover, func() bool { return time.Since(relieved) < r.config.Settle })
 	stopScaler() // only now would KEDA's next connection reach another replica
-	waitWhile(handover, func() bool { return r.proxy.Busy(settle) })
+	waitWhile(handover, func() bool { return r.proxy.Busy(r.config.Settle) })
 
 	limit := r.config.ActivationTimeout + r.config.DrainTimeout
 	slog.Info("terminating: finishing requests", "pending", r.tracker.Share().Pending, "limit", limit)

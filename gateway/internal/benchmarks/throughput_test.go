@@ -1,0 +1,90 @@
+package benchmarks
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+const (
+	connections = 64
+	rounds      = 7
+	roundTime   = 500 * time.Millisecond
+)
+
+func BenchmarkSmallJSON(b *testing.B) { compare(b, smallJSON, 0.5) }
+
+func BenchmarkStreams(b *testing.B) { compare(b, stream, 0.9) }
+
+// compare loads the two proxies in turn, so that noise falls on both, and judges the median of the rounds' ratios.
+func compare(b *testing.B, w work, target float64) {
+	engine := startEngine(b)
+	gateway, nginx := newSide(b, startGateway(b, engine.address), w), newSide(b, startNginx(b, engine.address), w)
+	var ratios []float64
+	for b.Loop() {
+		for range rounds {
+			ratios = append(ratios, gateway.round(b)/nginx.round(b))
+		}
+	}
+	slices.Sort(ratios)
+	ratio := ratios[len(ratios)/2]
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ratio, "x-nginx")
+	gateway.report(b, "gateway")
+	nginx.report(b, "nginx")
+	if ratio < target {
+		b.Errorf("the gateway reached %.2f times nginx's rate; the target is %.2f (rounds: %.2f)", ratio, target, ratios)
+	}
+}
+
+// side is one proxy with its clients and totals.
+type side struct {
+	process
+	clients      []*client
+	requests     float64
+	elapsed, cpu time.Duration
+}
+
+func newSide(b *testing.B, p process, w work) *side {
+	s := &side{process: p}
+	for range connections {
+		s.clients = append(s.clients, dial(b, p.address, w))
+	}
+	s.round(b) // a warm-up
+	return &side{process: p, clients: s.clients}
+}
+
+// round returns requests per second.
+func (s *side) round(b *testing.B) float64 {
+	var (
+		served  atomic.Int64
+		workers sync.WaitGroup
+		errs    = make([]error, len(s.clients))
+	)
+	cpuBefore, _ := s.usage(b)
+	started := time.Now()
+	for i, c := range s.clients {
+		workers.Go(func() {
+			for errs[i] == nil && time.Since(started) < roundTime {
+				errs[i] = errors.Join(c.send(), c.receive())
+				served.Add(1)
+			}
+		})
+	}
+	workers.Wait()
+	elapsed := time.Since(started)
+	must(b, errors.Join(errs...))
+	cpuAfter, _ := s.usage(b)
+	s.requests += float64(served.Load())
+	s.elapsed += elapsed
+	s.cpu += cpuAfter - cpuBefore
+	return float64(served.Load()) / elapsed.Seconds()
+}
+
+func (s *side) report(b *testing.B, name string) {
+	b.ReportMetric(s.requests/s.elapsed.Seconds(), name+"-req/s")
+	b.ReportMetric(float64(s.cpu.Microseconds())/s.requests, name+"-cpu-µs/req")
+}

@@ -1,0 +1,155 @@
+package server_test
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/assay-project/assay/gateway/internal/kube"
+	"github.com/assay-project/assay/gateway/internal/proxy"
+	"github.com/assay-project/assay/gateway/internal/server"
+)
+
+// patience bounds every wait. Nothing comes near it unless the test is failing.
+const patience = 30 * time.Second
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	goleak.VerifyTestMain(m)
+}
+
+// cluster stands in for the API server, against which package kube is tested.
+type cluster struct {
+	mu       sync.Mutex
+	watchers map[string]func([]kube.Endpoint)
+	costs    map[string]int
+}
+
+func (c *cluster) Watch(_ context.Context, service string, update func([]kube.Endpoint)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.watchers[service] = update
+	update(nil)
+}
+
+func (c *cluster) SetDeletionCost(_ context.Context, pod string, cost int) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.costs[pod] = cost
+	return nil
+}
+
+func (c *cluster) set(service string, endpoints []kube.Endpoint) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.watchers[service](endpoints)
+}
+
+// gateway is a running replica.
+type gateway struct {
+	t       *testing.T
+	config  server.Config
+	cluster *cluster
+	url     string
+	sigterm context.CancelFunc
+	exited  chan struct{}
+	err     error // set before exited is closed
+}
+
+type setting = func(*server.Config)
+
+func startGateway(t *testing.T, settings ...setting) *gateway {
+	t.Helper()
+	g := &gateway{t: t, exited: make(chan struct{})}
+	g.cluster = &cluster{watchers: map[string]func([]kube.Endpoint){}, costs: map[string]int{}}
+	g.config = server.Config{
+		Config: proxy.Config{
+			Models: []string{"configured"}, MaxQueue: 100, HeartbeatInterval: 20 * time.Millisecond,
+			ActivationTimeout: 2 * patience, MaxBodyBytes: 4 << 20, MaxHeldBytes: 64 << 20, ClientTimeout: 2 * patience,
+		},
+		Cluster: g.cluster, PodName: "gateway", ClientService: "clients", BackendService: "backends",
+		Clients: listen(t, anyPort), Scaler: listen(t, anyPort), Peers: listen(t, anyPort),
+		HealthPath: "/health", Target: 2,
+	}
+	for _, apply := range settings {
+		apply(&g.config)
+	}
+	g.url = "http://" + g.config.Clients.Addr().String()
+	var ctx context.Context
+	ctx, g.sigterm = context.WithCancel(context.Background())
+	go func() {
+		defer close(g.exited)
+		g.err = server.Run(ctx, g.config)
+	}()
+	t.Cleanup(func() {
+		g.setReplicas()
+		g.sigterm()
+		receive(t, "the gateway to exit", g.exited)
+	})
+	eventually(t, "the gateway to be ready", func() bool { return g.get("/readyz").status == 200 })
+	return g
+}
+
+func (g *gateway) setBackends(endpoints ...kube.Endpoint) { g.cluster.set("backends", endpoints) }
+func (g *gateway) setReplicas(endpoints ...kube.Endpoint) { g.cluster.set("clients", endpoints) }
+
+const anyPort = "127.0.0.1:0"
+
+func listen(t *testing.T, address string) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", address)
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+func port(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited %s for %s", patience, what)
+		}
+	}
+}
+
+func receive[T any](t *testing.T, what string, c <-chan T) T {
+	t.Helper()
+	select {
+	case value := <-c:
+		return value
+	case <-time.After(patience):
+		t.Fatalf("waited %s for %s", patience, what)
+		panic("unreachable")
+	}
+}
+
+// stays fails if c yields within the period.
+func stays[T any](t *testing.T, what string, period time.Duration, c <-chan T) {
+	t.Helper()
+	select {
+	case <-c:
+		t.Fatalf("too early: %s", what)
+	case <-time.After(period):
+	}
+}
