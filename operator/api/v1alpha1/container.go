@@ -54,6 +54,7 @@ type Port struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
+	// +kubebuilder:validation:XValidation:rule="self != 15990",message="choose another port: 15990 belongs to the drain sidecar"
 	ContainerPort int32 `json:"containerPort,omitempty"`
 }
 

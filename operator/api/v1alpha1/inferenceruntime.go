@@ -38,6 +38,8 @@ type InferenceRuntimeList struct {
 }
 
 // InferenceRuntimeSpec describes the engine and the accelerator.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.metrics) || !has(self.metrics.port) || (type(self.metrics.port) == string ? self.metrics.port == (has(self.container.port) && has(self.container.port.name) ? self.container.port.name : 'http') : self.metrics.port > 0 && self.metrics.port < 65536)",message="set metrics.port to a port number, or to the name of container.port"
 type InferenceRuntimeSpec struct {
 	// Family is the kind of engine. For vllm the operator passes a model's revision as --revision.
 	// +optional
@@ -67,7 +69,10 @@ type InferenceRuntimeSpec struct {
 	Prewarm Prewarm `json:"prewarm,omitzero"`
 }
 
-// Health holds Kubernetes probes for the engine. A probe with no action GETs /health.
+// Health holds Kubernetes probes for the engine. A probe with no action takes the readiness probe's, or GETs /health.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.startup) || !has(self.startup.successThreshold) || self.startup.successThreshold == 1",message="remove startup.successThreshold: Kubernetes allows only 1"
+// +kubebuilder:validation:XValidation:rule="!has(self.liveness) || !has(self.liveness.successThreshold) || self.liveness.successThreshold == 1",message="remove liveness.successThreshold: Kubernetes allows only 1"
 type Health struct {
 	// Readiness decides whether the pod gets requests.
 	// +optional

@@ -83,14 +83,14 @@ type Identifier struct {
 	// +optional
 	DisplayName string `json:"displayName"`
 	// MinCount is the least that a workload may ask for.
-	// +kubebuilder:validation:XValidation:rule="type(self) == string ? isQuantity(self) && !self.startsWith('-') : self >= 0",message="use an integer or a quantity such as 8Gi, zero or more"
+	// +kubebuilder:validation:XValidation:rule="type(self) == string ? isQuantity(self) && !self.startsWith('-') : self >= 0 && self <= 2147483647",message="use an integer below 2^31 or a quantity such as 8Gi, zero or more"
 	MinCount intstr.IntOrString `json:"minCount"`
 	// DefaultCount is what a workload gets if it does not ask.
-	// +kubebuilder:validation:XValidation:rule="type(self) != string || isQuantity(self)",message="use an integer or a quantity such as 8Gi"
+	// +kubebuilder:validation:XValidation:rule="type(self) == string ? isQuantity(self) : self <= 2147483647",message="use an integer below 2^31 or a quantity such as 8Gi"
 	DefaultCount intstr.IntOrString `json:"defaultCount"`
 	// MaxCount is the most that a workload may ask for; no bound if unset.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="type(self) != string || isQuantity(self)",message="use an integer or a quantity such as 8Gi"
+	// +kubebuilder:validation:XValidation:rule="type(self) == string ? isQuantity(self) : self <= 2147483647",message="use an integer below 2^31 or a quantity such as 8Gi"
 	MaxCount *intstr.IntOrString `json:"maxCount,omitempty"`
 	// ResourceType is CPU, Memory or Accelerator.
 	// +optional

@@ -303,7 +303,7 @@ spec:
                                   - type: string
                                   description: Specifies the output format of the
                                     exposed resources, defaults to "1"
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                   x-kubernetes-int-or-string: true
                                 resource:
                                   description: 'Required: resource to select'
@@ -362,6 +362,10 @@ spec:
                         maximum: 65535
                         minimum: 1
                         type: integer
+                        x-kubernetes-validations:
+                        - message: 'choose another port: 15990 belongs to the drain
+                            sidecar'
+                          rule: self != 15990
                       name:
                         description: Name of the port; http by default.
                         maxLength: 15
@@ -870,6 +874,15 @@ spec:
                         type: integer
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: 'remove startup.successThreshold: Kubernetes allows only
+                    1'
+                  rule: '!has(self.startup) || !has(self.startup.successThreshold)
+                    || self.startup.successThreshold == 1'
+                - message: 'remove liveness.successThreshold: Kubernetes allows only
+                    1'
+                  rule: '!has(self.liveness) || !has(self.liveness.successThreshold)
+                    || self.liveness.successThreshold == 1'
               lifecycle:
                 description: Lifecycle is how the engine stops.
                 properties:
@@ -944,6 +957,12 @@ spec:
             - container
             - vendor
             type: object
+            x-kubernetes-validations:
+            - message: set metrics.port to a port number, or to the name of container.port
+              rule: '!has(self.metrics) || !has(self.metrics.port) || (type(self.metrics.port)
+                == string ? self.metrics.port == (has(self.container.port) && has(self.container.port.name)
+                ? self.container.port.name : ''http'') : self.metrics.port > 0 &&
+                self.metrics.port < 65536)'
         required:
         - spec
         type: object

@@ -1,0 +1,27 @@
+{{/* A cluster has one operator, so names do not depend on the release. */}}
+{{- define "assay.selector" -}}
+app.kubernetes.io/name: assay-operator
+{{- end }}
+
+{{- define "assay.labels" -}}
+{{ include "assay.selector" . }}
+app.kubernetes.io/part-of: assay
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end }}
+
+{{/* The metadata of an object in the release's namespace, from (list $ NAME [LABELS]). */}}
+{{- define "assay.metadata" -}}
+{{- $root := first . -}}
+metadata:
+  name: {{ index . 1 }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels:
+    {{- include "assay.labels" $root | nindent 4 }}
+    {{- range slice . 2 }}{{ with . }}{{ toYaml . | nindent 4 }}{{ end }}{{ end }}
+{{- end }}
+
+{{- define "assay.fromNamespace" -}}
+- namespaceSelector:
+    matchLabels:
+      kubernetes.io/metadata.name: {{ . | quote }}
+{{- end }}

@@ -1,0 +1,48 @@
+# Both images are whole references, with a tag or a digest. The defaults are placeholders: set your own.
+operator:
+  image: registry.example/assay-operator:dev
+  resources:
+    requests:
+      cpu: 50m
+      memory: 64Mi
+    limits:
+      memory: 512Mi
+gateway:
+  image: registry.example/assay-gateway:dev
+
+# One replica leads and reconciles; all serve the webhook.
+replicas: 2
+# For the operator's pods, as [{name: SECRET}]. An LLMService has a list of its own.
+imagePullSecrets: []
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+
+webhook:
+  # Turn it off where Open Data Hub's own webhook applies hardware profiles.
+  enabled: true
+  port: 9443
+  # Holds the profiles that every namespace may use. Default: the release's namespace.
+  managementNamespace: ""
+
+networkPolicy:
+  enabled: false
+  # Namespaces with LLMServices. There, only gateways reach backends, and only KEDA reaches the scaler.
+  serviceNamespaces: []
+  kedaNamespace: keda
+  # May scrape metrics.
+  monitoringNamespace: monitoring
+
+# These two need the Prometheus operator's CRDs. The labels are those that your Prometheus selects.
+serviceMonitor:
+  enabled: false
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"

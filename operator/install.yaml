@@ -1,0 +1,2538 @@
+# Generated from the Helm chart by "go generate ./operator". Replace the images at registry.example with your own.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: assay-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+# Source: assay/crds/infrastructure.opendatahub.io_hardwareprofiles.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  labels:
+    app.kubernetes.io/component: hardware-profile-crd
+  name: hardwareprofiles.infrastructure.opendatahub.io
+spec:
+  group: infrastructure.opendatahub.io
+  names:
+    categories:
+    - assay
+    kind: HardwareProfile
+    listKind: HardwareProfileList
+    plural: hardwareprofiles
+    shortNames:
+    - hwp
+    singular: hardwareprofile
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].identifier
+      name: Accelerator
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].minCount
+      name: Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].defaultCount
+      name: Default
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].maxCount
+      name: Max
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="cpu")].minCount
+      name: CPU-Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="cpu")].maxCount
+      name: CPU-Max
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="memory")].minCount
+      name: Memory-Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="memory")].maxCount
+      name: Memory-Max
+      type: string
+    - jsonPath: .spec.scheduling.type
+      name: Scheduling
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: 'HardwareProfile is a named unit of hardware: bounds for each
+          resource, and where to run.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec holds the bounds and the placement.
+            properties:
+              identifiers:
+                description: Identifiers bound one resource each.
+                items:
+                  description: Identifier bounds one resource. Each count is an integer
+                    or a quantity such as "8Gi", and bounds are inclusive.
+                  properties:
+                    defaultCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: DefaultCount is what a workload gets if it does
+                        not ask.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi
+                        rule: 'type(self) == string ? isQuantity(self) : self <= 2147483647'
+                    displayName:
+                      description: DisplayName is the name for people.
+                      type: string
+                    identifier:
+                      description: Identifier is the resource's name, such as cpu
+                        or nvidia.com/gpu.
+                      minLength: 1
+                      type: string
+                    maxCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: MaxCount is the most that a workload may ask for;
+                        no bound if unset.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi
+                        rule: 'type(self) == string ? isQuantity(self) : self <= 2147483647'
+                    minCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: MinCount is the least that a workload may ask for.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi,
+                          zero or more
+                        rule: 'type(self) == string ? isQuantity(self) && !self.startsWith(''-'')
+                          : self >= 0 && self <= 2147483647'
+                    resourceType:
+                      description: ResourceType is CPU, Memory or Accelerator.
+                      enum:
+                      - CPU
+                      - Memory
+                      - Accelerator
+                      type: string
+                  required:
+                  - defaultCount
+                  - identifier
+                  - minCount
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'minCount is above defaultCount: lower the one or raise
+                      the other'
+                    rule: '(type(self.minCount) == string ? quantity(self.minCount)
+                      : quantity(''0'').add(self.minCount)).compareTo((type(self.defaultCount)
+                      == string ? quantity(self.defaultCount) : quantity(''0'').add(self.defaultCount)))
+                      <= 0'
+                  - message: 'defaultCount is above maxCount: lower the one or raise
+                      the other'
+                    rule: '!has(self.maxCount) || (type(self.defaultCount) == string
+                      ? quantity(self.defaultCount) : quantity(''0'').add(self.defaultCount)).compareTo((type(self.maxCount)
+                      == string ? quantity(self.maxCount) : quantity(''0'').add(self.maxCount)))
+                      <= 0'
+                maxItems: 12
+                type: array
+                x-kubernetes-list-map-keys:
+                - identifier
+                x-kubernetes-list-type: map
+              scheduling:
+                description: Scheduling places the workload.
+                properties:
+                  kueue:
+                    description: Kueue goes with type Queue.
+                    properties:
+                      localQueueName:
+                        description: LocalQueueName becomes the label kueue.x-k8s.io/queue-name.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      priorityClass:
+                        description: PriorityClass becomes the label kueue.x-k8s.io/priority-class.
+                        maxLength: 63
+                        type: string
+                    required:
+                    - localQueueName
+                    type: object
+                  node:
+                    description: Node goes with type Node.
+                    properties:
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: NodeSelector is merged into the workload's, and
+                          wins where both set a key.
+                        type: object
+                      tolerations:
+                        description: Tolerations are added to the workload's.
+                        items:
+                          description: |-
+                            The pod this Toleration is attached to tolerates any taint that matches
+                            the triple <key,value,effect> using the matching operator <operator>.
+                          properties:
+                            effect:
+                              description: |-
+                                Effect indicates the taint effect to match. Empty means match all taint effects.
+                                When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                              type: string
+                            key:
+                              description: |-
+                                Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                                If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                              type: string
+                            operator:
+                              description: |-
+                                Operator represents a key's relationship to the value.
+                                Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                                Exists is equivalent to wildcard for value, so that a pod can
+                                tolerate all taints of a particular category.
+                                Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                              type: string
+                            tolerationSeconds:
+                              description: |-
+                                TolerationSeconds represents the period of time the toleration (which must be
+                                of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                                it is not set, which means tolerate the taint forever (do not evict). Zero and
+                                negative values will be treated as 0 (evict immediately) by the system.
+                              format: int64
+                              type: integer
+                            value:
+                              description: |-
+                                Value is the taint value the toleration matches to.
+                                If the operator is Exists, the value should be empty, otherwise just a regular string.
+                              type: string
+                          type: object
+                        type: array
+                    type: object
+                  type:
+                    description: Type is Node or Queue.
+                    enum:
+                    - Node
+                    - Queue
+                    type: string
+                required:
+                - type
+                type: object
+                x-kubernetes-validations:
+                - message: set node for type Node, or kueue for type Queue, and never
+                    both
+                  rule: 'self.type == ''Node'' ? has(self.node) && !has(self.kueue)
+                    : has(self.kueue) && !has(self.node)'
+            type: object
+          status:
+            description: Status is empty. It exists so that profiles exported from
+              Open Data Hub apply unchanged.
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+  - additionalPrinterColumns:
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].identifier
+      name: Accelerator
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].minCount
+      name: Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].defaultCount
+      name: Default
+      type: string
+    - jsonPath: .spec.identifiers[?(@.resourceType=="Accelerator")].maxCount
+      name: Max
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="cpu")].minCount
+      name: CPU-Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="cpu")].maxCount
+      name: CPU-Max
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="memory")].minCount
+      name: Memory-Min
+      type: string
+    - jsonPath: .spec.identifiers[?(@.identifier=="memory")].maxCount
+      name: Memory-Max
+      type: string
+    - jsonPath: .spec.scheduling.type
+      name: Scheduling
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'HardwareProfile is a named unit of hardware: bounds for each
+          resource, and where to run.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec holds the bounds and the placement.
+            properties:
+              identifiers:
+                description: Identifiers bound one resource each.
+                items:
+                  description: Identifier bounds one resource. Each count is an integer
+                    or a quantity such as "8Gi", and bounds are inclusive.
+                  properties:
+                    defaultCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: DefaultCount is what a workload gets if it does
+                        not ask.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi
+                        rule: 'type(self) == string ? isQuantity(self) : self <= 2147483647'
+                    displayName:
+                      description: DisplayName is the name for people.
+                      type: string
+                    identifier:
+                      description: Identifier is the resource's name, such as cpu
+                        or nvidia.com/gpu.
+                      minLength: 1
+                      type: string
+                    maxCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: MaxCount is the most that a workload may ask for;
+                        no bound if unset.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi
+                        rule: 'type(self) == string ? isQuantity(self) : self <= 2147483647'
+                    minCount:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: MinCount is the least that a workload may ask for.
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: use an integer below 2^31 or a quantity such as 8Gi,
+                          zero or more
+                        rule: 'type(self) == string ? isQuantity(self) && !self.startsWith(''-'')
+                          : self >= 0 && self <= 2147483647'
+                    resourceType:
+                      description: ResourceType is CPU, Memory or Accelerator.
+                      enum:
+                      - CPU
+                      - Memory
+                      - Accelerator
+                      type: string
+                  required:
+                  - defaultCount
+                  - identifier
+                  - minCount
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'minCount is above defaultCount: lower the one or raise
+                      the other'
+                    rule: '(type(self.minCount) == string ? quantity(self.minCount)
+                      : quantity(''0'').add(self.minCount)).compareTo((type(self.defaultCount)
+                      == string ? quantity(self.defaultCount) : quantity(''0'').add(self.defaultCount)))
+                      <= 0'
+                  - message: 'defaultCount is above maxCount: lower the one or raise
+                      the other'
+                    rule: '!has(self.maxCount) || (type(self.defaultCount) == string
+                      ? quantity(self.defaultCount) : quantity(''0'').add(self.defaultCount)).compareTo((type(self.maxCount)
+                      == string ? quantity(self.maxCount) : quantity(''0'').add(self.maxCount)))
+                      <= 0'
+                maxItems: 12
+                type: array
+                x-kubernetes-list-map-keys:
+                - identifier
+                x-kubernetes-list-type: map
+              scheduling:
+                description: Scheduling places the workload.
+                properties:
+                  kueue:
+                    description: Kueue goes with type Queue.
+                    properties:
+                      localQueueName:
+                        description: LocalQueueName becomes the label kueue.x-k8s.io/queue-name.
+                        maxLength: 63
+                        minLength: 1
+                        type: string
+                      priorityClass:
+                        description: PriorityClass becomes the label kueue.x-k8s.io/priority-class.
+                        maxLength: 63
+                        type: string
+                    required:
+                    - localQueueName
+                    type: object
+                  node:
+                    description: Node goes with type Node.
+                    properties:
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: NodeSelector is merged into the workload's, and
+                          wins where both set a key.
+                        type: object
+                      tolerations:
+                        description: Tolerations are added to the workload's.
+                        items:
+                          description: |-
+                            The pod this Toleration is attached to tolerates any taint that matches
+                            the triple <key,value,effect> using the matching operator <operator>.
+                          properties:
+                            effect:
+                              description: |-
+                                Effect indicates the taint effect to match. Empty means match all taint effects.
+                                When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                              type: string
+                            key:
+                              description: |-
+                                Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                                If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                              type: string
+                            operator:
+                              description: |-
+                                Operator represents a key's relationship to the value.
+                                Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                                Exists is equivalent to wildcard for value, so that a pod can
+                                tolerate all taints of a particular category.
+                                Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                              type: string
+                            tolerationSeconds:
+                              description: |-
+                                TolerationSeconds represents the period of time the toleration (which must be
+                                of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                                it is not set, which means tolerate the taint forever (do not evict). Zero and
+                                negative values will be treated as 0 (evict immediately) by the system.
+                              format: int64
+                              type: integer
+                            value:
+                              description: |-
+                                Value is the taint value the toleration matches to.
+                                If the operator is Exists, the value should be empty, otherwise just a regular string.
+                              type: string
+                          type: object
+                        type: array
+                    type: object
+                  type:
+                    description: Type is Node or Queue.
+                    enum:
+                    - Node
+                    - Queue
+                    type: string
+                required:
+                - type
+                type: object
+                x-kubernetes-validations:
+                - message: set node for type Node, or kueue for type Queue, and never
+                    both
+                  rule: 'self.type == ''Node'' ? has(self.node) && !has(self.kueue)
+                    : has(self.kueue) && !has(self.node)'
+            type: object
+          status:
+            description: Status is empty. It exists so that profiles exported from
+              Open Data Hub apply unchanged.
+            type: object
+        type: object
+    served: true
+    storage: false
+    subresources: {}
+
+---
+# Source: assay/crds/serving.noctaya.io_inferenceruntimes.yaml
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: inferenceruntimes.serving.noctaya.io
+spec:
+  group: serving.noctaya.io
+  names:
+    categories:
+    - assay
+    kind: InferenceRuntime
+    listKind: InferenceRuntimeList
+    plural: inferenceruntimes
+    shortNames:
+    - irt
+    singular: inferenceruntime
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.vendor
+      name: Vendor
+      type: string
+    - jsonPath: .spec.priority
+      name: Priority
+      type: integer
+    - jsonPath: .spec.accelerator.resourceName
+      name: Resource
+      type: string
+    - jsonPath: .spec.container.image
+      name: Image
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          InferenceRuntime describes an engine on one kind of accelerator. It is configuration only: nothing runs until an
+          LLMService uses it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the engine and the accelerator.
+            properties:
+              accelerator:
+                description: Accelerator is how a pod gets its devices.
+                properties:
+                  deviceClassName:
+                    description: |-
+                      DeviceClassName claims devices through DRA instead. ResourceName then only says which entry of a service's limits
+                      counts them.
+                    minLength: 1
+                    type: string
+                  hostMounts:
+                    description: |-
+                      HostMounts are paths of the node, mounted read-only at the same place in the engine. If unset, vendor ascend gets
+                      its driver files; an empty list means none.
+                    items:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use an absolute path below /, without '..'
+                        rule: self.matches('^(/[^/:]+)+/?$') && !self.matches('/[.][.](/|$)')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector places the backend and the prewarm Job.
+                    type: object
+                  resourceName:
+                    description: ResourceName is the device plugin's resource, such
+                      as nvidia.com/gpu.
+                    maxLength: 317
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write an extended resource as domain/name, such as
+                        nvidia.com/gpu
+                      rule: self.matches('^[a-z0-9][-a-z0-9.]*/[A-Za-z0-9][-A-Za-z0-9._]*$')
+                  runtimeClassName:
+                    description: RuntimeClassName is the backend pod's RuntimeClass.
+                    type: string
+                  scheduler:
+                    description: Scheduler replaces the default scheduler.
+                    properties:
+                      name:
+                        description: Name becomes the pod's schedulerName.
+                        type: string
+                      queue:
+                        description: Queue is the Volcano queue.
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'a queue needs its scheduler: set name, usually to
+                        volcano'
+                      rule: '!has(self.queue) || has(self.name)'
+                  sharing:
+                    description: Sharing says whether the resource may be a share
+                      of a device.
+                    properties:
+                      supported:
+                        description: |-
+                          Supported is published on backend pods as the annotation serving.noctaya.io/sharing-supported. The device plugin
+                          does the sharing.
+                        type: boolean
+                    type: object
+                  tolerations:
+                    description: Tolerations apply to the backend and the prewarm
+                      Job.
+                    items:
+                      description: |-
+                        The pod this Toleration is attached to tolerates any taint that matches
+                        the triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: |-
+                            Effect indicates the taint effect to match. Empty means match all taint effects.
+                            When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: |-
+                            Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                            If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                          type: string
+                        operator:
+                          description: |-
+                            Operator represents a key's relationship to the value.
+                            Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                            Exists is equivalent to wildcard for value, so that a pod can
+                            tolerate all taints of a particular category.
+                            Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                          type: string
+                        tolerationSeconds:
+                          description: |-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                            it is not set, which means tolerate the taint forever (do not evict). Zero and
+                            negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: |-
+                            Value is the taint value the toleration matches to.
+                            If the operator is Exists, the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set resourceName for a device plugin, or deviceClassName
+                    for DRA
+                  rule: has(self.resourceName) || has(self.deviceClassName)
+              container:
+                description: Container is the engine.
+                properties:
+                  args:
+                    description: |-
+                      Args go to the image's entrypoint. Each may hold {{.Model.Path}}, {{.Model.Revision}}, {{.Service.Name}} and
+                      {{.Service.Namespace}}.
+                    items:
+                      maxLength: 4096
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use only {{.Model.Path}}, {{.Model.Revision}}, {{.Service.Name}}
+                          and {{.Service.Namespace}}
+                        rule: self.matches('^([^{]|[{][^{]|[{]{2} *[.](Model[.](Path|Revision)|Service[.]Name(space)?)
+                          *[}]{2})*[{]?$')
+                    maxItems: 128
+                    type: array
+                  env:
+                    description: Env is the environment of the engine and of the prewarm
+                      Job.
+                    items:
+                      description: EnvVar is an environment variable, as in a Pod.
+                      properties:
+                        name:
+                          description: Name of the variable.
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Value is a template, like an argument.
+                          maxLength: 4096
+                          type: string
+                          x-kubernetes-validations:
+                          - message: use only {{.Model.Path}}, {{.Model.Revision}},
+                              {{.Service.Name}} and {{.Service.Namespace}}
+                            rule: self.matches('^([^{]|[{][^{]|[{]{2} *[.](Model[.](Path|Revision)|Service[.]Name(space)?)
+                              *[}]{2})*[{]?$')
+                        valueFrom:
+                          description: ValueFrom takes the value from elsewhere.
+                          properties:
+                            configMapKeyRef:
+                              description: Selects a key of a ConfigMap.
+                              properties:
+                                key:
+                                  description: |-
+                                    The key to select from the ConfigMap's Data field.
+                                    Keys in the BinaryData field are not currently propagated to container env vars.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: |-
+                                    Name of the referent.
+                                    This field is effectively required, but due to backwards compatibility is
+                                    allowed to be empty. Instances of this type with an empty value here are
+                                    almost certainly wrong.
+                                    More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                  type: string
+                                optional:
+                                  description: Specify whether the ConfigMap or its
+                                    key must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fieldRef:
+                              description: |-
+                                Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                              properties:
+                                apiVersion:
+                                  description: Version of the schema the FieldPath
+                                    is written in terms of, defaults to "v1".
+                                  type: string
+                                fieldPath:
+                                  description: Path of the field to select in the
+                                    specified API version.
+                                  type: string
+                              required:
+                              - fieldPath
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            fileKeyRef:
+                              description: |-
+                                FileKeyRef selects a key of the env file.
+                                Requires the EnvFiles feature gate to be enabled.
+                              properties:
+                                key:
+                                  description: |-
+                                    The key within the env file. An invalid key will prevent the pod from starting.
+                                    The keys defined within a source may consist of any printable ASCII characters except '='.
+                                    During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                  type: string
+                                optional:
+                                  default: false
+                                  description: |-
+                                    Specify whether the file or its key must be defined. If the file or key
+                                    does not exist, then the env var is not published.
+                                    If optional is set to true and the specified key does not exist,
+                                    the environment variable will not be set in the Pod's containers.
+
+                                    If optional is set to false and the specified key does not exist,
+                                    an error will be returned during Pod creation.
+                                  type: boolean
+                                path:
+                                  description: |-
+                                    The path within the volume from which to select the file.
+                                    Must be relative and may not contain the '..' path or start with '..'.
+                                  type: string
+                                volumeName:
+                                  description: The name of the volume mount containing
+                                    the env file.
+                                  type: string
+                              required:
+                              - key
+                              - path
+                              - volumeName
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            resourceFieldRef:
+                              description: |-
+                                Selects a resource of the container: only resources limits and requests
+                                (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                              properties:
+                                containerName:
+                                  description: 'Container name: required for volumes,
+                                    optional for env vars'
+                                  type: string
+                                divisor:
+                                  anyOf:
+                                  - type: integer
+                                  - type: string
+                                  description: Specifies the output format of the
+                                    exposed resources, defaults to "1"
+                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                                  x-kubernetes-int-or-string: true
+                                resource:
+                                  description: 'Required: resource to select'
+                                  type: string
+                              required:
+                              - resource
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              description: Selects a key of a secret in the pod's
+                                namespace
+                              properties:
+                                key:
+                                  description: The key of the secret to select from.  Must
+                                    be a valid secret key.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: |-
+                                    Name of the referent.
+                                    This field is effectively required, but due to backwards compatibility is
+                                    allowed to be empty. Instances of this type with an empty value here are
+                                    almost certainly wrong.
+                                    More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                  type: string
+                                optional:
+                                  description: Specify whether the Secret or its key
+                                    must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set value or valueFrom, not both
+                        rule: '!(has(self.value) && has(self.valueFrom))'
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  image:
+                    description: Image of the engine.
+                    pattern: ^\S+$
+                    type: string
+                  port:
+                    description: Port is where the engine listens.
+                    properties:
+                      containerPort:
+                        description: ContainerPort is its number; 8000 by default.
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                        x-kubernetes-validations:
+                        - message: 'choose another port: 15990 belongs to the drain
+                            sidecar'
+                          rule: self != 15990
+                      name:
+                        description: Name of the port; http by default.
+                        maxLength: 15
+                        pattern: ^[a-z](-?[a-z0-9])*$
+                        type: string
+                    type: object
+                required:
+                - image
+                type: object
+              family:
+                default: vllm
+                description: Family is the kind of engine. For vllm the operator passes
+                  a model's revision as --revision.
+                type: string
+              health:
+                description: Health replaces the default probes, which GET /health.
+                properties:
+                  liveness:
+                    description: Liveness restarts an engine that has died.
+                    properties:
+                      exec:
+                        description: Exec specifies a command to execute in the container.
+                        properties:
+                          command:
+                            description: |-
+                              Command is the command line to execute inside the container, the working directory for the
+                              command  is root ('/') in the container's filesystem. The command is simply exec'd, it is
+                              not run inside a shell, so traditional shell instructions ('|', etc) won't work. To use
+                              a shell, you need to explicitly call out to that shell.
+                              Exit status of 0 is treated as live/healthy and non-zero is unhealthy.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      failureThreshold:
+                        description: |-
+                          Minimum consecutive failures for the probe to be considered failed after having succeeded.
+                          Defaults to 3. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      grpc:
+                        description: GRPC specifies a GRPC HealthCheckRequest.
+                        properties:
+                          mode:
+                            description: |-
+                              mode specifies the connection mode for the gRPC health probe.
+                              Set to "TLS" to use TLS without certificate verification.
+                              Set to "Plaintext" to use a plaintext (insecure) connection explicitly.
+                              If not specified, the probe uses a plaintext (insecure) connection.
+                            type: string
+                          port:
+                            description: Port number of the gRPC service. Number must
+                              be in the range 1 to 65535.
+                            format: int32
+                            type: integer
+                          service:
+                            default: ""
+                            description: |-
+                              Service is the name of the service to place in the gRPC HealthCheckRequest
+                              (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
+
+                              If this is not specified, the default behavior is defined by gRPC.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        description: HTTPGet specifies an HTTP GET request to perform.
+                        properties:
+                          host:
+                            description: |-
+                              Host name to connect to, defaults to the pod IP. You probably want to set
+                              "Host" in httpHeaders instead.
+                            type: string
+                          httpHeaders:
+                            description: Custom headers to set in the request. HTTP
+                              allows repeated headers.
+                            items:
+                              description: HTTPHeader describes a custom header to
+                                be used in HTTP probes
+                              properties:
+                                name:
+                                  description: |-
+                                    The header field name.
+                                    This will be canonicalized upon output, so case-variant names will be understood as the same header.
+                                  type: string
+                                value:
+                                  description: The header field value
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          path:
+                            description: Path to access on the HTTP server.
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Name or number of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            description: |-
+                              Protocol selects the wire protocol for the probe connection.
+                              Nil defaults to HTTP/1.1.
+                            type: string
+                          scheme:
+                            description: |-
+                              Scheme to use for connecting to the host.
+                              Defaults to HTTP.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        description: |-
+                          Number of seconds after the container has started before liveness probes are initiated.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                      periodSeconds:
+                        description: |-
+                          How often (in seconds) to perform the probe.
+                          Default to 10 seconds. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      successThreshold:
+                        description: |-
+                          Minimum consecutive successes for the probe to be considered successful after having failed.
+                          Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      tcpSocket:
+                        description: TCPSocket specifies a connection to a TCP port.
+                        properties:
+                          host:
+                            description: 'Optional: Host name to connect to, defaults
+                              to the pod IP.'
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Number or name of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        description: |-
+                          Optional duration in seconds the pod needs to terminate gracefully upon probe failure.
+                          The grace period is the duration in seconds after the processes running in the pod are sent
+                          a termination signal and the time when the processes are forcibly halted with a kill signal.
+                          Set this value longer than the expected cleanup time for your process.
+                          If this value is nil, the pod's terminationGracePeriodSeconds will be used. Otherwise, this
+                          value overrides the value provided by the pod spec.
+                          Value must be non-negative integer. The value zero indicates stop immediately via
+                          the kill signal (no opportunity to shut down).
+                          This is a beta field and requires enabling ProbeTerminationGracePeriod feature gate.
+                          Minimum value is 1. spec.terminationGracePeriodSeconds is used if unset.
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        description: |-
+                          Number of seconds after which the probe times out.
+                          Defaults to 1 second. Minimum value is 1.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                    type: object
+                  readiness:
+                    description: Readiness decides whether the pod gets requests.
+                    properties:
+                      exec:
+                        description: Exec specifies a command to execute in the container.
+                        properties:
+                          command:
+                            description: |-
+                              Command is the command line to execute inside the container, the working directory for the
+                              command  is root ('/') in the container's filesystem. The command is simply exec'd, it is
+                              not run inside a shell, so traditional shell instructions ('|', etc) won't work. To use
+                              a shell, you need to explicitly call out to that shell.
+                              Exit status of 0 is treated as live/healthy and non-zero is unhealthy.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      failureThreshold:
+                        description: |-
+                          Minimum consecutive failures for the probe to be considered failed after having succeeded.
+                          Defaults to 3. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      grpc:
+                        description: GRPC specifies a GRPC HealthCheckRequest.
+                        properties:
+                          mode:
+                            description: |-
+                              mode specifies the connection mode for the gRPC health probe.
+                              Set to "TLS" to use TLS without certificate verification.
+                              Set to "Plaintext" to use a plaintext (insecure) connection explicitly.
+                              If not specified, the probe uses a plaintext (insecure) connection.
+                            type: string
+                          port:
+                            description: Port number of the gRPC service. Number must
+                              be in the range 1 to 65535.
+                            format: int32
+                            type: integer
+                          service:
+                            default: ""
+                            description: |-
+                              Service is the name of the service to place in the gRPC HealthCheckRequest
+                              (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
+
+                              If this is not specified, the default behavior is defined by gRPC.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        description: HTTPGet specifies an HTTP GET request to perform.
+                        properties:
+                          host:
+                            description: |-
+                              Host name to connect to, defaults to the pod IP. You probably want to set
+                              "Host" in httpHeaders instead.
+                            type: string
+                          httpHeaders:
+                            description: Custom headers to set in the request. HTTP
+                              allows repeated headers.
+                            items:
+                              description: HTTPHeader describes a custom header to
+                                be used in HTTP probes
+                              properties:
+                                name:
+                                  description: |-
+                                    The header field name.
+                                    This will be canonicalized upon output, so case-variant names will be understood as the same header.
+                                  type: string
+                                value:
+                                  description: The header field value
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          path:
+                            description: Path to access on the HTTP server.
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Name or number of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            description: |-
+                              Protocol selects the wire protocol for the probe connection.
+                              Nil defaults to HTTP/1.1.
+                            type: string
+                          scheme:
+                            description: |-
+                              Scheme to use for connecting to the host.
+                              Defaults to HTTP.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        description: |-
+                          Number of seconds after the container has started before liveness probes are initiated.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                      periodSeconds:
+                        description: |-
+                          How often (in seconds) to perform the probe.
+                          Default to 10 seconds. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      successThreshold:
+                        description: |-
+                          Minimum consecutive successes for the probe to be considered successful after having failed.
+                          Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      tcpSocket:
+                        description: TCPSocket specifies a connection to a TCP port.
+                        properties:
+                          host:
+                            description: 'Optional: Host name to connect to, defaults
+                              to the pod IP.'
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Number or name of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        description: |-
+                          Optional duration in seconds the pod needs to terminate gracefully upon probe failure.
+                          The grace period is the duration in seconds after the processes running in the pod are sent
+                          a termination signal and the time when the processes are forcibly halted with a kill signal.
+                          Set this value longer than the expected cleanup time for your process.
+                          If this value is nil, the pod's terminationGracePeriodSeconds will be used. Otherwise, this
+                          value overrides the value provided by the pod spec.
+                          Value must be non-negative integer. The value zero indicates stop immediately via
+                          the kill signal (no opportunity to shut down).
+                          This is a beta field and requires enabling ProbeTerminationGracePeriod feature gate.
+                          Minimum value is 1. spec.terminationGracePeriodSeconds is used if unset.
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        description: |-
+                          Number of seconds after which the probe times out.
+                          Defaults to 1 second. Minimum value is 1.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                    type: object
+                  startup:
+                    description: Startup holds back the others while the model loads.
+                      Its failureThreshold is raised to cover the activation timeout.
+                    properties:
+                      exec:
+                        description: Exec specifies a command to execute in the container.
+                        properties:
+                          command:
+                            description: |-
+                              Command is the command line to execute inside the container, the working directory for the
+                              command  is root ('/') in the container's filesystem. The command is simply exec'd, it is
+                              not run inside a shell, so traditional shell instructions ('|', etc) won't work. To use
+                              a shell, you need to explicitly call out to that shell.
+                              Exit status of 0 is treated as live/healthy and non-zero is unhealthy.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      failureThreshold:
+                        description: |-
+                          Minimum consecutive failures for the probe to be considered failed after having succeeded.
+                          Defaults to 3. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      grpc:
+                        description: GRPC specifies a GRPC HealthCheckRequest.
+                        properties:
+                          mode:
+                            description: |-
+                              mode specifies the connection mode for the gRPC health probe.
+                              Set to "TLS" to use TLS without certificate verification.
+                              Set to "Plaintext" to use a plaintext (insecure) connection explicitly.
+                              If not specified, the probe uses a plaintext (insecure) connection.
+                            type: string
+                          port:
+                            description: Port number of the gRPC service. Number must
+                              be in the range 1 to 65535.
+                            format: int32
+                            type: integer
+                          service:
+                            default: ""
+                            description: |-
+                              Service is the name of the service to place in the gRPC HealthCheckRequest
+                              (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
+
+                              If this is not specified, the default behavior is defined by gRPC.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      httpGet:
+                        description: HTTPGet specifies an HTTP GET request to perform.
+                        properties:
+                          host:
+                            description: |-
+                              Host name to connect to, defaults to the pod IP. You probably want to set
+                              "Host" in httpHeaders instead.
+                            type: string
+                          httpHeaders:
+                            description: Custom headers to set in the request. HTTP
+                              allows repeated headers.
+                            items:
+                              description: HTTPHeader describes a custom header to
+                                be used in HTTP probes
+                              properties:
+                                name:
+                                  description: |-
+                                    The header field name.
+                                    This will be canonicalized upon output, so case-variant names will be understood as the same header.
+                                  type: string
+                                value:
+                                  description: The header field value
+                                  type: string
+                              required:
+                              - name
+                              - value
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          path:
+                            description: Path to access on the HTTP server.
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Name or number of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                          protocol:
+                            description: |-
+                              Protocol selects the wire protocol for the probe connection.
+                              Nil defaults to HTTP/1.1.
+                            type: string
+                          scheme:
+                            description: |-
+                              Scheme to use for connecting to the host.
+                              Defaults to HTTP.
+                            type: string
+                        required:
+                        - port
+                        type: object
+                      initialDelaySeconds:
+                        description: |-
+                          Number of seconds after the container has started before liveness probes are initiated.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                      periodSeconds:
+                        description: |-
+                          How often (in seconds) to perform the probe.
+                          Default to 10 seconds. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      successThreshold:
+                        description: |-
+                          Minimum consecutive successes for the probe to be considered successful after having failed.
+                          Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
+                        format: int32
+                        type: integer
+                      tcpSocket:
+                        description: TCPSocket specifies a connection to a TCP port.
+                        properties:
+                          host:
+                            description: 'Optional: Host name to connect to, defaults
+                              to the pod IP.'
+                            type: string
+                          port:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: |-
+                              Number or name of the port to access on the container.
+                              Number must be in the range 1 to 65535.
+                              Name must be an IANA_SVC_NAME.
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - port
+                        type: object
+                      terminationGracePeriodSeconds:
+                        description: |-
+                          Optional duration in seconds the pod needs to terminate gracefully upon probe failure.
+                          The grace period is the duration in seconds after the processes running in the pod are sent
+                          a termination signal and the time when the processes are forcibly halted with a kill signal.
+                          Set this value longer than the expected cleanup time for your process.
+                          If this value is nil, the pod's terminationGracePeriodSeconds will be used. Otherwise, this
+                          value overrides the value provided by the pod spec.
+                          Value must be non-negative integer. The value zero indicates stop immediately via
+                          the kill signal (no opportunity to shut down).
+                          This is a beta field and requires enabling ProbeTerminationGracePeriod feature gate.
+                          Minimum value is 1. spec.terminationGracePeriodSeconds is used if unset.
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        description: |-
+                          Number of seconds after which the probe times out.
+                          Defaults to 1 second. Minimum value is 1.
+                          More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
+                        format: int32
+                        type: integer
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: 'remove startup.successThreshold: Kubernetes allows only
+                    1'
+                  rule: '!has(self.startup) || !has(self.startup.successThreshold)
+                    || self.startup.successThreshold == 1'
+                - message: 'remove liveness.successThreshold: Kubernetes allows only
+                    1'
+                  rule: '!has(self.liveness) || !has(self.liveness.successThreshold)
+                    || self.liveness.successThreshold == 1'
+              lifecycle:
+                description: Lifecycle is how the engine stops.
+                properties:
+                  preStopDrain:
+                    description: PreStopDrain holds back SIGTERM until running requests
+                      have finished. It is on unless set to false.
+                    type: boolean
+                  terminationGracePeriodSeconds:
+                    description: TerminationGracePeriodSeconds is widened where it
+                      would not cover the drain.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                type: object
+              metrics:
+                description: Metrics names the engine's metrics where they differ
+                  from vLLM's.
+                properties:
+                  kvCacheUtil:
+                    description: KVCacheUtil is the gauge of KV cache use.
+                    type: string
+                  path:
+                    description: Path of the metrics; /metrics by default.
+                    pattern: ^/[-A-Za-z0-9._/]*$
+                    type: string
+                  port:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Port is a number or the name of the container's port;
+                      that port by default.
+                    x-kubernetes-int-or-string: true
+                  queueDepth:
+                    description: QueueDepth is the gauge of waiting requests.
+                    type: string
+                  running:
+                    description: Running is the gauge of running requests.
+                    type: string
+                  ttft:
+                    description: TTFT is the histogram of time to first token.
+                    type: string
+                type: object
+              prewarm:
+                description: Prewarm is how weights are fetched from a hub.
+                properties:
+                  command:
+                    description: |-
+                      Command runs in the engine's image, without a shell; each word is a template, like an argument. The default calls
+                      the hub's own Python client.
+                    items:
+                      maxLength: 4096
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use only {{.Model.Path}}, {{.Model.Revision}}, {{.Service.Name}}
+                          and {{.Service.Namespace}}
+                        rule: self.matches('^([^{]|[{][^{]|[{]{2} *[.](Model[.](Path|Revision)|Service[.]Name(space)?)
+                          *[}]{2})*[{]?$')
+                    maxItems: 64
+                    type: array
+                type: object
+              priority:
+                description: Priority decides among the runtimes of one vendor; the
+                  highest wins.
+                format: int32
+                type: integer
+              vendor:
+                description: Vendor is nvidia, ascend or any other name.
+                minLength: 1
+                type: string
+            required:
+            - accelerator
+            - container
+            - vendor
+            type: object
+            x-kubernetes-validations:
+            - message: set metrics.port to a port number, or to the name of container.port
+              rule: '!has(self.metrics) || !has(self.metrics.port) || (type(self.metrics.port)
+                == string ? self.metrics.port == (has(self.container.port) && has(self.container.port.name)
+                ? self.container.port.name : ''http'') : self.metrics.port > 0 &&
+                self.metrics.port < 65536)'
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'shorten the name to 63 characters or fewer: it becomes a label
+            value'
+          rule: self.metadata.name.size() <= 63
+    served: true
+    storage: true
+    subresources: {}
+
+---
+# Source: assay/crds/serving.noctaya.io_llmservices.yaml
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: llmservices.serving.noctaya.io
+spec:
+  group: serving.noctaya.io
+  names:
+    categories:
+    - assay
+    kind: LLMService
+    listKind: LLMServiceList
+    plural: llmservices
+    shortNames:
+    - llms
+    singular: llmservice
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.replicas
+      name: Replicas
+      type: integer
+    - jsonPath: .status.resolvedRuntime
+      name: Runtime
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="AutoscalingReady")].status
+      name: Autoscaling
+      type: string
+    - jsonPath: .spec.model.source.uri
+      name: Model
+      priority: 1
+      type: string
+    - jsonPath: .status.endpointURL
+      name: URL
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: LLMService serves one model behind an OpenAI-compatible endpoint,
+          and gives its accelerators back when idle.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the model to serve and how to scale it.
+            properties:
+              cache:
+                default: {}
+                description: Cache is where downloaded weights are kept between starts.
+                properties:
+                  prewarm:
+                    description: Prewarm fetches the weights in a Job that holds no
+                      accelerator. No backend starts before it has finished.
+                    type: boolean
+                  size:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    default: 50Gi
+                    description: Size of the claim. Raising it expands the claim where
+                      the storage class allows.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: use a quantity above zero, such as 50Gi
+                      rule: 'type(self) == string ? quantity(self).isGreaterThan(quantity(''0''))
+                        : self > 0'
+                  storageClassName:
+                    description: StorageClassName of the claim; the cluster's default
+                      if unset.
+                    type: string
+                  strategy:
+                    default: NodeLocalPVC
+                    description: |-
+                      Strategy is NodeLocalPVC (a ReadWriteOnce claim), SharedPVC (ReadWriteMany), HostPath (a folder on each node) or
+                      None (weights are fetched at every start).
+                    enum:
+                    - NodeLocalPVC
+                    - SharedPVC
+                    - HostPath
+                    - None
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'prewarm needs a cache to fill: choose another strategy
+                    or remove prewarm'
+                  rule: '!(has(self.prewarm) && self.prewarm && self.strategy == ''None'')'
+                - message: 'remove storageClassName: it applies to NodeLocalPVC and
+                    SharedPVC only'
+                  rule: '!has(self.storageClassName) || self.strategy.endsWith(''PVC'')'
+              endpoint:
+                default: {}
+                description: Endpoint configures the gateway.
+                properties:
+                  authentication:
+                    description: Authentication makes clients present a bearer key.
+                    properties:
+                      secretRef:
+                        description: SecretRef is where the key is kept. A new value
+                          takes effect without a restart.
+                        properties:
+                          key:
+                            default: api-key
+                            description: Key within the Secret.
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secretRef
+                    type: object
+                  coldStart:
+                    default: {}
+                    description: ColdStart is what a request meets while no backend
+                      is ready.
+                    properties:
+                      heartbeatInterval:
+                        default: 10s
+                        description: HeartbeatInterval is the time between SSE comments
+                          on a held stream.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: use a duration above zero and up to 720h, such
+                            as 30s or 5m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$')
+                            && duration(self) > duration('0s') && duration(self) <=
+                            duration('720h')
+                      mode:
+                        default: keepalive
+                        description: Mode is keepalive (hold the request) or reject
+                          (503 with Retry-After). Both wake the backend.
+                        enum:
+                        - keepalive
+                        - reject
+                        type: string
+                    type: object
+                  maxQueue:
+                    default: 100
+                    description: MaxQueue is the most requests that one gateway replica
+                      admits at a time; more get 429.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  openAICompatible:
+                    default: true
+                    description: OpenAICompatible tells readers of the object what
+                      the engine speaks. The gateway passes any API through.
+                    type: boolean
+                  replicas:
+                    default: 1
+                    description: Replicas is the number of gateway pods.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  resources:
+                    description: Resources are the gateway container's own.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+
+                          This field depends on the
+                          DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: |-
+                                Request is the name chosen for a request in the referenced claim.
+                                If empty, everything from the claim is made available, otherwise
+                                only the result of this request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Requests describes the minimum amount of compute resources required.
+                          If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                          otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                    type: object
+                type: object
+              imagePullSecrets:
+                description: ImagePullSecrets apply to every pod of the service.
+                items:
+                  description: |-
+                    LocalObjectReference contains enough information to let you locate the
+                    referenced object inside the same namespace.
+                  properties:
+                    name:
+                      default: ""
+                      description: |-
+                        Name of the referent.
+                        This field is effectively required, but due to backwards compatibility is
+                        allowed to be empty. Instances of this type with an empty value here are
+                        almost certainly wrong.
+                        More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                      type: string
+                  type: object
+                  x-kubernetes-map-type: atomic
+                type: array
+              model:
+                description: Model is what to serve.
+                properties:
+                  source:
+                    description: Source is where the weights come from.
+                    properties:
+                      revision:
+                        description: Revision pins the hub's branch, tag or commit.
+                        maxLength: 128
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a branch, tag or commit, with only letters,
+                            digits, dots, dashes, slashes and underscores
+                          rule: self.matches('^[A-Za-z0-9][A-Za-z0-9._/-]*$')
+                      secretRef:
+                        description: |-
+                          SecretRef names a Secret: of type kubernetes.io/dockerconfigjson for oci://, else with the hub's token under the
+                          key "token".
+                        properties:
+                          name:
+                            default: ""
+                            description: |-
+                              Name of the referent.
+                              This field is effectively required, but due to backwards compatibility is
+                              allowed to be empty. Instances of this type with an empty value here are
+                              almost certainly wrong.
+                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                            type: string
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-validations:
+                        - message: set the Secret's name
+                          rule: has(self.name) && self.name != ''
+                      uri:
+                        description: URI is hf://org/name (or huggingface://), modelscope://org/name,
+                          pvc://claim[/path] or oci://repo@sha256:digest.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'unknown scheme: start with hf://, huggingface://,
+                            modelscope://, pvc:// or oci://'
+                          rule: self.matches('^(hf|huggingface|modelscope|pvc|oci)://')
+                        - message: write a hub model as SCHEME://org/name, with only
+                            letters, digits, dots, dashes and underscores
+                          rule: '!self.matches(''^(hf|huggingface|modelscope)://'')
+                            || self.matches(''^[a-z]+://[A-Za-z0-9][A-Za-z0-9._-]*(/[A-Za-z0-9_][A-Za-z0-9._-]*)?$'')'
+                        - message: write pvc://claim or pvc://claim/path, with only
+                            letters, digits, dots, dashes and underscores, and no
+                            '..'
+                          rule: '!self.startsWith(''pvc://'') || (self.matches(''^pvc://[a-z0-9]([-a-z0-9.]*[a-z0-9])?(/[A-Za-z0-9._-]+)*/?$'')
+                            && !self.matches(''/[.][.](/|$)''))'
+                        - message: 'pin the model by digest, as oci://repo@sha256:DIGEST:
+                            a tag can move'
+                          rule: '!self.startsWith(''oci://'') || self.matches(''^oci://[a-z0-9][a-z0-9._:/-]*(:[A-Za-z0-9._-]+)?@sha256:[a-f0-9]{64}$'')'
+                    required:
+                    - uri
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'remove revision: it applies to hf:// and modelscope://
+                        only'
+                      rule: '!has(self.revision) || !(self.uri.startsWith(''pvc://'')
+                        || self.uri.startsWith(''oci://''))'
+                    - message: 'remove secretRef: a pvc:// model needs no credentials'
+                      rule: '!has(self.secretRef) || !self.uri.startsWith(''pvc://'')'
+                required:
+                - source
+                type: object
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: NodeSelector is added to the runtime's, and wins where
+                  both set a key.
+                type: object
+              resources:
+                description: Resources are those of one backend replica.
+                properties:
+                  accelerators:
+                    description: Accelerators is the number of whole devices. It is
+                      1 unless set here, in limits, or by a hardware profile.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  cpu:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: CPU is the CPU request.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: use a quantity above zero, such as 4 or 500m
+                      rule: 'type(self) == string ? quantity(self).isGreaterThan(quantity(''0''))
+                        : self > 0'
+                  limits:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                      x-kubernetes-int-or-string: true
+                    description: Limits are as in a Pod.
+                    maxProperties: 12
+                    type: object
+                    x-kubernetes-validations:
+                    - message: use quantities of zero or more
+                      rule: 'self.all(k, type(self[k]) == string ? !self[k].startsWith(''-'')
+                        : self[k] >= 0)'
+                  memory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Memory is both the memory request and the limit.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: use a quantity above zero, such as 32Gi
+                      rule: 'type(self) == string ? quantity(self).isGreaterThan(quantity(''0''))
+                        : self > 0'
+                  requests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
+                      x-kubernetes-int-or-string: true
+                    description: Requests are as in a Pod.
+                    maxProperties: 12
+                    type: object
+                    x-kubernetes-validations:
+                    - message: use quantities of zero or more
+                      rule: 'self.all(k, type(self[k]) == string ? !self[k].startsWith(''-'')
+                        : self[k] >= 0)'
+                type: object
+                x-kubernetes-validations:
+                - message: set resources.cpu or resources.requests.cpu, not both
+                  rule: '!has(self.cpu) || !has(self.requests) || !(''cpu'' in self.requests)'
+                - message: set resources.memory or memory under requests and limits,
+                    not both
+                  rule: '!has(self.memory) || !((has(self.requests) && ''memory''
+                    in self.requests) || (has(self.limits) && ''memory'' in self.limits))'
+                - message: 'a request is above its limit: lower the request or raise
+                    the limit'
+                  rule: '!has(self.requests) || !has(self.limits) || self.requests.all(k,
+                    !(k in self.limits) || (type(self.requests[k]) == string ? quantity(self.requests[k])
+                    : quantity(''0'').add(self.requests[k])).compareTo((type(self.limits[k])
+                    == string ? quantity(self.limits[k]) : quantity(''0'').add(self.limits[k])))
+                    <= 0)'
+                - message: 'make the request and the limit equal: Kubernetes demands
+                    it of extended resources and hugepages'
+                  rule: '!has(self.requests) || !has(self.limits) || self.requests.all(k,
+                    k in [''cpu'', ''memory'', ''ephemeral-storage''] || !(k in self.limits)
+                    || (type(self.requests[k]) == string ? quantity(self.requests[k])
+                    : quantity(''0'').add(self.requests[k])).compareTo((type(self.limits[k])
+                    == string ? quantity(self.limits[k]) : quantity(''0'').add(self.limits[k])))
+                    >= 0)'
+                - message: 'resources.cpu is above limits.cpu: lower it or raise the
+                    limit'
+                  rule: '!has(self.cpu) || !has(self.limits) || !(''cpu'' in self.limits)
+                    || (type(self.cpu) == string ? quantity(self.cpu) : quantity(''0'').add(self.cpu)).compareTo((type(self.limits[''cpu''])
+                    == string ? quantity(self.limits[''cpu'']) : quantity(''0'').add(self.limits[''cpu''])))
+                    <= 0'
+              runtime:
+                description: Runtime chooses the InferenceRuntime.
+                properties:
+                  argsOverride:
+                    description: ArgsOverride is appended, as written, to the runtime's
+                      arguments.
+                    items:
+                      type: string
+                    type: array
+                  name:
+                    description: Name of the InferenceRuntime.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  selector:
+                    description: Selector picks by vendor instead.
+                    properties:
+                      vendor:
+                        description: |-
+                          Vendor lists vendors in order of preference, in any letter case. The first that has a runtime is used, and of its
+                          runtimes the one with the highest priority. A tie is an error.
+                        items:
+                          type: string
+                        minItems: 1
+                        type: array
+                    required:
+                    - vendor
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of runtime.name and runtime.selector
+                  rule: has(self.name) != has(self.selector)
+              scaling:
+                default: {}
+                description: Scaling bounds the replicas and times their coming and
+                  going.
+                properties:
+                  activationTimeout:
+                    default: 5m
+                    description: ActivationTimeout is the longest that a request waits
+                      for a cold backend.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: use a duration above zero and up to 720h, such as 30s
+                        or 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$')
+                        && duration(self) > duration('0s') && duration(self) <= duration('720h')
+                  drainTimeout:
+                    default: 2m
+                    description: DrainTimeout is the longest that a terminating pod
+                      may spend finishing its requests.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: use a duration above zero and up to 720h, such as 30s
+                        or 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$')
+                        && duration(self) > duration('0s') && duration(self) <= duration('720h')
+                  externalScaler:
+                    description: ExternalScaler configures the connection from KEDA
+                      in external-push mode.
+                    properties:
+                      tls:
+                        description: TLS turns on mutual TLS.
+                        properties:
+                          authenticationRef:
+                            description: AuthenticationRef gives KEDA its caCert,
+                              tlsClientCert and tlsClientKey.
+                            properties:
+                              kind:
+                                default: TriggerAuthentication
+                                description: Kind of the object.
+                                enum:
+                                - TriggerAuthentication
+                                - ClusterTriggerAuthentication
+                                type: string
+                              name:
+                                description: Name of the object.
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          serverSecretName:
+                            description: |-
+                              ServerSecretName names a Secret with the gateway's tls.crt and tls.key, and the ca.crt that signed KEDA's
+                              certificate.
+                            minLength: 1
+                            type: string
+                        required:
+                        - authenticationRef
+                        - serverSecretName
+                        type: object
+                    type: object
+                  max:
+                    default: 1
+                    description: Max is the most backend replicas.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  metric:
+                    default: queueDepth
+                    description: Metric is what Target counts.
+                    enum:
+                    - queueDepth
+                    type: string
+                  min:
+                    default: 0
+                    description: Min is the fewest backend replicas. At 0 an idle
+                      service holds no accelerator.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  scaleDownStabilization:
+                    default: 5m
+                    description: ScaleDownStabilization is how long demand must stay
+                      low before replicas are removed.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: use a duration above zero and up to 720h, such as 30s
+                        or 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$')
+                        && duration(self) > duration('0s') && duration(self) <= duration('720h')
+                  scalerMode:
+                    default: external-push
+                    description: ScalerMode is external-push (the gateway tells KEDA
+                      at once) or metrics-api (KEDA polls the gateway).
+                    enum:
+                    - external-push
+                    - metrics-api
+                    type: string
+                  target:
+                    default: 10
+                    description: Target is the number of admitted requests that one
+                      replica should carry.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: 'scaling.min is above scaling.max (1 by default): lower
+                    min or raise max'
+                  rule: self.min <= self.max
+                - message: externalScaler.tls needs scalerMode external-push
+                  rule: '!has(self.externalScaler) || !has(self.externalScaler.tls)
+                    || self.scalerMode == ''external-push'''
+              tolerations:
+                description: Tolerations are added to the runtime's.
+                items:
+                  description: |-
+                    The pod this Toleration is attached to tolerates any taint that matches
+                    the triple <key,value,effect> using the matching operator <operator>.
+                  properties:
+                    effect:
+                      description: |-
+                        Effect indicates the taint effect to match. Empty means match all taint effects.
+                        When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                      type: string
+                    key:
+                      description: |-
+                        Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                        If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                      type: string
+                    operator:
+                      description: |-
+                        Operator represents a key's relationship to the value.
+                        Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                        Exists is equivalent to wildcard for value, so that a pod can
+                        tolerate all taints of a particular category.
+                        Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                      type: string
+                    tolerationSeconds:
+                      description: |-
+                        TolerationSeconds represents the period of time the toleration (which must be
+                        of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                        it is not set, which means tolerate the taint forever (do not evict). Zero and
+                        negative values will be treated as 0 (evict immediately) by the system.
+                      format: int64
+                      type: integer
+                    value:
+                      description: |-
+                        Value is the taint value the toleration matches to.
+                        If the operator is Exists, the value should be empty, otherwise just a regular string.
+                      type: string
+                  type: object
+                type: array
+            required:
+            - model
+            - runtime
+            type: object
+            x-kubernetes-validations:
+            - message: 'remove cache.prewarm: a pvc:// model is already in the cluster'
+              rule: '!(has(self.cache) && has(self.cache.prewarm) && self.cache.prewarm
+                && self.model.source.uri.startsWith(''pvc://''))'
+          status:
+            description: Status is what the operator last observed.
+            properties:
+              conditions:
+                description: Conditions are Ready, Degraded and AutoscalingReady.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              endpointURL:
+                description: EndpointURL is the base URL for OpenAI clients inside
+                  the cluster.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              phase:
+                description: Phase sums up the conditions. ScaledToZero means that
+                  no backend pod is left, not even a terminating one.
+                enum:
+                - Pending
+                - Loading
+                - Ready
+                - ScaledToZero
+                - Degraded
+                type: string
+              replicas:
+                description: Replicas is the number of ready backends.
+                format: int32
+                type: integer
+              resolvedRuntime:
+                description: ResolvedRuntime is the InferenceRuntime in use.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'shorten the name to 54 characters or fewer: the names of its children
+            add up to 9'
+          rule: self.metadata.name.size() <= 54
+        - message: 'start the name with a letter and use only lower-case letters,
+            digits and dashes: it also names a Service'
+          rule: self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')
+    served: true
+    storage: true
+    subresources:
+      status: {}
+
+---
+# Source: assay/templates/deployment.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: assay-operator
+---
+# Source: assay/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: assay/templates/webhook.yaml
+# The operator fills this Secret, and writes its authority into the two configurations.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: assay-webhook-certificate
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: assay/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: assay-operator
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [serving.noctaya.io]
+    resources: [llmservices, inferenceruntimes]
+    verbs: [list, watch]
+  - apiGroups: [serving.noctaya.io]
+    resources: [llmservices/status]
+    verbs: [update]
+  # Children. The operator cannot delete a claim or a Deployment.
+  - apiGroups: [""]
+    resources: [services, serviceaccounts, persistentvolumeclaims]
+    verbs: [get, list, watch, create, update]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, update]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch, create, update]
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects]
+    verbs: [get, list, watch, create, update]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaimtemplates]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+  # Held only so that it can be granted to each gateway.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list, watch]
+  - apiGroups: [infrastructure.opendatahub.io]
+    resources: [hardwareprofiles]
+    verbs: [get]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [assay-hardware-profiles]
+    verbs: [list, watch, update]
+---
+# Source: assay/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: assay-operator
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: assay-operator}
+subjects:
+  - {kind: ServiceAccount, name: assay-operator, namespace: "assay-system"}
+---
+# Source: assay/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [assay-operator]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [assay-webhook-certificate]
+    verbs: [list, watch, update]
+---
+# Source: assay/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: assay-operator}
+subjects:
+  - {kind: ServiceAccount, name: assay-operator, namespace: "assay-system"}
+
+---
+# Source: assay/templates/deployment.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: assay-operator
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+
+---
+# Source: assay/templates/webhook.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: assay-webhook
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: assay-operator
+  ports:
+    - {name: webhook, port: 9443, targetPort: webhook}
+---
+# Source: assay/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: assay-operator
+  namespace: "assay-system"
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: assay-operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: assay-operator
+        app.kubernetes.io/part-of: assay
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: assay-operator
+      enableServiceLinks: false
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: assay-operator
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: operator
+          image: "registry.example/assay-operator:dev"
+          args:
+            - --namespace=assay-system
+            - --operator-image=registry.example/assay-operator:dev
+            - --gateway-image=registry.example/assay-gateway:dev
+            - --leader-elect
+            - --metrics-address=:8080
+            - --health-address=:8081
+            - --webhook-address=:9443
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: health, containerPort: 8081}
+            - {name: webhook, containerPort: 9443}
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 10
+            timeoutSeconds: 3
+            failureThreshold: 6
+          # Lets the webhook's Service drop this pod before it stops listening.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 2}
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+---
+# Source: assay/templates/webhook.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  # Sorts before KServe's configurations, whose defaults would otherwise pass for the user's values.
+  name: assay-hardware-profiles
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: hardware-profiles.serving.noctaya.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: assay-webhook
+        namespace: "assay-system"
+        port: 9443
+        path: /mutate-workload
+    rules:
+      - apiGroups: [serving.noctaya.io]
+        apiVersions: [v1alpha1]
+        resources: [llmservices]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [serving.kserve.io]
+        apiVersions: [v1beta1]
+        resources: [inferenceservices]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [serving.kserve.io]
+        apiVersions: [v1alpha1, v1alpha2]
+        resources: [llminferenceservices]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: names-or-drops-a-profile
+        expression: >-
+          [object, oldObject].exists(o, o != null && has(o.metadata.annotations) &&
+          'opendatahub.io/hardware-profile-name' in o.metadata.annotations)
+      - name: is-not-being-deleted
+        expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)
+---
+# Source: assay/templates/webhook.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  # Sorts before KServe's configurations, whose defaults would otherwise pass for the user's values.
+  name: assay-hardware-profiles
+  labels:
+    app.kubernetes.io/name: assay-operator
+    app.kubernetes.io/part-of: assay
+    app.kubernetes.io/version: "0.1.0"
+webhooks:
+  - name: hardware-profiles.serving.noctaya.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: assay-webhook
+        namespace: "assay-system"
+        port: 9443
+        path: /validate-workload
+    rules:
+      - apiGroups: [serving.noctaya.io]
+        apiVersions: [v1alpha1]
+        resources: [llmservices]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [serving.kserve.io]
+        apiVersions: [v1beta1]
+        resources: [inferenceservices]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [serving.kserve.io]
+        apiVersions: [v1alpha1, v1alpha2]
+        resources: [llminferenceservices]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: names-or-drops-a-profile
+        expression: >-
+          [object, oldObject].exists(o, o != null && has(o.metadata.annotations) &&
+          'opendatahub.io/hardware-profile-name' in o.metadata.annotations)
+      - name: is-not-being-deleted
+        expression: oldObject == null || !has(oldObject.metadata.deletionTimestamp)

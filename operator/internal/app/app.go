@@ -1,0 +1,110 @@
+// Package app puts the operator's parts together.
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+
+	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/certs"
+	"github.com/assay-project/assay/operator/internal/controller"
+	"github.com/assay-project/assay/operator/internal/webhook"
+	"github.com/assay-project/assay/operator/render"
+)
+
+// Options are the operator's flags. An empty address serves nothing.
+type Options struct {
+	Images render.Images
+	// Namespace is the operator's own. Leader election and the webhook need it.
+	Namespace           string
+	ManagementNamespace string
+	LeaderElect         bool
+
+	MetricsAddress, HealthAddress, WebhookAddress string
+}
+
+// Scheme knows every kind that the operator reads or writes.
+func Scheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	all := runtime.NewSchemeBuilder(clientscheme.AddToScheme, kedav1.AddToScheme, v1alpha1.AddToScheme, hardwarev1.AddToScheme)
+	return scheme, all.AddToScheme(scheme)
+}
+
+// Run runs the operator until ctx ends or it loses the lead. A process may call it once.
+func Run(ctx context.Context, config *rest.Config, o Options) error {
+	if o.Namespace == "" && (o.LeaderElect || o.WebhookAddress != "") {
+		return errors.New("--leader-elect and --webhook-address need --namespace")
+	}
+	scheme, err := Scheme()
+	if err != nil {
+		return err
+	}
+	options := manager.Options{
+		Scheme:                        scheme,
+		Cache:                         controller.CacheOptions(),
+		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
+		HealthProbeBindAddress:        o.HealthAddress,
+		LeaderElection:                o.LeaderElect,
+		LeaderElectionID:              render.ManagedBy,
+		LeaderElectionNamespace:       o.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+	}
+	keeper := &certs.Keeper{Namespace: o.Namespace}
+	if o.WebhookAddress != "" {
+		keeper.Watch(&options.Cache)
+		if options.WebhookServer, err = webhookServer(o.WebhookAddress, keeper); err != nil {
+			return err
+		}
+	}
+
+	mgr, err := manager.New(config, options)
+	if meta.IsNoMatchError(err) {
+		return fmt.Errorf("install the CRDs first, with the chart or `make install`: %w", err)
+	}
+	if err != nil {
+		return err
+	}
+	err = errors.Join(
+		controller.Add(ctx, mgr, o.Images),
+		metrics.Registry.Register(controller.Collector(mgr)),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("ping", healthz.Ping),
+	)
+	if err == nil && o.WebhookAddress != "" {
+		profiles := &webhook.Profiles{Live: mgr.GetAPIReader(), Runtimes: mgr.GetClient(), ManagementNamespace: cmp.Or(o.ManagementNamespace, o.Namespace)}
+		profiles.Register(mgr.GetWebhookServer())
+		err = errors.Join(keeper.Add(mgr), mgr.AddReadyzCheck("certificate", keeper.Ready))
+	}
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func webhookServer(address string, keeper *certs.Keeper) (webhookserver.Server, error) {
+	host, portText, _ := net.SplitHostPort(address)
+	port, err := strconv.Atoi(portText)
+	if err != nil || port <= 0 {
+		return nil, fmt.Errorf("--webhook-address is %q; write [host]:port, such as :9443", address)
+	}
+	return webhookserver.NewServer(webhookserver.Options{
+		Host: host, Port: port, TLSOpts: []func(*tls.Config){func(c *tls.Config) { c.GetCertificate = keeper.Certificate }},
+	}), nil
+}

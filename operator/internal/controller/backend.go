@@ -1,0 +1,92 @@
+package controller
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/status"
+	"github.com/assay-project/assay/operator/render"
+)
+
+const annotationRestartedAt = "kubectl.kubernetes.io/restartedAt"
+
+// weightsGate keeps a backend pod from being scheduled, and so from holding a device, until its weights are cached.
+var weightsGate = corev1.PodSchedulingGate{Name: "serving.noctaya.io/weights"}
+
+// syncBackend never changes the replica count of an existing Deployment.
+//
+// While weights are being fetched, a backend that is running keeps its old template and serves on. One that is at zero
+// gets the new template behind a scheduling gate, so a request waits for the new model rather than waking the old.
+func (p *pass) syncBackend(ctx context.Context, want *render.Children) error {
+	if p.seen.Prewarming {
+		if live := p.seen.Backend; live != nil && *live.Spec.Replicas > 0 && !slices.Contains(live.Spec.Template.Spec.SchedulingGates, weightsGate) {
+			return nil
+		}
+		want.Backend.Spec.Template.Spec.SchedulingGates = []corev1.PodSchedulingGate{weightsGate}
+	}
+	if err := p.ensureDeviceClaim(ctx, want.DeviceClaim); err != nil {
+		return err
+	}
+	err := apply(ctx, p, want.Backend, func(live *appsv1.Deployment) {
+		replicas := live.Spec.Replicas
+		overwriteDeployment(live, want.Backend)
+		live.Spec.Replicas = replicas
+		delete(live.Labels, hardwarev1.LabelQueueName)
+		delete(live.Labels, hardwarev1.LabelPriorityClass)
+	})
+	if err != nil {
+		return err
+	}
+	return p.pruneDeviceClaims(ctx, want)
+}
+
+// overwriteDeployment keeps the mark of `kubectl rollout restart`, whose removal would restart the pods once more.
+func overwriteDeployment(live, want *appsv1.Deployment) {
+	restartedAt := live.Spec.Template.Annotations[annotationRestartedAt]
+	live.Spec = *want.Spec.DeepCopy()
+	if restartedAt != "" {
+		metav1.SetMetaDataAnnotation(&live.Spec.Template.ObjectMeta, annotationRestartedAt, restartedAt)
+	}
+}
+
+func (p *pass) ensureDeviceClaim(ctx context.Context, want *resourcev1.ResourceClaimTemplate) error {
+	if want == nil {
+		return nil
+	}
+	served, err := p.dra.served()
+	if err != nil {
+		return err
+	}
+	if !served {
+		return status.Because(v1alpha1.ReasonInvalidConfiguration,
+			"Runtime %s sets deviceClassName, but the cluster lacks resource.k8s.io/v1; use Kubernetes 1.34 or later, or a device plugin", p.seen.Runtime)
+	}
+	_, err = ensure(ctx, p, want)
+	return err
+}
+
+// pruneDeviceClaims deletes old templates once the rollout has replaced every pod that refers to them.
+func (p *pass) pruneDeviceClaims(ctx context.Context, want *render.Children) error {
+	live := p.seen.Backend
+	if live == nil || live.Annotations[annotationRendered] != want.Backend.Annotations[annotationRendered] ||
+		live.Status.ObservedGeneration < live.Generation || live.Status.UpdatedReplicas < live.Status.Replicas {
+		return nil
+	}
+	if served, err := p.dra.served(); !served {
+		return err
+	}
+	var templates resourcev1.ResourceClaimTemplateList
+	if err := p.listChildren(ctx, &templates); err != nil {
+		return err
+	}
+	return prune(ctx, p, templates.Items, func(t *resourcev1.ResourceClaimTemplate) bool {
+		return want.DeviceClaim == nil || t.Name != want.DeviceClaim.Name
+	})
+}

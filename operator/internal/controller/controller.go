@@ -1,0 +1,123 @@
+// Package controller keeps the children and the status of every LLMService in step with its spec.
+package controller
+
+import (
+	"context"
+
+	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/render"
+)
+
+const (
+	workers  = 8
+	podIndex = "service"
+)
+
+type reconciler struct {
+	// client reads from the cache; live asks the API server.
+	client client.Client
+	live   client.Reader
+	events events.EventRecorder
+	images render.Images
+
+	keda, dra *optionalKind
+}
+
+// CacheOptions limits the manager's cache to the serving API and to objects that the operator has labelled, so that
+// its memory does not grow with the rest of the cluster.
+func CacheOptions() cache.Options {
+	all := cache.ByObject{Label: labels.Everything()}
+	return cache.Options{
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{render.LabelManagedBy: render.ManagedBy}),
+		DefaultTransform:     cache.TransformStripManagedFields(),
+		ByObject: map[client.Object]cache.ByObject{
+			&v1alpha1.LLMService{}:       all,
+			&v1alpha1.InferenceRuntime{}: all,
+			&corev1.Pod{}:                {Transform: trimPod},
+		},
+	}
+}
+
+// trimPod keeps what status is derived from.
+var trimPod toolscache.TransformFunc = func(object any) (any, error) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{NodeName: pod.Spec.NodeName}
+	}
+	return object, nil
+}
+
+// Add registers the controller with a manager whose cache has [CacheOptions].
+func Add(ctx context.Context, mgr manager.Manager, images render.Images) error {
+	r := &reconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(render.ManagedBy), images: images}
+	err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, podIndex, func(pod client.Object) []string {
+		return []string{pod.GetLabels()[render.LabelInstance]}
+	})
+	if err != nil {
+		return err
+	}
+
+	byLabel := handler.EnqueueRequestsFromMapFunc(serviceOf)
+	b := builder.ControllerManagedBy(mgr).
+		For(&v1alpha1.LLMService{}).
+		Watches(&v1alpha1.InferenceRuntime{}, handler.EnqueueRequestsFromMapFunc(r.usersOf)).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers})
+	for _, child := range []client.Object{
+		&appsv1.Deployment{}, &batchv1.Job{}, &corev1.Pod{}, &corev1.Service{}, &corev1.PersistentVolumeClaim{},
+		&corev1.ServiceAccount{}, &rbacv1.Role{}, &rbacv1.RoleBinding{},
+	} {
+		b = b.Watches(child, byLabel)
+	}
+	c, err := b.Build(r)
+	if err != nil {
+		return err
+	}
+	optional := func(object client.Object) *optionalKind {
+		return &optionalKind{client: r.client, object: object, watch: func() error {
+			return c.Watch(source.Kind(mgr.GetCache(), object, byLabel))
+		}}
+	}
+	r.keda, r.dra = optional(&kedav1.ScaledObject{}), optional(&resourcev1.ResourceClaimTemplate{})
+	return nil
+}
+
+func serviceOf(_ context.Context, child client.Object) []reconcile.Request {
+	name := child.GetLabels()[render.LabelInstance]
+	if name == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: child.GetNamespace(), Name: name}}}
+}
+
+// usersOf returns the services that name the runtime, and all that choose by vendor, since it may change their choice.
+func (r *reconciler) usersOf(ctx context.Context, rt client.Object) []reconcile.Request {
+	var services v1alpha1.LLMServiceList
+	if err := r.client.List(ctx, &services, client.UnsafeDisableDeepCopy); err != nil {
+		log.FromContext(ctx).Error(err, "Cannot list the users of a runtime", "runtime", rt.GetName())
+	}
+	var requests []reconcile.Request
+	for i := range services.Items {
+		if svc := &services.Items[i]; svc.Spec.Runtime.Name == rt.GetName() || svc.Spec.Runtime.Selector != nil {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(svc)})
+		}
+	}
+	return requests
+}

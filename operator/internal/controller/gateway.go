@@ -1,0 +1,45 @@
+package controller
+
+import (
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/operator/render"
+)
+
+// syncGateway writes the gateway's Deployment, after its rights and the Services that it reads.
+func (p *pass) syncGateway(ctx context.Context, want *render.Children) error {
+	var backends []string
+	for _, pod := range p.seen.BackendPods {
+		backends = append(backends, pod.Name)
+	}
+	want.GatewayRole.Rules = launch.Rules(backends)
+
+	if err := apply(ctx, p, want.GatewayAccount, func(*corev1.ServiceAccount) {}); err != nil {
+		return err
+	}
+	if err := apply(ctx, p, want.GatewayRole, func(live *rbacv1.Role) { live.Rules = want.GatewayRole.Rules }); err != nil {
+		return err
+	}
+	if err := apply(ctx, p, want.GatewayBinding, func(live *rbacv1.RoleBinding) { live.Subjects = want.GatewayBinding.Subjects }); err != nil {
+		return err
+	}
+	for _, service := range []*corev1.Service{want.BackendService, want.ClientService, want.ScalerService} {
+		err := apply(ctx, p, service, func(live *corev1.Service) {
+			// Someone may have exposed the Service, and its node port is theirs.
+			port := service.Spec.Ports[0]
+			if len(live.Spec.Ports) > 0 {
+				port.NodePort = live.Spec.Ports[0].NodePort
+			}
+			live.Spec.Selector, live.Spec.Ports = service.Spec.Selector, []corev1.ServicePort{port}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return apply(ctx, p, want.Gateway, func(live *appsv1.Deployment) { overwriteDeployment(live, want.Gateway) })
+}

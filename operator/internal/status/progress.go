@@ -1,0 +1,83 @@
+package status
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// progress says how far the service has come, failures aside.
+func (o Observed) progress() (v1alpha1.Phase, *Cause) {
+	ready, gateway := countReady(o.BackendPods), Available(o.Gateway)
+	switch {
+	case ready > 0 && gateway && o.Prewarming:
+		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonPrewarming, "The running backends serve on until the new weights are in the cache")
+	case ready > 0 && gateway:
+		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonAvailable, "Backends ready: %d", ready)
+	case o.Prewarming:
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonPrewarming, "Fetching the weights%s", firstDelay(o.PrewarmPods))
+	case !gateway || o.Backend == nil:
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonGatewayStarting, "Waiting for a ready gateway%s", firstDelay(o.GatewayPods))
+	case *o.Backend.Spec.Replicas > 0:
+		return starting(active(o.BackendPods))
+	case slices.ContainsFunc(o.BackendPods, remains):
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonDraining, "The last backends are finishing their requests")
+	}
+	return v1alpha1.PhaseScaledToZero, Because(v1alpha1.ReasonScaledToZero, "No backend runs; a request starts one")
+}
+
+// starting describes the pod that has come furthest.
+func starting(pods []corev1.Pod) (v1alpha1.Phase, *Cause) {
+	for _, pod := range pods {
+		if slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.Name == v1alpha1.ServingContainer && c.State.Running != nil
+		}) {
+			return v1alpha1.PhaseLoading, Because(v1alpha1.ReasonModelLoading, "Pod %s is loading the model", pod.Name)
+		}
+	}
+	for _, pod := range pods {
+		if pod.Spec.NodeName != "" {
+			return v1alpha1.PhaseLoading, Because(v1alpha1.ReasonStarting, "Pod %s is starting on node %s", pod.Name, pod.Spec.NodeName)
+		}
+	}
+	if delay := firstDelay(pods); delay != "" {
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonSchedulingDelayed, "No backend has a node%s", delay)
+	}
+	return v1alpha1.PhaseLoading, Because(v1alpha1.ReasonActivating, "A backend is being created")
+}
+
+// firstDelay is the scheduler's word on the first pod that it has not placed, as the tail of a sentence; or "".
+func firstDelay(pods []corev1.Pod) string {
+	for _, pod := range active(pods) {
+		for _, c := range pod.Status.Conditions {
+			if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
+				return "; pod " + pod.Name + " waits: " + c.Message
+			}
+		}
+	}
+	return ""
+}
+
+func ended(pod corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+}
+
+// remains is false only for a leftover, such as an evicted pod, which holds no device and which nobody is removing.
+func remains(pod corev1.Pod) bool { return !ended(pod) || pod.DeletionTimestamp != nil }
+
+func active(pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return ended(pod) || pod.DeletionTimestamp != nil })
+}
+
+func countReady(pods []corev1.Pod) (n int32) {
+	for _, pod := range active(pods) {
+		if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		}) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,105 @@
+// Package status derives a service's status from what exists in the cluster. It is pure.
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// maxMessage keeps a message short enough for an event.
+const maxMessage = 1000
+
+// Cause is a condition's reason and message. As an error, it is a fault that the user must hear of.
+type Cause struct{ Reason, Message string }
+
+// Because returns a Cause with a formatted message.
+func Because(reason, format string, args ...any) *Cause {
+	return &Cause{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+func (c *Cause) Error() string { return c.Reason + ": " + c.Message }
+
+// Observed is what one reconcile found. Objects that do not exist are nil.
+type Observed struct {
+	// Runtime is the name of the resolved runtime, if there is one.
+	Runtime string
+	// Fault is what kept the children from matching the spec.
+	Fault *Cause
+	// Prewarming is true while the weights of the present spec are not yet in the cache.
+	Prewarming bool
+	// KEDAMissing is true if the cluster does not serve ScaledObjects.
+	KEDAMissing bool
+
+	Backend, Gateway                      *appsv1.Deployment
+	Scaler                                *kedav1.ScaledObject
+	BackendPods, GatewayPods, PrewarmPods []corev1.Pod
+}
+
+// Next returns the status that svc should have. It equals svc.Status if nothing has changed.
+func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
+	next := *svc.Status.DeepCopy()
+	next.ObservedGeneration = svc.Generation
+	next.ResolvedRuntime = o.Runtime
+	next.EndpointURL = fmt.Sprintf("http://%s.%s.svc/v1", svc.Name, svc.Namespace)
+	next.Replicas = countReady(o.BackendPods)
+	set := func(kind string, holds bool, cause *Cause) {
+		condition := metav1.Condition{
+			Type: kind, Status: metav1.ConditionFalse, ObservedGeneration: svc.Generation, Reason: cause.Reason,
+			Message: strings.ToValidUTF8(cause.Message[:min(len(cause.Message), maxMessage)], ""),
+		}
+		if holds {
+			condition.Status = metav1.ConditionTrue
+		}
+		meta.SetStatusCondition(&next.Conditions, condition)
+	}
+
+	phase, progress := o.progress()
+	serving, failure := phase == v1alpha1.PhaseReady, o.failure()
+	if failure != nil {
+		phase = v1alpha1.PhaseDegraded
+		if !serving {
+			progress = failure
+		}
+	}
+	next.Phase = phase
+	set(v1alpha1.ConditionReady, serving, progress)
+	set(v1alpha1.ConditionDegraded, failure != nil, cmp.Or(failure, Because(v1alpha1.ReasonAsExpected, "Nothing is failing")))
+	scaling := o.autoscaling()
+	set(v1alpha1.ConditionAutoscalingReady, scaling.Reason == v1alpha1.ReasonScalerReady, scaling)
+	return next
+}
+
+func (o Observed) autoscaling() *Cause {
+	if o.KEDAMissing {
+		return Because(v1alpha1.ReasonKEDANotInstalled,
+			"KEDA is not installed, so nothing can wake or scale the backend; install it and the service recovers")
+	}
+	if o.Scaler == nil {
+		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject does not exist yet")
+	}
+	ready := o.Scaler.Status.Conditions.GetReadyCondition()
+	paused := o.Scaler.Status.Conditions.GetPausedCondition()
+	switch {
+	case !Available(o.Gateway):
+		return Because(v1alpha1.ReasonScalerPending, "Waiting for the gateway, which tells KEDA the demand")
+	case paused.IsTrue() || o.Scaler.NeedToBePausedByAnnotation():
+		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject is paused")
+	case ready.IsTrue():
+		return Because(v1alpha1.ReasonScalerReady, "KEDA is following the gateway's demand")
+	case ready.IsFalse():
+		return Because(v1alpha1.ReasonScalerFailed, "KEDA reports %s: %s", ready.Reason, ready.Message)
+	}
+	return Because(v1alpha1.ReasonScalerPending, "KEDA has not taken up the ScaledObject yet; if this lasts, check that its operator runs")
+}
+
+// Available reports whether the Deployment exists and has a ready pod.
+func Available(d *appsv1.Deployment) bool { return d != nil && d.Status.ReadyReplicas > 0 }

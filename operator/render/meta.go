@@ -1,0 +1,61 @@
+package render
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// Labels on every child and on every pod.
+const (
+	// LabelManagedBy has the value ManagedBy.
+	LabelManagedBy = "app.kubernetes.io/managed-by"
+	// LabelInstance is the name of the LLMService.
+	LabelInstance = "app.kubernetes.io/instance"
+	// LabelComponent is one of the Component values.
+	LabelComponent = "app.kubernetes.io/component"
+
+	ManagedBy = "assay-operator"
+)
+
+// Values of LabelComponent.
+const (
+	ComponentBackend = "backend"
+	ComponentGateway = "gateway"
+	ComponentPrewarm = "prewarm"
+	ComponentCache   = "cache"
+)
+
+func (p *plan) meta(name, component string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: p.namespace, Labels: p.labelsOf(component, nil)}
+}
+
+func (p *plan) labelsOf(component string, extra map[string]string) map[string]string {
+	labels := map[string]string{LabelManagedBy: ManagedBy, LabelInstance: p.name, LabelComponent: component}
+	maps.Copy(labels, extra)
+	return labels
+}
+
+// backendSelector leaves out the runtime, which may change while a Deployment's selector may not.
+func (p *plan) backendSelector() map[string]string {
+	return map[string]string{v1alpha1.LabelService: p.name, LabelComponent: ComponentBackend}
+}
+
+func (p *plan) gatewaySelector() map[string]string {
+	return map[string]string{v1alpha1.LabelGateway: p.name}
+}
+
+func kind(apiVersion, kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
+}
+
+// suffixed returns a name of at most 63 characters that differs whenever base or the identity does.
+func suffixed(base string, identity ...string) string {
+	sum := sha256.Sum256([]byte(base + "\x00" + strings.Join(identity, "\x00")))
+	return base[:min(len(base), 54)] + "-" + hex.EncodeToString(sum[:4])
+}
