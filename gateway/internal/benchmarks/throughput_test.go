@@ -11,8 +11,8 @@ import (
 
 const (
 	connections = 64
-	rounds      = 7
-	roundTime   = 500 * time.Millisecond
+	rounds      = 21
+	roundTime   = 300 * time.Millisecond
 )
 
 func BenchmarkSmallJSON(b *testing.B) { compare(b, smallJSON, 0.5) }

@@ -111,12 +111,15 @@ func (x *exchange) abandoned() bool {
 
 // BeforeWait flushes only when the engine has nothing more for now, so that a burst of chunks costs one write and
 // no token ever waits for the next.
-func (x *exchange) BeforeWait() (time.Time, error) {
+func (x *exchange) BeforeWait() error {
 	if x.unflushed {
-		return x.nextBeat, x.flush()
+		return x.flush()
 	}
-	return x.nextBeat, nil
+	return nil
 }
+
+// Patience is the time of the next heartbeat.
+func (x *exchange) Patience() time.Time { return x.nextBeat }
 
 // Silent keeps proxies from hanging up while the engine has yet to begin.
 func (x *exchange) Silent() error { return x.beat() }

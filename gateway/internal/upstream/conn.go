@@ -19,8 +19,10 @@ const maxHeadBytes = 256 << 10
 
 // Waiter is told when a connection waits for the engine. An error from it ends the read.
 type Waiter interface {
-	// BeforeWait is called before each read from the socket. It returns the time at which to call Silent, or zero.
-	BeforeWait() (time.Time, error)
+	// BeforeWait is called when all that the engine has sent so far has been read.
+	BeforeWait() error
+	// Patience returns the time at which to call Silent, or zero.
+	Patience() time.Time
 	// Silent is called when nothing has arrived by that time.
 	Silent() error
 }
@@ -28,7 +30,7 @@ type Waiter interface {
 // Conn carries one request at a time.
 type Conn struct {
 	host      *Host
-	socket    *net.TCPConn
+	socket    *socket
 	reader    *bufio.Reader
 	scratch   []byte
 	deadline  time.Time // the socket's read deadline
@@ -54,7 +56,7 @@ func (c *Conn) Send(r Request) {
 		_, c.sendErr = c.socket.Write(c.scratch)
 		return
 	}
-	_, c.sendErr = (&net.Buffers{c.scratch, r.Body}).WriteTo(c.socket)
+	_, c.sendErr = (&net.Buffers{c.scratch, r.Body}).WriteTo(c.socket.TCPConn)
 }
 
 // Receive reads the head of the response; read its body from the Conn. The waiter may be nil.
@@ -63,7 +65,7 @@ func (c *Conn) Receive(waiter Waiter) (*http.Response, error) {
 	if _, err := c.reader.Peek(1); err != nil {
 		// A FIN acknowledges all that its sender has received. If part of the request is unacknowledged after one,
 		// the engine had closed the connection before the request came. A reset proves nothing of the kind.
-		if c.sendErr != nil || errors.Is(err, io.EOF) && unacknowledged(c.socket) {
+		if c.sendErr != nil || errors.Is(err, io.EOF) && c.socket.unacknowledged() {
 			return nil, fmt.Errorf("%w: %w", ErrNotRun, err)
 		}
 		return nil, err
@@ -109,18 +111,15 @@ func (s source) Read(p []byte) (int, error) {
 	for {
 		var deadline time.Time
 		if s.waiter != nil {
-			var err error
-			if deadline, err = s.waiter.BeforeWait(); err != nil {
-				return 0, err
-			}
+			deadline = s.waiter.Patience()
 		}
 		if !deadline.Equal(s.deadline) {
 			s.deadline = deadline
 			_ = s.socket.SetReadDeadline(deadline) // fails only on a closed socket, as the read then does
 		}
-		n, err := s.socket.Read(p)
+		n, err := s.socket.read(p, s.waiter)
 		s.received += n
-		if !errors.Is(err, os.ErrDeadlineExceeded) {
+		if deadline.IsZero() || !errors.Is(err, os.ErrDeadlineExceeded) || time.Now().Before(deadline) {
 			return n, err
 		}
 		if err := s.waiter.Silent(); err != nil {

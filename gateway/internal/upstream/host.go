@@ -40,12 +40,12 @@ func NewHost(address string) *Host { return &Host{address: address} }
 func (h *Host) Connect(ctx context.Context) (*Conn, error) {
 	c := h.takeIdle()
 	if c == nil {
-		socket, err := dialer.DialContext(ctx, "tcp", h.address)
+		conn, err := dialer.DialContext(ctx, "tcp", h.address)
 		if err != nil {
 			return nil, err
 		}
-		c = &Conn{host: h, socket: socket.(*net.TCPConn)}
-		c.reader = bufio.NewReaderSize(source{c}, 8<<10)
+		c = &Conn{host: h, socket: newSocket(conn.(*net.TCPConn))}
+		c.reader = bufio.NewReaderSize(source{c}, 16<<10)
 	}
 	c.detach = context.AfterFunc(ctx, c.close)
 	return c, nil
