@@ -1,0 +1,68 @@
+package imagefacts
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+)
+
+const defaultTimeout = 10 * time.Second
+
+// lookup is what a registry held under a reference at one time, or why that is unknown.
+type lookup struct {
+	digest string
+	// index is nil for an image of one platform.
+	index *v1.IndexManifest
+	err   error
+}
+
+func (r *Recorder) lookUp(ctx context.Context, reference string) lookup {
+	if r.options.Mirror != nil {
+		reference = r.options.Mirror(reference)
+	}
+	parsed, err := name.ParseReference(reference)
+	if err != nil {
+		return lookup{err: err}
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.Timeout, defaultTimeout))
+	defer cancel()
+	auth, err := r.authenticator(ctx, parsed.Context())
+	if err != nil {
+		return lookup{err: err}
+	}
+	transport := rehost{r.options.Hosts, cmp.Or(r.options.Transport, remote.DefaultTransport)}
+	found, err := remote.Get(parsed, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))
+	if err != nil {
+		return lookup{err: err}
+	}
+	result := lookup{digest: found.Digest.String()}
+	if found.MediaType.IsIndex() {
+		index, err := found.ImageIndex()
+		if err == nil {
+			result.index, err = index.IndexManifest()
+		}
+		if err != nil {
+			return lookup{err: err}
+		}
+	}
+	return result
+}
+
+// rehost sends requests elsewhere below the registry client, so that credentials are still chosen by the original host.
+type rehost struct {
+	hosts map[string]string
+	next  http.RoundTripper
+}
+
+func (t rehost) RoundTrip(request *http.Request) (*http.Response, error) {
+	if host, ok := t.hosts[request.URL.Host]; ok {
+		request = request.Clone(request.Context())
+		request.URL.Host = host
+	}
+	return t.next.RoundTrip(request)
+}
