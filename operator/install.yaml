@@ -2026,7 +2026,7 @@ spec:
                 x-kubernetes-validations:
                 - message: 'scaling.min is above scaling.max (1 by default): lower
                     min or raise max'
-                  rule: self.min <= self.max
+                  rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
                 - message: externalScaler.tls needs scalerMode external-push
                   rule: '!has(self.externalScaler) || !has(self.externalScaler.tls)
                     || self.scalerMode == ''external-push'''

@@ -18,7 +18,7 @@ const MetricQueueDepth = "queueDepth"
 
 // Scaling bounds the replicas and times their coming and going.
 //
-// +kubebuilder:validation:XValidation:rule="self.min <= self.max",message="scaling.min is above scaling.max (1 by default): lower min or raise max"
+// +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="scaling.min is above scaling.max (1 by default): lower min or raise max"
 // +kubebuilder:validation:XValidation:rule="!has(self.externalScaler) || !has(self.externalScaler.tls) || self.scalerMode == 'external-push'",message="externalScaler.tls needs scalerMode external-push"
 type Scaling struct {
 	// Min is the fewest backend replicas. At 0 an idle service holds no accelerator.
