@@ -1,0 +1,51 @@
+package inventory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// Patterns describe the output of a tool that has no parser of its own. Each match of Device starts the text
+// of one device. The other patterns hold one group, which captures the value.
+type Patterns struct {
+	Device *regexp.Regexp `json:"device,omitempty"`
+
+	// These are sought in each device's text. Memory is a number of MiB, or has the unit MB, MiB, GB or GiB.
+	ID      *regexp.Regexp `json:"id,omitempty"`
+	Product *regexp.Regexp `json:"product,omitempty"`
+	Memory  *regexp.Regexp `json:"memory,omitempty"`
+	Health  *regexp.Regexp `json:"health,omitempty"`
+
+	// These are sought in the whole output.
+	Driver   *regexp.Regexp `json:"driver,omitempty"`
+	Firmware *regexp.Regexp `json:"firmware,omitempty"`
+}
+
+func (p Patterns) validate() error {
+	if p.Device == nil || p.ID == nil || p.Product == nil {
+		return errors.New("patterns: device, id and product are required with the parser regex")
+	}
+	for _, field := range []struct {
+		name    string
+		pattern *regexp.Regexp
+	}{{"id", p.ID}, {"product", p.Product}, {"memory", p.Memory}, {"health", p.Health}, {"driver", p.Driver}, {"firmware", p.Firmware}} {
+		if field.pattern != nil && field.pattern.NumSubexp() != 1 {
+			return fmt.Errorf("patterns.%s: expected one group in parentheses, got %d", field.name, field.pattern.NumSubexp())
+		}
+	}
+	return nil
+}
+
+func (p Patterns) parse(text string) Inventory {
+	found := Inventory{Driver: capture(p.Driver, text), Firmware: capture(p.Firmware, text)}
+	for _, block := range blocks(p.Device, text) {
+		device := Device{ID: capture(p.ID, block), Product: capture(p.Product, block), MemoryMiB: mebibytes(capture(p.Memory, block))}
+		if p.Health != nil { // a tool that should report health and does not is not taken for healthy
+			device.Health = cmp.Or(capture(p.Health, block), "unknown")
+		}
+		found.Devices = append(found.Devices, device)
+	}
+	return found
+}

@@ -1,0 +1,118 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The parsers.
+const (
+	ParserNvidiaSMI = "nvidia-smi"
+	ParserNPUSMI    = "npu-smi"
+	ParserRegex     = "regex"
+)
+
+// MaxOutputBytes bounds the output that Parse reads.
+const MaxOutputBytes = 4 << 20
+
+const maxDevices = 1024
+
+// Tool says how to ask a vendor's tool for its devices and how to read the answer.
+type Tool struct {
+	// Command is the program and its arguments. No shell is involved.
+	Command []string `json:"command"`
+	// Parser is ParserNvidiaSMI, ParserNPUSMI or ParserRegex.
+	Parser string `json:"parser"`
+	// Patterns drive ParserRegex.
+	Patterns Patterns `json:"patterns,omitzero"`
+	// Topology, if set, prints how the devices are connected. Its output is kept as evidence.
+	Topology []string `json:"topology,omitempty"`
+}
+
+// Validate reports the first mistake, starting with the name of its field.
+func (t Tool) Validate() error {
+	switch {
+	case len(t.Command) == 0 || t.Command[0] == "":
+		return errors.New("command: required: the program and its arguments, as a list")
+	case t.Parser == ParserRegex:
+		return t.Patterns.validate()
+	case t.Parser != ParserNvidiaSMI && t.Parser != ParserNPUSMI:
+		return fmt.Errorf("parser: expected %s, %s or %s, got %q", ParserNvidiaSMI, ParserNPUSMI, ParserRegex, t.Parser)
+	case t.Patterns != Patterns{}:
+		return fmt.Errorf("patterns: only the parser %s reads them", ParserRegex)
+	}
+	return nil
+}
+
+var (
+	simulatedMark  = regexp.MustCompile(`(?i)simulated`)
+	terminalEscape = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	plainText      = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+)
+
+// Parse reads the tool's output. Output that shows no device, or one device twice, is an error.
+// Raw and Simulated are set even then, unless the output is larger than MaxOutputBytes.
+func (t Tool) Parse(output []byte) (Inventory, error) {
+	if err := t.Validate(); err != nil {
+		return Inventory{}, err
+	}
+	if len(output) > MaxOutputBytes {
+		return Inventory{}, fmt.Errorf("the output of %s is larger than the limit of %d MiB", t.Command[0], MaxOutputBytes>>20)
+	}
+	raw, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(output))
+	if err != nil {
+		return Inventory{}, fmt.Errorf("the output of %s is not text: %w", t.Command[0], err)
+	}
+	text := terminalEscape.ReplaceAllString(plainText.Replace(raw), "")
+	var found Inventory
+	switch t.Parser {
+	case ParserNvidiaSMI:
+		found, err = parseNvidia(text)
+	case ParserNPUSMI:
+		found, err = parseNPU(text)
+	default:
+		found = t.Patterns.parse(text)
+	}
+	if err == nil {
+		err = checkDevices(found.Devices, text)
+	}
+	if err != nil {
+		found, err = Inventory{}, fmt.Errorf("reading the output of %s: %w", t.Command[0], err)
+	}
+	found.Raw, found.Simulated = raw, simulatedMark.MatchString(text)
+	return found, err
+}
+
+var errTooMany = fmt.Errorf("more than the limit of %d devices", maxDevices)
+
+func checkDevices(devices []Device, text string) error {
+	if len(devices) == 0 {
+		return fmt.Errorf("expected at least one device, found none in %q", start(text))
+	}
+	if len(devices) > maxDevices {
+		return errTooMany
+	}
+	seen := map[string]bool{}
+	for i, device := range devices {
+		switch {
+		case device.ID == "":
+			return fmt.Errorf("device %d has no ID", i+1)
+		case device.Product == "":
+			return fmt.Errorf("device %s has no product name", device.ID)
+		case seen[device.ID]:
+			return fmt.Errorf("device %s appears twice: give the output of one run on one host", device.ID)
+		}
+		seen[device.ID] = true
+	}
+	return nil
+}
+
+// start returns enough of an output to show the tool's own complaint.
+func start(text string) string {
+	return fmt.Sprintf("%.300s", strings.Join(strings.Fields(text), " "))
+}

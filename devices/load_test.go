@@ -1,0 +1,103 @@
+package devices_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/programs"
+)
+
+// edited loads a copy of a built-in folder in which one file went through edit.
+func edited(t *testing.T, file string, edit func(string) string) (*devices.Profile, error) {
+	t.Helper()
+	dir := t.TempDir()
+	wantError(t, os.CopyFS(dir, os.DirFS("amd-mi300x")))
+	text, err := os.ReadFile(filepath.Join(dir, file))
+	wantError(t, err)
+	wantError(t, os.WriteFile(filepath.Join(dir, file), []byte(edit(string(text))), 0o600))
+	return devices.Load(dir)
+}
+
+func TestMistakesNameFileAndField(t *testing.T) {
+	for _, test := range []struct{ file, old, new, want string }{
+		{"profile.yaml", "coldStart:", "coldstart:", `unknown field "limits.coldstart"`},
+		{"profile.yaml", "coldStart: 12m", "coldStart: 12 minutes", "limits.coldStart: time:"},
+		{"profile.yaml", "coldStart: 12m", "coldStart: 720", "limits.coldStart: "},
+		{"profile.yaml", "  coldStart: 12m\n", "", "limits.coldStart: required"},
+		{"profile.yaml", "title:", "name: twice\ntitle:", `"name" already set`},
+		{"profile.yaml", `'^amdgpu_xcp_`, `'(^amdgpu_xcp_`, "identity.ids[2].pattern: error parsing regexp"},
+		{"profile.yaml", "(?P<physical>", "(", "identity.ids[0].pattern: expected a group"},
+		{"profile.yaml", "[pod-status,", "[env,", "identity.sources[0]"},
+		{"profile.yaml", `'\bMI300X\b'`, `'.*'`, "match.product"},
+		{"profile.yaml", "[Paris]", "[France]", "knownAnswer.answers[0]"},
+		{"profile.yaml", "[Paris]", "Paris", "knownAnswer.answers: "},
+		{"profile.yaml", "tokens: 4000", "tokens: 8192", "longStream.tokens"},
+		{"profile.yaml", "parser: regex", "parser: rocm", "tool.parser"},
+		{"profile.yaml", `'BDF: (\S+)'`, `'BDF: \S+'`, "tool.patterns.id"},
+		{"profile.yaml", "{{.Product}}", "{{.Name}}", "simulation.hardware.toolOutput.device"},
+		{"profile.yaml", "  taint:", "  hostFiles: [{path: /etc/../bin/sh}]\n  taint:", "simulation.hostFiles[0].path"},
+		{"profile.yaml", "name:", "# " + strings.Repeat("x", 1<<18) + "\nname:", "larger than the limit"},
+		{"runtime.yaml", "resourceName:", "resource:", `unknown field "spec.accelerator.resource"`},
+		{"runtime.yaml", `amd-gpu: "true"`, "amd-gpu: true", "spec.accelerator.nodeSelector.feature.node.kubernetes.io/amd-gpu: "},
+		{"runtime.yaml", "kind: InferenceRuntime", "kind: LLMService", "kind: expected InferenceRuntime"},
+		{"service.yaml", "memory: 32Gi", "memory: 32 GB", "spec.resources.memory: "},
+		{"service.yaml", "name: vllm-amd-mi300x", "name: other", "spec.runtime.name"},
+		{"service.yaml", "spec:", "---\nspec:", "expected one YAML document, got 2"},
+		{"hardwareprofile.yaml", "  identifiers:", "\tidentifiers:", "line 6"},
+	} {
+		t.Run(test.want, func(t *testing.T) {
+			_, err := edited(t, test.file, func(text string) string { return strings.Replace(text, test.old, test.new, 1) })
+			wantError(t, err, test.file+": ", test.want)
+		})
+	}
+}
+
+func TestAFileAsWindowsSavesItLoadsTheSame(t *testing.T) {
+	got, err := edited(t, "profile.yaml", func(text string) string {
+		return "\ufeff" + strings.ReplaceAll("# mine\n---\n"+text+"---\n", "\n", "\r\n")
+	})
+	wantError(t, err)
+	if want := named(t, "amd"); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestANewVendorsToolIsSimulatedWithoutARebuild(t *testing.T) {
+	p, err := edited(t, "profile.yaml", strings.NewReplacer("[amd-smi, static", "[hl-smi, static").Replace)
+	wantError(t, err)
+	if got := p.Simulated("stub").Tool.Command; !slices.Equal(got, []string{devices.StubPath, "tool"}) {
+		t.Errorf("command = %q", got)
+	}
+}
+
+func TestKubectlBuildsEachFolder(t *testing.T) {
+	kubectl, err := programs.Find("kubectl")
+	wantError(t, err)
+	if n := len(devices.All()); n != 7 {
+		t.Errorf("%d profiles, want 7", n)
+	}
+	eachProfile(t, func(t *testing.T, p *devices.Profile) {
+		output, err := exec.Command(kubectl, "kustomize", p.Name).CombinedOutput()
+		for _, kind := range []string{"InferenceRuntime", "LLMService", "HardwareProfile"} {
+			if err != nil || strings.Count(string(output), "\nkind: "+kind+"\n") != 1 {
+				t.Fatalf("want one %s, got %v:\n%s", kind, err, output)
+			}
+		}
+	})
+}
+
+func TestParseCacheListing(t *testing.T) {
+	files, err := devices.ParseCacheListing([]byte("/cache/b c\t7\t1700000000.5000000000\r\n/cache/a\t988097824\t1700000001.0000000000\n"))
+	want := []devices.CachedFile{{Path: "/cache/a", Size: 988097824, Modified: "1700000001.0000000000"}, {Path: "/cache/b c", Size: 7, Modified: "1700000000.5000000000"}}
+	if err != nil || !slices.Equal(files, want) {
+		t.Errorf("got %v, %v", files, err)
+	}
+	_, err = devices.ParseCacheListing([]byte("find: unrecognized: -printf\n"))
+	wantError(t, err, "unrecognized: -printf")
+}

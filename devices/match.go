@@ -1,0 +1,56 @@
+package devices
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/devices/inventory"
+)
+
+var spaces = strings.NewReplacer("-", " ", "_", " ")
+
+func (m Match) product(name string) bool { return m.Product.MatchString(spaces.Replace(name)) }
+
+// MatchesNode reports whether the node advertises the profile's resource, and no label says that it is another
+// product. Product labels are optional, so a node without them matches several profiles.
+func (p *Profile) MatchesNode(node *corev1.Node) bool {
+	if product, ok := node.Labels[p.NodeLabels.Product]; ok && !p.Match.product(product) {
+		return false
+	}
+	for key, pattern := range p.Match.Labels {
+		if !pattern.MatchString(node.Labels[key]) {
+			return false
+		}
+	}
+	return p.Resource() == "" || p.advertisedBy(node)
+}
+
+func (p *Profile) advertisedBy(node *corev1.Node) bool {
+	capacity, allocatable := node.Status.Capacity[p.Resource()], node.Status.Allocatable[p.Resource()]
+	return !capacity.IsZero() || !allocatable.IsZero()
+}
+
+// CheckInventory returns nil if the tool sees a usable device of the profile's product, and no device of another
+// product, since the engine might be running on that one.
+func (p *Profile) CheckInventory(seen inventory.Inventory) error {
+	if len(seen.Devices) == 0 {
+		return fmt.Errorf("expected the vendor's tool to see a device of the profile %s, but it sees none", p.Name)
+	}
+	for _, device := range seen.Devices {
+		switch m := p.Match; {
+		case !m.product(device.Product):
+			return fmt.Errorf("wrong device: the profile %s expects a product that matches `%s`, but device %s is %q", p.Name, m.Product, device.ID, device.Product)
+		case device.MemoryMiB < m.MinMemoryMiB:
+			return fmt.Errorf("wrong device: the profile %s expects at least %d MiB, but device %s (%s) shows %d", p.Name, m.MinMemoryMiB, device.ID, device.Product, device.MemoryMiB)
+		case m.MaxMemoryMiB > 0 && (device.MemoryMiB > m.MaxMemoryMiB || device.MemoryMiB == 0):
+			return fmt.Errorf("wrong device: the profile %s expects from 1 to %d MiB, but device %s (%s) shows %d", p.Name, m.MaxMemoryMiB, device.ID, device.Product, device.MemoryMiB)
+		}
+	}
+	if !slices.ContainsFunc(seen.Devices, inventory.Device.Usable) {
+		return fmt.Errorf("expected a healthy device, but the health of device %s is %q", seen.Devices[0].ID, seen.Devices[0].Health)
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+apiVersion: serving.noctaya.io/v1alpha1
+kind: LLMService
+metadata:
+  name: qwen-nvidia-a10
+spec:
+  model:
+    source:
+      uri: hf://Qwen/Qwen2.5-0.5B-Instruct
+  runtime:
+    name: vllm-nvidia-a10
+  resources:
+    accelerators: 1
+    cpu: "4"
+    memory: 16Gi
+  scaling:
+    min: 0
+    max: 2
+    target: 2
+    activationTimeout: 6m
+    scaleDownStabilization: 1m
+    drainTimeout: 2m
+  cache:
+    strategy: NodeLocalPVC
+    size: 10Gi
+    prewarm: true

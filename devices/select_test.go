@@ -1,0 +1,91 @@
+package devices_test
+
+import (
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/devices/inventory"
+)
+
+// wantError expects an error that holds each of the parts, or none if there are no parts.
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if (err == nil) != (len(parts) == 0) {
+		t.Fatalf("error = %v, want %q", err, parts)
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			t.Errorf("error = %v, want %q in it", err, part)
+		}
+	}
+}
+
+func simulatedNode(p *devices.Profile) (node corev1.Node) {
+	node.Labels = p.SimulatedNode().Labels
+	node.Status.Allocatable = corev1.ResourceList{p.Resource(): resource.MustParse("2")}
+	return node
+}
+
+func named(t *testing.T, device string, nodes ...corev1.Node) *devices.Profile {
+	t.Helper()
+	p, err := devices.Select(device, nodes)
+	wantError(t, err)
+	return p
+}
+
+func TestSelectWithoutACluster(t *testing.T) {
+	for device, want := range map[string]string{
+		"ascend": "ascend-910b3", "NVIDIA": "nvidia-a10", " Amd ": "amd-mi300x", "Ascend-310P-Duo": "ascend-310p-duo",
+		"./nvidia-h100/": "nvidia-h100", "nvidia-a100/profile.yaml": "nvidia-a100",
+	} {
+		if got := named(t, device).Name; got != want {
+			t.Errorf("%q selects %s, want %s", device, got, want)
+		}
+	}
+	for _, device := range []string{"tpu", "", "./missing"} {
+		_, err := devices.Select(device, nil)
+		wantError(t, err, "unknown device", "amd, ascend, nvidia", "ascend-310p-pro, ascend-910b3, nvidia-a10")
+	}
+	_, err := devices.Select(t.TempDir(), nil)
+	wantError(t, err, "profile.yaml: no such file")
+}
+
+func TestAVendorSelectsTheProfileThatMatchesTheNodes(t *testing.T) {
+	eachProfile(t, func(t *testing.T, p *devices.Profile) {
+		if got := named(t, p.Vendor, corev1.Node{}, simulatedNode(p)).Name; got != p.Name {
+			t.Errorf("selected %s", got)
+		}
+	})
+}
+
+func TestAVendorNeverGuesses(t *testing.T) {
+	a10, h100 := simulatedNode(named(t, "nvidia-a10")), simulatedNode(named(t, "nvidia-h100"))
+	_, err := devices.Select("nvidia", []corev1.Node{a10, h100})
+	wantError(t, err, "several", "nvidia-a10, nvidia-h100")
+	_, err = devices.Select("ascend", []corev1.Node{a10})
+	wantError(t, err, "no ascend profile", "none advertises huawei.com/Ascend310P or huawei.com/Ascend910")
+	a10.Labels["nvidia.com/gpu.product"] = "NVIDIA-A10G"
+	_, err = devices.Select("nvidia", []corev1.Node{a10})
+	wantError(t, err, "no nvidia profile", "NVIDIA-A10G")
+	a10.Labels = nil
+	_, err = devices.Select("nvidia", []corev1.Node{a10})
+	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100")
+}
+
+func TestCheckInventory(t *testing.T) {
+	check := func(profile string, seen ...inventory.Device) error {
+		return named(t, profile).CheckInventory(inventory.Inventory{Devices: seen})
+	}
+	sound := inventory.Device{ID: "0", Product: "910B3", MemoryMiB: 65536, Health: "OK"}
+	alarm := inventory.Device{ID: "1", Product: "910B3", MemoryMiB: 65536, Health: "Alarm"}
+	wantError(t, check("ascend-910b3", alarm, sound))
+	wantError(t, check("ascend-910b3", alarm), `"Alarm"`)
+	wantError(t, check("ascend-910b3"), "sees none")
+	wantError(t, check("nvidia-a10", inventory.Device{Product: "NVIDIA A10"}, inventory.Device{Product: "Tesla T4"}), "Tesla T4")
+	wantError(t, check("nvidia-h100", inventory.Device{Product: "NVIDIA GH100"}), "wrong device")
+	wantError(t, check("ascend-310p-pro", inventory.Device{Product: "310P3"}), "shows 0")
+}

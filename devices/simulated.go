@@ -1,0 +1,95 @@
+package devices
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/stub/engine"
+	"github.com/assay-project/assay/stub/simulation"
+)
+
+// StubPath is where the stub's image holds its binary.
+const StubPath = "/assay-stub"
+
+const (
+	stubTokenDelay = 20 * time.Millisecond
+	stubLongStream = 4 * time.Second
+	stubCPU        = "20m"
+	stubMemory     = "128Mi"
+	stubCache      = "64Mi"
+)
+
+// literal keeps the strings of a JSON text safe from the operator's templates and from kubelet's $(NAME).
+var literal = strings.NewReplacer("{{", `\u007b\u007b`, "$", `\u0024`)
+
+func seconds(n time.Duration) metav1.Duration { return metav1.Duration{Duration: n * time.Second} }
+
+// Simulated returns the profile as it runs without hardware: the stub in place of the engine, tiny sizes and
+// short times. Arguments, placement, resource name and mounts stay the real ones. The manifests are copies.
+func (p *Profile) Simulated(stubImage string) *Profile {
+	s := *p
+	s.IsSimulated = true
+	s.Runtime, s.Service, s.HardwareProfile = p.Runtime.DeepCopy(), p.Service.DeepCopy(), p.HardwareProfile.DeepCopy()
+	s.Limits = Limits{
+		Ready: seconds(60), Prewarm: seconds(60), ColdStart: seconds(60), ScaleOut: seconds(60),
+		ScaleDown: seconds(60), Request: seconds(30), Drain: seconds(45),
+	}
+	s.LongStream.Tokens = min(p.LongStream.Tokens, int(stubLongStream/stubTokenDelay))
+	s.CacheListing = []string{StubPath, "list-cache", cacheDir}
+	s.PluginPods = []PluginPods{{Selector: pluginNameLabel + "=" + pluginName, Container: pluginContainer}}
+	s.Tool.Topology = nil
+	if !slices.Contains(simulation.Tools(), p.Tool.Command[0]) {
+		s.Tool.Command = []string{StubPath, "tool"}
+	}
+	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
+	simulateService(&s.Service.Spec)
+	if s.HardwareProfile != nil {
+		simulateBounds(s.HardwareProfile.Spec.Identifiers)
+	}
+	return &s
+}
+
+func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known KnownAnswer) {
+	// Several words, so that a stream has a middle at which a fault can strike.
+	answers, _ := json.Marshal(map[string]string{strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer."})
+	spec.Container.Image = image
+	spec.Prewarm.Command = []string{StubPath, "download", "{{.Model.Path}}"}
+	for _, variable := range []v1alpha1.EnvVar{
+		{Name: engine.EnvStartupDelay, Value: "1s"},
+		{Name: engine.EnvTokenDelay, Value: stubTokenDelay.String()},
+		{Name: engine.EnvTokenCount, Value: "16"},
+		{Name: engine.EnvAnswers, Value: literal.Replace(string(answers))},
+	} {
+		others := slices.DeleteFunc(spec.Container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == variable.Name })
+		spec.Container.Env = append(others, variable)
+	}
+}
+
+func simulateService(spec *v1alpha1.LLMServiceSpec) {
+	spec.Resources.CPU, spec.Resources.Memory = new(resource.MustParse(stubCPU)), new(resource.MustParse(stubMemory))
+	for _, list := range []corev1.ResourceList{spec.Resources.Requests, spec.Resources.Limits} {
+		delete(list, corev1.ResourceCPU)
+		delete(list, corev1.ResourceMemory)
+	}
+	spec.Cache.Size, spec.Cache.StorageClassName = new(resource.MustParse(stubCache)), nil
+	spec.Scaling.ScaleDownStabilization, spec.Scaling.DrainTimeout, spec.Scaling.ActivationTimeout = seconds(5), seconds(30), seconds(60)
+	spec.Endpoint.ColdStart.HeartbeatInterval = seconds(1)
+}
+
+func simulateBounds(identifiers []hardwarev1.Identifier) {
+	sizes := map[string]string{string(corev1.ResourceCPU): stubCPU, string(corev1.ResourceMemory): stubMemory}
+	for i := range identifiers {
+		if size, ok := sizes[identifiers[i].Identifier]; ok {
+			identifiers[i].MinCount, identifiers[i].DefaultCount = intstr.FromString(size), intstr.FromString(size)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+// Command assay-stub stands in for everything that needs an accelerator: the engine, the model download, the
+// device plugin and the vendor's tool.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/assay-project/assay/stub/internal/weights"
+	"github.com/assay-project/assay/stub/simulation"
+)
+
+var version = "dev"
+
+const usage = `assay-stub imitates vLLM and its hardware. Nothing it prints is hardware evidence.
+
+  assay-stub [vllm serve] [MODEL] [--flags]   serve the OpenAI API; vLLM's flags are accepted
+  assay-stub download MODEL                   put fake weights into HF_HOME or MODELSCOPE_CACHE
+  assay-stub list-cache DIR                   print each file's path, size and time
+  assay-stub device-plugin                    advertise simulated devices to kubelet
+  assay-stub tool                             print this container's devices as the vendor's tool would
+  assay-stub pause                            wait for a signal, as a pod's sandbox
+  assay-stub version
+`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := process{os.Getenv, os.Stdout}.run(ctx, os.Args)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "assay-stub:", err)
+		os.Exit(1)
+	}
+}
+
+// process is what the commands see of their surroundings.
+type process struct {
+	getenv func(string) string
+	stdout io.Writer
+}
+
+func (p process) run(ctx context.Context, argv []string) error {
+	command, args := "", argv[1:]
+	if len(args) > 0 {
+		command = args[0]
+	}
+	if command == "tool" || slices.Contains(simulation.Tools(), command) || slices.Contains(simulation.Tools(), filepath.Base(argv[0])) {
+		return p.tool()
+	}
+	operands := map[string]int{"download": 1, "list-cache": 1, "device-plugin": 0, "pause": 0, "version": 0}
+	if n, known := operands[command]; known && len(args) != n+1 {
+		return fmt.Errorf("%s takes %d arguments, got %q\n\n%s", command, n, args[1:], usage)
+	}
+	var err error
+	switch command {
+	case "download":
+		err = p.download(args[1])
+	case "list-cache":
+		err = weights.List(p.stdout, args[1])
+	case "device-plugin":
+		err = p.devicePlugin(ctx)
+	case "pause":
+		signal.Ignore(syscall.SIGCHLD) // the kernel then reaps the pod's orphans
+		<-ctx.Done()
+	case "version", "--version":
+		_, err = fmt.Fprintln(p.stdout, version)
+	case "help", "--help", "-h":
+		_, err = io.WriteString(p.stdout, usage)
+	default:
+		err = p.serve(ctx, args)
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+// Package simulation describes accelerators that do not exist: what the simulated device plugin advertises, and
+// what the simulated vendor tool prints. A device profile supplies the vendor's notation as data.
+package simulation
+
+import (
+	"fmt"
+	"slices"
+)
+
+// The environment variables by which the parts of a simulation talk to each other.
+const (
+	// EnvConfig holds the plugin's Config as JSON.
+	EnvConfig = "STUB_PLUGIN_CONFIG"
+	// EnvToolOutput is set by the plugin's Allocate to what the vendor's tool prints in that container.
+	EnvToolOutput = "STUB_TOOL_OUTPUT"
+)
+
+// Kubelet's folders, which the plugin needs mounted at the same paths.
+const (
+	PluginDir       = "/var/lib/kubelet/device-plugins"
+	PodResourcesDir = "/var/lib/kubelet/pod-resources"
+)
+
+// Mark is the first line that the simulated tool prints.
+const Mark = "# SIMULATED by assay-stub: these devices do not exist, and this output is no hardware evidence"
+
+// MaxDevices bounds Config.Count.
+const MaxDevices = 64
+
+// Tools lists the names under which the stub binary acts as a vendor's tool.
+func Tools() []string { return []string{"amd-smi", "npu-smi", "nvidia-smi"} }
+
+// Fault is a way for the plugin to misbehave. The empty Fault is correct behaviour.
+type Fault string
+
+const (
+	// WrongDevice makes the tool show another product.
+	WrongDevice Fault = "wrong-device"
+	// NoAllocation advertises devices, but gives a container none that can be named or seen.
+	NoAllocation Fault = "no-allocation"
+	// SharedDevice advertises shares of one physical device.
+	SharedDevice Fault = "shared-device"
+	// LeakedDevice withdraws a device for good once a backend has let go of it.
+	LeakedDevice Fault = "leaked-device"
+)
+
+// Faults lists every Fault.
+func Faults() []Fault { return []Fault{WrongDevice, NoAllocation, SharedDevice, LeakedDevice} }
+
+// Hardware is one kind of device in its vendor's notation. Its templates see the fields of Chip.
+type Hardware struct {
+	Product string `json:"product"`
+	// WrongProduct is a product that the profile does not match, for the fault WrongDevice.
+	WrongProduct string `json:"wrongProduct"`
+	MemoryMiB    int    `json:"memoryMiB"`
+	// ChipsPerCard is how many devices sit on one card; 0 means 1.
+	ChipsPerCard int `json:"chipsPerCard,omitempty"`
+	// ID is the template of the ID that kubelet holds.
+	ID string `json:"id"`
+	// ShareID is the template of the ID of one share of a device, for the fault SharedDevice.
+	ShareID string `json:"shareID"`
+	// VisibleEnv is the variable, if any, in which the vendor's plugin lists a container's devices.
+	VisibleEnv string `json:"visibleEnv,omitempty"`
+	// VisibleID is the template of a device's entry in that list; by default its ID.
+	VisibleID string `json:"visibleID,omitempty"`
+	// ToolOutput is what the vendor's tool prints.
+	ToolOutput ToolOutput `json:"toolOutput"`
+}
+
+// ToolOutput is a Head, then the template Device for each device of the container.
+type ToolOutput struct {
+	Head   string `json:"head,omitempty"`
+	Device string `json:"device"`
+}
+
+// Chip is the data of Hardware's templates.
+type Chip struct {
+	// Index counts the node's devices from 0; Card and OnCard place the device on a card.
+	Index, Card, OnCard int
+	// Share counts the shares of one device from 0.
+	Share     int
+	ID        string
+	Product   string
+	MemoryMiB int
+}
+
+// Config is one node's simulated devices.
+type Config struct {
+	Resource string   `json:"resource"`
+	Count    int      `json:"count"`
+	Fault    Fault    `json:"fault,omitempty"`
+	Hardware Hardware `json:"hardware"`
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Resource == "":
+		return fmt.Errorf("expected a resource name to advertise, such as %q", "nvidia.com/gpu")
+	case c.Count < 1 || c.Count > MaxDevices:
+		return fmt.Errorf("expected from 1 to %d simulated devices, got %d", MaxDevices, c.Count)
+	case c.Fault != "" && !slices.Contains(Faults(), c.Fault):
+		return fmt.Errorf("unknown plugin fault %q: use one of %v", c.Fault, Faults())
+	}
+	return nil
+}
