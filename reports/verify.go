@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -43,9 +42,9 @@ func Verify(dir string, keys ...*PublicKey) (*Verified, error) {
 	if len(keys) == 0 {
 		return nil, errors.New("no public key to verify with")
 	}
-	root, err := os.OpenRoot(dir)
+	root, err := openFolder(dir)
 	if err != nil {
-		return nil, fmt.Errorf("expected a report folder, which holds %s: %w", ReportFile, err)
+		return nil, err
 	}
 	defer root.Close()
 
@@ -61,12 +60,9 @@ func Verify(dir string, keys ...*PublicKey) (*Verified, error) {
 
 // readSigned returns the report only if it is signed and consistent. It builds nothing from unsigned bytes.
 func readSigned(root *os.Root, keys []*PublicKey) (*Report, *PublicKey, error) {
-	data, err := readRegular(root, ReportFile, MaxReportSize)
-	if err == nil {
-		err = checkVersion(data)
-	}
+	data, err := readReportFile(root)
 	if err != nil {
-		return nil, nil, problemIn(ReportFile, err)
+		return nil, nil, err
 	}
 	bundle, err := readRegular(root, AttestationFile, maxBundleSize)
 	if err != nil {
@@ -80,12 +76,9 @@ func readSigned(root *os.Root, keys []*PublicKey) (*Report, *PublicKey, error) {
 		return nil, nil, fmt.Errorf("%s is not the file that was signed", ReportFile)
 	}
 
-	report, err := parseReport(data)
+	report, err := parseConsistent(data)
 	if err != nil {
-		return nil, nil, problemIn(ReportFile, err)
-	}
-	if earned := ComputeClaim(report); !reflect.DeepEqual(earned, report.Claim) {
-		return nil, nil, fmt.Errorf("%s claims %+v, but its results earn %+v", ReportFile, report.Claim, earned)
+		return nil, nil, err
 	}
 	if expected, err := newStatement(report, data); err != nil || !proto.Equal(expected, statement) {
 		return nil, nil, fmt.Errorf("the statement in %s does not say what %s says", AttestationFile, ReportFile)

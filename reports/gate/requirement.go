@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-project/assay/reports"
+)
+
+// clockSkew is how far in the future a run may seem to have ended.
+const clockSkew = 5 * time.Minute
+
+// requirement is one row of a decision. Its test gives a reason for either answer.
+type requirement struct {
+	name string
+	test func(*reports.Report) (met bool, reason string)
+}
+
+func soundRun() requirement {
+	return requirement{"sound run", func(r *reports.Report) (bool, string) {
+		switch {
+		case len(r.Run.InjectedFaults) > 0:
+			return false, "faults were injected: " + strings.Join(r.Run.InjectedFaults, ", ")
+		case r.Run.Error != "":
+			return false, "the run broke outside its checks: " + r.Run.Error
+		}
+		return true, "no injected fault, and no error outside the checks"
+	}}
+}
+
+func notSimulated() requirement {
+	return requirement{"not simulated", func(r *reports.Report) (bool, string) {
+		if r.Observations.Simulated {
+			return false, "the run was simulated, and the policy does not set allowSimulated"
+		}
+		return true, "neither the stub nor the simulated plugin took part"
+	}}
+}
+
+func reaches(level reports.Level) requirement {
+	return requirement{"level " + string(level), func(r *reports.Report) (bool, string) {
+		reason := "the claim is " + string(r.Claim.Level)
+		if shortfalls := r.Shortfalls(); len(shortfalls) > 0 {
+			reason += " (" + strings.Join(shortfalls, "; ") + ")"
+		}
+		return r.Claim.Level.Reaches(level), reason
+	}}
+}
+
+func claimFlags(d Device) []requirement {
+	var all []requirement
+	add := func(wanted bool, name string, get func(reports.Claim) bool) {
+		if wanted {
+			all = append(all, requirement{name, func(r *reports.Report) (bool, string) {
+				return get(r.Claim), fmt.Sprintf("claim.%s is %t", name, get(r.Claim))
+			}})
+		}
+	}
+	add(d.Hardware, "hardware", func(c reports.Claim) bool { return c.Hardware })
+	add(d.MultiReplica, "multiReplica", func(c reports.Claim) bool { return c.MultiReplica })
+	add(d.MultiDevice, "multiDevice", func(c reports.Claim) bool { return c.MultiDevice })
+	return all
+}
+
+func recent(limit time.Duration, asWritten string, now time.Time) requirement {
+	return requirement{"maxAge " + asWritten, func(r *reports.Report) (bool, string) {
+		age, reason := now.Sub(r.Run.Ended), "the run ended "+r.Run.Ended.UTC().Format("2006-01-02 15:04 UTC")
+		if age < -clockSkew {
+			return false, reason + ", which is in the future"
+		}
+		return age <= limit, fmt.Sprintf("%s, %.1f days ago", reason, max(age, 0).Hours()/24)
+	}}
+}
+
+// stack returns the requirements on what the run was made of.
+func stack(d Device) []requirement {
+	var all []requirement
+	named := func(field, wanted string, get func(reports.Run) string) {
+		if wanted != "" {
+			all = append(all, requirement{field + " " + wanted, func(r *reports.Report) (bool, string) {
+				return sameName(get(r.Run), wanted), "the run has " + cmp.Or(get(r.Run), "none")
+			}})
+		}
+	}
+	named("implementation", d.Implementation, func(r reports.Run) string { return r.Implementation })
+	named("scalerMode", d.ScalerMode, func(r reports.Run) string { return r.ScalerMode })
+	for _, wanted := range d.Integrations {
+		all = append(all, requirement{"integration " + wanted, func(r *reports.Report) (bool, string) {
+			used := r.Claim.Integrations
+			return slices.ContainsFunc(used, func(name string) bool { return sameName(name, wanted) }),
+				"the run used " + cmp.Or(strings.Join(used, ", "), "none")
+		}})
+	}
+	for _, id := range d.Checks {
+		all = append(all, requirement{"check " + id, func(r *reports.Report) (bool, string) {
+			status := r.Check(reports.CheckID(strings.ToLower(id))).Status
+			return status == reports.StatusPassed, "its status is " + string(status)
+		}})
+	}
+	for _, key := range slices.Sorted(maps.Keys(d.Stack)) {
+		all = append(all, baselineIs(key, d.Stack[key]))
+	}
+	return all
+}
+
+// baselineIs is met only if every item under key has the value. An unknown item has none.
+func baselineIs(key, value string) requirement {
+	return requirement{fmt.Sprintf("stack %s = %s", key, value), func(r *reports.Report) (bool, string) {
+		met, reason := false, "the baseline has no such item"
+		for _, item := range r.Baseline {
+			if sameName(item.Key(), key) {
+				if met, reason = item.Value != "" && item.Value == value, "the baseline has "+item.Text(); !met {
+					break
+				}
+			}
+		}
+		return met, reason
+	}}
+}
+
+func sameName(recorded, typed string) bool {
+	return strings.EqualFold(recorded, strings.TrimSpace(typed))
+}
