@@ -149,4 +149,6 @@ func (t *tree) addLinks(folder string) error {
 	return nil
 }
 
-func below(dir, name string) bool { return dir == "." || name == dir || strings.HasPrefix(name, dir+"/") }
+func below(dir, name string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
