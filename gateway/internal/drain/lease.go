@@ -34,7 +34,7 @@ func Take(ctx context.Context, address string) (*Lease, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := leaseClient.Do(request)
+	response, err := leaseClient.Do(request) //nolint:bodyclose // the open body is the lease
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,6 @@ import (
 // heartbeat is an SSE comment. No blank line follows: openai-go takes one for an empty event, and fails to parse it.
 const heartbeat = ": heartbeat\n"
 
-const eventStream = "text/event-stream"
-
 // exchange is one request and its response. It belongs to the handler's goroutine.
 type exchange struct {
 	*Proxy
@@ -63,7 +61,7 @@ func (x *exchange) beat() error {
 			x.nextBeat = time.Time{}
 			return nil
 		}
-		x.w.Header().Set("Content-Type", eventStream)
+		x.w.Header().Set("Content-Type", "text/event-stream")
 		x.commit(http.StatusOK, true)
 	}
 	x.nextBeat = time.Now().Add(x.HeartbeatInterval)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +17,7 @@ var buffers = sync.Pool{New: func() any { return new([16 << 10]byte) }}
 
 // relay passes the engine's response on. An error means that the client has not had all of it.
 func (x *exchange) relay(response *http.Response, body io.Reader) error {
-	sse := response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), eventStream)
+	sse := upstream.IsEventStream(response)
 	if x.committed && !sse {
 		return x.relayAsEvent(response.StatusCode, body)
 	}

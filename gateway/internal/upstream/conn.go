@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -63,6 +64,9 @@ func (c *Conn) Send(r Request) {
 func (c *Conn) Receive(waiter Waiter) (*http.Response, error) {
 	c.waiter = waiter
 	if _, err := c.reader.Peek(1); err != nil {
+		if c.Reused() && !errors.Is(err, net.ErrClosed) { // and not by our own cancellation
+			c.host.retrial()
+		}
 		// A FIN acknowledges all that its sender has received. If part of the request is unacknowledged after one,
 		// the engine had closed the connection before the request came. A reset proves nothing of the kind.
 		if c.sendErr != nil || errors.Is(err, io.EOF) && c.socket.unacknowledged() {
@@ -95,8 +99,14 @@ func (c *Conn) Release() {
 		c.close()
 		return
 	}
+	streamed := IsEventStream(c.response)
 	c.detach, c.waiter, c.received, c.response, c.complete = nil, nil, 0, nil, false
-	c.host.putIdle(c)
+	c.host.putIdle(c, streamed)
+}
+
+// IsEventStream reports whether a response is a successful stream of server-sent events.
+func IsEventStream(response *http.Response) bool {
+	return response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 }
 
 func (c *Conn) close() { _ = c.socket.Close() }

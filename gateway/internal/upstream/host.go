@@ -26,10 +26,12 @@ var dialer = net.Dialer{
 type Host struct {
 	address string
 
-	mu     sync.Mutex // guards the rest
-	idle   []*Conn    // oldest first
-	reaper *time.Timer
-	closed bool
+	mu          sync.Mutex // guards the rest
+	idle        []*Conn    // oldest first
+	reaper      *time.Timer
+	closed      bool
+	afterStream habit
+	trial       *Conn
 }
 
 // NewHost dials nothing yet.
@@ -57,6 +59,9 @@ func (h *Host) Close() {
 	defer h.mu.Unlock()
 	h.closed = true
 	h.dropOldest(len(h.idle))
+	if h.trial != nil {
+		h.trial.close()
+	}
 }
 
 func (h *Host) takeIdle() *Conn {
@@ -71,17 +76,22 @@ func (h *Host) takeIdle() *Conn {
 	return c
 }
 
-func (h *Host) putIdle(c *Conn) {
+func (h *Host) putIdle(c *Conn, streamed bool) {
 	c.idleSince = time.Now()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.closed {
+	switch {
+	case h.closed:
 		c.close()
-		return
-	}
-	h.idle = append(h.idle, c)
-	if h.reaper == nil {
-		h.reaper = time.AfterFunc(IdleTimeout/2, h.reap)
+	case !streamed || h.afterStream == keeps:
+		h.idle = append(h.idle, c)
+		if h.reaper == nil {
+			h.reaper = time.AfterFunc(IdleTimeout/2, h.reap)
+		}
+	case h.afterStream == untried && h.trial == nil:
+		h.startTrial(c)
+	default:
+		c.close()
 	}
 }
 
