@@ -3,7 +3,8 @@ package chart
 
 import "embed"
 
-// FS holds the chart in its folder Dir, and its CRDs in Dir/crds.
+// FS holds the chart in its folder Dir. The serving CRDs are in Dir/crds. HardwareProfile's, which a cluster may
+// have from elsewhere, is in Dir/shared-crds.
 //
 //go:embed all:assay
 var FS embed.FS

@@ -18,6 +18,10 @@ nodeSelector: {}
 tolerations: []
 priorityClassName: ""
 
+# Install the HardwareProfile CRD unless the cluster has someone else's. Tools that only render the chart cannot see that:
+# with them, turn this off beside Open Data Hub.
+installProfileCRD: true
+
 webhook:
   # Turn it off where Open Data Hub's own webhook applies hardware profiles.
   enabled: true

@@ -20,7 +20,7 @@ import (
 const (
 	chartDir     = "chart/assay"
 	manifestFile = "install.yaml"
-	profilesCRD  = chartDir + "/crds/infrastructure.opendatahub.io_hardwareprofiles.yaml"
+	profilesCRD  = chartDir + "/shared-crds/infrastructure.opendatahub.io_hardwareprofiles.yaml"
 )
 
 // The stock pattern of a quantity admits exponents that Go cannot parse, such as 1e1.5, or only in minutes. One stored
@@ -53,7 +53,7 @@ func main() {
 }
 
 func tightenQuantities() error {
-	files, err := filepath.Glob(chartDir + "/crds/*.yaml")
+	files, err := filepath.Glob(chartDir + "/*crds/*.yaml")
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err == nil {

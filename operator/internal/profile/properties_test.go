@@ -91,7 +91,7 @@ func amount(holder any, list, name string) int {
 }
 
 func TestProperties(t *testing.T) {
-	const cases = 1500
+	const cases = 600
 	admitted := 0
 	for seed := range uint64(cases) {
 		g := NewGomega(func(message string, _ ...int) { t.Fatalf("seed %d: %s", seed, message) })

@@ -11,6 +11,7 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:storageversion
 // +kubebuilder:resource:shortName=hwp,categories=assay
+// +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:metadata:labels="app.kubernetes.io/component=hardware-profile-crd"
 // +kubebuilder:printcolumn:name=Accelerator,type=string,JSONPath=`.spec.identifiers[?(@.resourceType=="Accelerator")].identifier`
 // +kubebuilder:printcolumn:name=Min,type=string,JSONPath=`.spec.identifiers[?(@.resourceType=="Accelerator")].minCount`

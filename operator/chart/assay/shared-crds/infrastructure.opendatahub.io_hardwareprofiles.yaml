@@ -3,6 +3,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.22.0
+    helm.sh/resource-policy: keep
   labels:
     app.kubernetes.io/component: hardware-profile-crd
   name: hardwareprofiles.infrastructure.opendatahub.io
