@@ -56,7 +56,7 @@ func readDocument(files fs.FS, name string) ([]byte, error) {
 		if err := documents.Decode(&fields); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w (expected plain YAML; look for tabs, no-break spaces or a Markdown fence)", err)
 		}
 		filled += min(len(fields), 1)
 	}

@@ -37,6 +37,7 @@ var layouts = map[string]string{
 	"nvidia-xml":   "535.104.05|CUDA 12.2|92.00.19.00.10|[{GPU-a NVIDIA A100-SXM4-40GB 40960  00000000:17:00.0 true [{  4864}]}]|[]",
 	"regex-amd":    "|||[{0000:05:00.0 AMD Instinct MI300X 0 unknown  false []} {0000:26:00.0 AMD Instinct MI300X 196608 good  false []}]|[]",
 
+	"npu-a3+npu-board":         "25.2.0||7.5.0.2.220|[{6 Ascend910 65536 OK 0000:91:00.0 false []} {7 Ascend910 65536 OK 0000:93:00.0 false []}]|[]",
 	"nvidia-list+nvidia-query": "610.20|CUDA 13.3|96.00.30.00.01|[{GPU-a NVIDIA H100 PCIe 81559 needs Reset 00000000:17:00.0 true [{MIG-a0 1g.10gb 9984}]} {GPU-b NVIDIA H100 PCIe 0   false []}]|[{GPU0 GPU1 NV12}]",
 	"nvidia-list+nvidia-table": "610.20|CUDA 13.0||[{GPU-a NVIDIA H100 PCIe 0   true [{MIG-a0 1g.10gb 0}]} {GPU-b NVIDIA H100 PCIe 0   false []}]|[{GPU0 GPU1 NV12}]",
 }
@@ -80,6 +81,7 @@ func TestOutputThatCannotBeTrustedIsRefusedAndKept(t *testing.T) {
 		{"npu", "dcmi module initialize failed. ret is -8005", "-8005"},
 		{"npu", npu[:strings.Index(npu, "| 0 ")], "ends before the second row of NPU 4"},
 		{"npu", strings.Replace(npu, "| 0             | 0000:C1", "0000:C1", 1), "expected the second row of NPU 4"},
+		{"npu", "ascendhal_version=7.1\nVersion=24.1.0\nInnerversion=V100\n", `driver "24.1.0" but no device`},
 		{"npu", npu + npu, "appears twice"},
 		{"nvidia", "No devices were found", "No devices were found"},
 		{"nvidia", csv[:len(csv)-20], "8 columns, got 7"},

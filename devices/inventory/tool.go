@@ -79,7 +79,7 @@ func (t Tool) Parse(output []byte) (Inventory, error) {
 		found = t.Patterns.parse(text)
 	}
 	if err == nil {
-		err = checkDevices(found.Devices, text)
+		err = found.check(text)
 	}
 	if err != nil {
 		found, err = Inventory{}, fmt.Errorf("reading the output of %s: %w", t.Command[0], err)
@@ -90,15 +90,17 @@ func (t Tool) Parse(output []byte) (Inventory, error) {
 
 var errTooMany = fmt.Errorf("more than the limit of %d devices", maxDevices)
 
-func checkDevices(devices []Device, text string) error {
-	if len(devices) == 0 {
-		return fmt.Errorf("expected at least one device, found none in %q", start(text))
-	}
-	if len(devices) > maxDevices {
+func (found Inventory) check(text string) error {
+	switch n := len(found.Devices); {
+	case n == 0 && found.Driver != "":
+		return fmt.Errorf("it names the driver %q but no device: add the output that lists the devices", found.Driver)
+	case n == 0:
+		return fmt.Errorf("expected at least one device, in the tool's own layout and unedited, but found none in %q", start(text))
+	case n > maxDevices:
 		return errTooMany
 	}
 	seen := map[string]bool{}
-	for i, device := range devices {
+	for i, device := range found.Devices {
 		switch {
 		case device.ID == "":
 			return fmt.Errorf("device %d has no ID", i+1)
