@@ -1,14 +1,11 @@
 package programs
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 // goModule builds commands inside their maker's own module, so that its go.sum and its replace
@@ -58,26 +55,4 @@ func Download(ctx context.Context, path, version string) (dir, sum string, err e
 	var module struct{ Dir, Sum string }
 	err = json.Unmarshal(out, &module)
 	return module.Dir, module.Sum, err
-}
-
-// Go prepares a go command that makes static binaries.
-func Go(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")
-	// An interrupt lets go remove its work folder.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	return cmd
-}
-
-// Output runs cmd and returns its standard output. An error ends with the last that cmd printed.
-func Output(cmd *exec.Cmd) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		printed := append(out, stderr.Bytes()...)
-		printed = printed[max(0, len(printed)-2000):]
-		return nil, fmt.Errorf("%s: %w\n%s", strings.Join(cmd.Args, " "), err, bytes.TrimSpace(printed))
-	}
-	return out, nil
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var version = "dev"
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRootCommand().ExecuteContext(ctx)
@@ -34,7 +32,19 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-	// one a line
+		newDevicesCommand(),
+		newInventoryCommand(),
+		newRunCommand(),
+		newDoctorCommand(),
+		newImagesCommand(),
+		newCleanCommand(),
+		newVersionCommand(),
+		newLabCommand(),
+		newVerifyCommand(),
+		newGateCommand(),
+		newDiffCommand(),
+		newMatrixCommand(),
+		newKeygenCommand(),
 	)
 	return root
 }

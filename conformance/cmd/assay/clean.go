@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/tenancy"
+)
+
+func newCleanCommand() *cobra.Command {
+	var kubeconfig, context string
+	cmd := &cobra.Command{
+		Use:   "clean",
+		Short: "Remove what killed or kept runs left on a cluster, and spare runs that are alive",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if kubeconfig+context == "" {
+				return errors.New("name the cluster with --kubeconfig or --context; the embedded lab leaves nothing to clean")
+			}
+			cluster, err := kube.ConnectNamed(kubeconfig, context)
+			if err != nil {
+				return err
+			}
+			say := func(line string) { fmt.Fprintln(cmd.OutOrStdout(), line) }
+			if err := tenancy.Clean(cmd.Context(), cluster, say); err != nil {
+				return err
+			}
+			say("Nothing is left of ended runs.")
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&kubeconfig, "kubeconfig", "", "kubeconfig file of the cluster")
+	cmd.Flags().StringVar(&context, "context", "", "kube-context of the cluster")
+	return cmd
+}

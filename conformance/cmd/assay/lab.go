@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/devices"
+)
+
+func newLabCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "lab",
+		Short: "Start or end a real Kubernetes with KEDA, the operator and simulated accelerators",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	dir := cmd.PersistentFlags().String("dir", ".assay-lab", "folder for the lab's kubeconfig, runtime.yaml and log")
+	cmd.AddCommand(newLabUpCommand(dir), newLabDownCommand(dir))
+	return cmd
+}
+
+func newLabUpCommand(dir *string) *cobra.Command {
+	var config lab.Config
+	var device string
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Start a lab, and return when it is ready",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.Profile, err = devices.Select(device, nil); err != nil {
+				return err
+			}
+			config.Progress = func(line string) { cmd.PrintErrln(line) }
+			running, err := lab.Up(cmd.Context(), config, *dir)
+			if err != nil {
+				return err
+			}
+			folder, err := filepath.Abs(*dir)
+			fmt.Fprintf(cmd.OutOrStdout(), "The lab is up. Its %s devices are simulated, and no hardware evidence.\n"+
+				"  kubeconfig      %s\n  stub runtime    %s\n  operator image  %s\n  gateway image   %s\n",
+				config.Profile.Name, filepath.Join(folder, lab.KubeconfigFile), filepath.Join(folder, lab.RuntimeFile),
+				running.Images.Operator, running.Images.Gateway)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")
+	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0, "number of simulated devices (default: enough for the profile)")
+	cmd.Flags().BoolVar(&config.WithoutOperator, "without-operator", false, "push the operator's images, but do not install it")
+	return cmd
+}
+
+func newLabDownCommand(dir *string) *cobra.Command {
+	return &cobra.Command{
+		Use:   "down",
+		Short: "End a lab, and remove all that it held",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			wasRunning, err := lab.Down(cmd.Context(), *dir)
+			if err != nil {
+				return err
+			}
+			if wasRunning {
+				fmt.Fprintln(cmd.OutOrStdout(), "The lab is down.")
+			} else {
+				fmt.Fprintf(cmd.OutOrStdout(), "No lab was running in %s.\n", *dir)
+			}
+			return nil
+		},
+	}
+}

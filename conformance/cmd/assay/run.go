@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-project/assay/conformance"
+	"github.com/assay-project/assay/reports"
+)
+
+// withOptions gives a command the suite's flags, and calls run with what they say.
+func withOptions(cmd *cobra.Command, run func(conformance.Options) error) *cobra.Command {
+	fs := flag.NewFlagSet(cmd.Name(), flag.ContinueOnError)
+	flags := conformance.RegisterFlags(fs)
+	cmd.Flags().AddGoFlagSet(fs)
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(*cobra.Command, []string) error {
+		options, err := flags.Options()
+		if err != nil {
+			return err
+		}
+		return run(options)
+	}
+	return cmd
+}
+
+func newRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "run --level LEVEL --device DEVICE",
+		Short:   "Run the conformance suite, and write a signed report",
+		Example: "  assay run --level scale-to-zero --device ascend\n  assay run --level scale-to-zero --device nvidia --context my-cluster",
+	}
+	return withOptions(cmd, func(options conformance.Options) error {
+		result, err := conformance.Run(cmd.Context(), options, cmd.OutOrStdout())
+		if err != nil {
+			return err
+		}
+		report := result.Report
+		judged := slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return c.Status != reports.StatusNotRun })
+		switch {
+		case report.Run.Error != "" && !judged:
+			return errors.New("the run could not start; the reason is above, and in its report")
+		case !report.Passed():
+			return failed(fmt.Errorf("the run earned %s, not %s", report.Claim.Level, report.RequestedLevel.Claim()))
+		case slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return c.Status == reports.StatusFailed || c.Status == reports.StatusError }):
+			return failed(errors.New("the run earned its level, but an extended check did not pass"))
+		}
+		return nil
+	})
+}
+
+func newDoctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Find what would keep a run from working, and say how to mend it",
+		Long:  "Doctor takes the options of run, with the top level as the default. It changes nothing.",
+	}
+	return withOptions(cmd, func(options conformance.Options) error {
+		options.Level = cmp.Or(options.Level, string(reports.LevelScaleToZero))
+		if options.Kubeconfig+options.Context == "" {
+			options.Device = cmp.Or(options.Device, "nvidia") // what the lab needs of a host is the same for all
+		}
+		healthy, err := conformance.Doctor(cmd.Context(), options, cmd.OutOrStdout())
+		if err == nil && !healthy {
+			return failed(errors.New("a run would not work"))
+		}
+		return err
+	})
+}
+
+func newImagesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "images --device DEVICE",
+		Short: "List the images that a run pulls on a named cluster",
+		Long:  "Images takes the options of run, with the top level as the default. It contacts nothing.",
+	}
+	return withOptions(cmd, func(options conformance.Options) error {
+		options.Level = cmp.Or(options.Level, string(reports.LevelScaleToZero))
+		images, err := conformance.Images(options)
+		for _, image := range images {
+			fmt.Fprintln(cmd.OutOrStdout(), image)
+		}
+		return err
+	})
+}

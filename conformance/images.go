@@ -1,0 +1,90 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/imagefacts"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/redact"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/reports"
+)
+
+// Images lists every image that a run with these options pulls on a named cluster that has no operator
+// yet, after any mirror is applied. It contacts nothing.
+func Images(options Options) ([]string, error) {
+	options.Context = cmp.Or(options.Context, "any")
+	s, err := options.understand()
+	if err != nil {
+		return nil, err
+	}
+	profile, err := devices.Select(s.Device, nil)
+	if err != nil {
+		return nil, err
+	}
+	var images []string
+	if s.level.Includes(reports.LevelRuntime) && s.Simulate {
+		images = append(images, s.imageOf(build.Stub))
+	} else if s.level.Includes(reports.LevelRuntime) {
+		images = append(images, mirrored(s.ImageMirror, profile.Runtime.Spec.Container.Image))
+	}
+	if s.needsOperator() && s.implementation == nil {
+		images = append(images, s.imageOf(build.Operator), s.imageOf(build.Gateway))
+	}
+	return images, nil
+}
+
+// imageOf is the image of one of Assay's commands on a named cluster: the user's, or this version's release.
+func (s settings) imageOf(command build.Command) string {
+	chosen := map[build.Command]string{build.Operator: s.OperatorImage, build.Gateway: s.GatewayImage, build.Stub: s.StubImage}
+	return mirrored(s.ImageMirror, cmp.Or(chosen[command], command.Repository()+":"+build.Version()))
+}
+
+// mirrored puts mirror in place of the image's registry, and keeps its path, tag and digest.
+func mirrored(mirror, image string) string {
+	mirror = strings.TrimSuffix(mirror, "/")
+	reference, err := name.ParseReference(image)
+	if mirror == "" || err != nil || strings.HasPrefix(image, mirror+"/") {
+		return image
+	}
+	moved := mirror + "/" + reference.Context().RepositoryStr()
+	if tag := kube.ImageTag(image); tag != "" {
+		moved += ":" + tag
+	}
+	if digest, pinned := reference.(name.Digest); pinned {
+		moved += "@" + digest.DigestStr()
+	}
+	return moved
+}
+
+// registries looks images up as the cluster would, also in a registry that only the cluster knows as localhost.
+func (st *stage) registries(ctx context.Context, redactor *redact.Redactor) *imagefacts.Recorder {
+	options := imagefacts.Options{Redactor: redactor}
+	if local := st.cluster.LocalRegistry(ctx); local.Host != "" && local.HostFromContainerRuntime != "" {
+		options.Hosts = map[string]string{local.HostFromContainerRuntime: local.Host}
+	}
+	return imagefacts.New(options)
+}
+
+// runningStub returns the image of the simulated plugin that the cluster has, or "" if it has none.
+func (st *stage) runningStub(ctx context.Context) (string, error) {
+	plugin := st.declared.Simulated("").PluginPods[0]
+	pods, err := st.cluster.PodsMatching(ctx, "", plugin.Selector)
+	for _, pod := range kube.ReadyOnly(pods) {
+		if container := kube.Container(&pod.Spec, plugin.Container); container != nil {
+			return container.Image, nil
+		}
+	}
+	return "", err
+}
+
+// mainManifests are those of the run's main service.
+func mainManifests(profile *devices.Profile) harness.Manifests {
+	return harness.ManifestsOf(profile, "assay", harness.MainService)
+}

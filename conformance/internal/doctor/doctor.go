@@ -1,0 +1,97 @@
+// Package doctor finds, within seconds and without changing anything, what would keep a run from working.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/imagefacts"
+	"github.com/assay-project/assay/conformance/internal/kube"
+)
+
+const patience = 20 * time.Second
+
+// Needs is what a run will ask of a cluster.
+type Needs struct {
+	Cluster   *kube.Cluster
+	Manifests harness.Manifests
+	// Service is false for a run that stops at plain pods.
+	Service bool
+	// Install is true if the run will install the operator.
+	Install bool
+	// Devices is false if the run will bring simulated ones, or needs none.
+	Devices bool
+	// Images are looked up through Registries.
+	Images     []string
+	Registries *imagefacts.Recorder
+}
+
+// Verdict is how a finding bears on a run.
+type Verdict string
+
+// The verdicts. Only Problem stops a run.
+const (
+	OK      Verdict = "ok"
+	Warning Verdict = "warning"
+	Problem Verdict = "problem"
+)
+
+// Finding is the result of one examination. Unless it is OK, Detail says how to mend it.
+type Finding struct {
+	Subject string  `json:"subject"`
+	Verdict Verdict `json:"verdict"`
+	Detail  string  `json:"detail"`
+}
+
+type examination struct {
+	subject string
+	applies bool
+	run     func(context.Context, Needs) (Verdict, string)
+}
+
+// Examine runs every examination that applies, all at once.
+func Examine(ctx context.Context, needs Needs) []Finding {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var due []examination
+	for _, e := range []examination{
+		{"permissions", true, permissions},
+		{"KEDA", needs.Service, keda},
+		{"devices", needs.Devices, freeDevices},
+		{"storage", needs.Service, storage},
+		{"images", true, images},
+	} {
+		if e.applies {
+			due = append(due, e)
+		}
+	}
+	findings := make([]Finding, len(due))
+	var examining sync.WaitGroup
+	for i, e := range due {
+		examining.Go(func() {
+			verdict, detail := e.run(ctx, needs)
+			findings[i] = Finding{e.subject, verdict, detail}
+		})
+	}
+	examining.Wait()
+	return findings
+}
+
+// Problems joins the findings that stop a run, or is nil.
+func Problems(findings []Finding) error {
+	var problems []error
+	for _, f := range findings {
+		if f.Verdict == Problem {
+			problems = append(problems, fmt.Errorf("%s: %s", f.Subject, f.Detail))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func unreadable(err error) (Verdict, string) {
+	return Problem, "could not look: " + err.Error() + "; mend the connection or the permissions first"
+}

@@ -1,0 +1,72 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// right is some verbs on a resource, spelt as for `kubectl auth can-i`.
+type right struct{ verbs, resource string }
+
+// The run's namespace does not exist yet, so these are needed in all namespaces.
+var (
+	podRights = []right{
+		{"create delete patch list", "namespaces"}, {"get list", "nodes"}, {"create delete list watch", "pods"},
+		{"get", "pods/log"}, {"create", "pods/exec"}, {"create", "pods/portforward"},
+		{"list", "events"}, {"create list", "secrets"}, {"get", "serviceaccounts"},
+	}
+	serviceRights = []right{
+		{"create get delete", "llmservices.serving.noctaya.io"}, {"create delete", "inferenceruntimes.serving.noctaya.io"},
+		{"get list", "deployments.apps"}, {"list", "jobs.batch"}, {"get", "services"},
+		{"list", "storageclasses.storage.k8s.io"}, {"get", "customresourcedefinitions.apiextensions.k8s.io"},
+	}
+	installRights = []right{
+		{"create delete", "customresourcedefinitions.apiextensions.k8s.io"},
+		{"create delete", "clusterrolebindings.rbac.authorization.k8s.io"},
+		{"create delete", "mutatingwebhookconfigurations.admissionregistration.k8s.io"},
+	}
+)
+
+func permissions(ctx context.Context, needs Needs) (Verdict, string) {
+	rights := append([]right{}, podRights...)
+	if needs.Service {
+		rights = append(rights, serviceRights...)
+	}
+	if needs.Install {
+		rights = append(rights, installRights...)
+	}
+	denied := make([]string, len(rights))
+	var asking errgroup.Group
+	for i, r := range rights {
+		asking.Go(func() error {
+			name, subresource, _ := strings.Cut(r.resource, "/")
+			resource, group, _ := strings.Cut(name, ".")
+			for verb := range strings.FieldsSeq(r.verbs) {
+				review, err := needs.Cluster.Clientset.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+					Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+						Verb: verb, Group: group, Resource: resource, Subresource: subresource,
+					}},
+				}, metav1.CreateOptions{})
+				if err != nil {
+					return err
+				}
+				if !review.Status.Allowed {
+					denied[i] += fmt.Sprintf("%s %s, ", verb, r.resource)
+				}
+			}
+			return nil
+		})
+	}
+	if err := asking.Wait(); err != nil {
+		return unreadable(err)
+	}
+	if lacking := strings.TrimSuffix(strings.Join(denied, ""), ", "); lacking != "" {
+		return Problem, "this user may not " + lacking + "; have an administrator grant these in a ClusterRole, or use another context"
+	}
+	return OK, "this user may do all that a run does"
+}

@@ -1,0 +1,77 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/probe"
+)
+
+// HTTP leads to the gateway.
+func (s *Service) HTTP() *http.Client { return s.Gateway.Client.HTTP }
+
+// Metrics scrapes the gateway.
+func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
+	return Scrape(ctx, s.HTTP(), "/metrics")
+}
+
+// Pending holds if the gateway's queue route shows exactly count requests.
+func (s *Service) Pending(count int) kube.Condition {
+	return func(ctx context.Context) error {
+		body, err := Get(ctx, s.HTTP(), "/noctaya/queue")
+		if err != nil {
+			return err
+		}
+		var queue struct{ Pending *float64 }
+		if err := json.Unmarshal(body, &queue); err != nil || queue.Pending == nil || *queue.Pending != float64(count) {
+			return fmt.Errorf("/noctaya/queue says %.100q", body)
+		}
+		return nil
+	}
+}
+
+// NoDemand holds if the gateway has no request, and asks for no replica.
+func (s *Service) NoDemand(ctx context.Context) error {
+	metrics, err := s.Metrics(ctx)
+	if err != nil {
+		return err
+	}
+	demand, err := metrics.Sum(MetricDemand)
+	if demand != 0 {
+		return fmt.Errorf("%s is %g", MetricDemand, demand)
+	}
+	return errors.Join(err, s.Pending(0)(ctx))
+}
+
+// Counted fails unless the gateway's metrics show exactly count rejections for reason. That also
+// tells the gateway's refusals from any that the API server made on the way.
+func (s *Service) Counted(ctx context.Context, reason string, count int) error {
+	metrics, err := s.Metrics(ctx)
+	if err != nil {
+		return Unobserved(err)
+	}
+	if got := metrics.Rejections(reason); got != count {
+		return fmt.Errorf("%s{reason=%q} is %d, expected %d", MetricRejections, reason, got, count)
+	}
+	return nil
+}
+
+// RefusedWith fails unless the response has the status, and a Retry-After that a client can follow.
+func RefusedWith(status int, record probe.Record) error {
+	switch {
+	case record.Status == 0:
+		return fmt.Errorf("expected %d, but the request was still unanswered after %.0f s: %s", status, record.End.Sub(record.Start).Seconds(), record.TransportError)
+	case record.Status != status:
+		return fmt.Errorf("expected %d, got %d %.200q", status, record.Status, record.Body)
+	}
+	_, notSeconds := strconv.ParseUint(record.RetryAfter, 10, 31)
+	if _, notDate := http.ParseTime(record.RetryAfter); notSeconds != nil && notDate != nil {
+		return fmt.Errorf("expected Retry-After with the %d, got %q", status, record.RetryAfter)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package harness
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/conformance/internal/kube"
+)
+
+// Operator describes the implementation under test.
+type Operator struct {
+	Name string
+	// Reference is true for Assay's own operator, whose rendering needs no cluster.
+	Reference bool
+	// Deployed is true if the run uses a cluster in which the operator runs.
+	Deployed bool
+	// Namespace and Selector find its pods. An empty namespace means any.
+	Namespace, Selector string
+	Features            []Feature
+}
+
+// Feature is a behaviour beyond the API's contract. Only extended checks rely on one.
+type Feature string
+
+// The features.
+const (
+	// FeatureGracefulGateway is a gateway whose restart cuts no stream and refuses no request.
+	FeatureGracefulGateway Feature = "graceful-gateway"
+	// FeatureStreamErrors is an error event for a backend's error that comes after heartbeats.
+	FeatureStreamErrors Feature = "stream-errors"
+	// FeatureSelectiveWake is a wake for inference routes only.
+	FeatureSelectiveWake Feature = "selective-wake"
+	// FeaturePromptRelease is a drain that ends when the pod is idle.
+	FeaturePromptRelease Feature = "prompt-release"
+	// FeatureHardwareProfiles is the HardwareProfile webhook.
+	FeatureHardwareProfiles Feature = "hardware-profiles"
+)
+
+// Features lists them all.
+var Features = []Feature{FeatureGracefulGateway, FeatureStreamErrors, FeatureSelectiveWake, FeaturePromptRelease, FeatureHardwareProfiles}
+
+// Pods lists the operator's pods.
+func (o Operator) Pods(ctx context.Context, cluster *kube.Cluster) ([]corev1.Pod, error) {
+	return cluster.PodsMatching(ctx, o.Namespace, o.Selector)
+}
+
+// The pods of KEDA, as its own manifests and its chart both label them.
+const (
+	KEDAOperatorSelector = "app=keda-operator"
+	KEDAAdapterSelector  = "app in (keda-metrics-apiserver, keda-operator-metrics-apiserver)"
+)

@@ -1,0 +1,81 @@
+package harness
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// PlainLabel marks pods made by PlainPod.
+const PlainLabel = "assay.dev/plain-engine"
+
+// VolcanoQueueAnnotation puts a pod into a queue of the Volcano scheduler.
+const VolcanoQueueAnnotation = "scheduling.volcano.sh/queue-name"
+
+// PlainPod is the engine with some accelerators, as one would run it without an operator. It has no name yet.
+func PlainPod(m Manifests, accelerators int) *corev1.Pod {
+	runtime, service := m.Runtime.Spec, m.Service.Spec
+	limits := corev1.ResourceList{m.Resource(): *resource.NewQuantity(int64(accelerators), resource.DecimalSI)}
+	if service.Resources.Memory != nil {
+		limits[corev1.ResourceMemory] = *service.Resources.Memory
+	}
+	engine := corev1.Container{
+		Name: v1alpha1.ServingContainer, Image: runtime.Container.Image, Args: m.Args(),
+		Env:       append(hubEnv(service.Model.Source), m.Env()...),
+		Ports:     []corev1.ContainerPort{{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal}},
+		Resources: corev1.ResourceRequirements{Limits: limits},
+		ReadinessProbe: cmp.Or(runtime.Health.Readiness, &corev1.Probe{
+			ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: m.Port()}}, PeriodSeconds: 1, TimeoutSeconds: 5,
+		}),
+	}
+	pod := &corev1.Pod{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: m.Service.Namespace, Labels: labels.Set{PlainLabel: "true"}},
+		Spec: corev1.PodSpec{
+			RestartPolicy: corev1.RestartPolicyNever, TerminationGracePeriodSeconds: new(int64(10)),
+			EnableServiceLinks: new(false), AutomountServiceAccountToken: new(false),
+			NodeSelector: m.NodeSelector(), Tolerations: m.Tolerations(),
+			SchedulerName: runtime.Accelerator.Scheduler.Name, ImagePullSecrets: service.ImagePullSecrets,
+		},
+	}
+	if class := runtime.Accelerator.RuntimeClassName; class != "" {
+		pod.Spec.RuntimeClassName = &class
+	}
+	if queue := runtime.Accelerator.Scheduler.Queue; queue != "" {
+		pod.Annotations = labels.Set{VolcanoQueueAnnotation: queue}
+	}
+	mount := func(path string, readOnly bool, source corev1.VolumeSource) {
+		name := "volume-" + strconv.Itoa(len(pod.Spec.Volumes))
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
+		engine.VolumeMounts = append(engine.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: readOnly})
+	}
+	mount("/dev/shm", false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory}})
+	mount(CacheDir, false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	for _, path := range m.HostMounts() {
+		mount(path, true, corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path}})
+	}
+	pod.Spec.Containers = []corev1.Container{engine}
+	return pod
+}
+
+// hubEnv tells the engine which hub to fetch from, and where to.
+func hubEnv(source v1alpha1.ModelSource) []corev1.EnvVar {
+	env := []corev1.EnvVar{{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"}}
+	token := "HF_TOKEN"
+	if strings.HasPrefix(source.URI, "modelscope://") {
+		env, token = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"}), "MODELSCOPE_API_TOKEN"
+	}
+	if source.SecretRef != nil {
+		env = append(env, corev1.EnvVar{Name: token, ValueFrom: &corev1.EnvVarSource{
+			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: *source.SecretRef, Key: "token"},
+		}})
+	}
+	return env
+}

@@ -1,0 +1,135 @@
+// Package kube is the suite's one way to a cluster. Everything, requests to pods included, goes
+// through the API server, so a remote cluster and the lab look alike.
+package kube
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
+
+	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// e2e-framework's clients use client-go's scheme.
+func init() {
+	utilruntime.Must(errors.Join(v1alpha1.AddToScheme(scheme.Scheme), hardware.AddToScheme(scheme.Scheme)))
+}
+
+// Cluster is a connection to one cluster.
+type Cluster struct {
+	client.Client
+	Clientset kubernetes.Interface
+	Config    *rest.Config
+	// Kubeconfig selects the same cluster for other programs. It holds credentials.
+	Kubeconfig []byte
+
+	resources *resources.Resources
+}
+
+// ConnectNamed connects to a context of a kubeconfig file. Either may be empty, for kubectl's default.
+func ConnectNamed(path, contextName string) (*Cluster, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = path
+	config, err := rules.Load()
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	if contextName != "" {
+		config.CurrentContext = contextName
+	}
+	if config.Contexts[config.CurrentContext] == nil {
+		return nil, fmt.Errorf("the kubeconfig has no context %q; choose one of %q with -context", config.CurrentContext, slices.Sorted(maps.Keys(config.Contexts)))
+	}
+	if err := clientcmdapi.MinifyConfig(config); err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	kubeconfig, err := clientcmd.Write(*config)
+	if err != nil {
+		return nil, err
+	}
+	return Connect(kubeconfig)
+}
+
+// Connect prepares clients for the current context of kubeconfig. It sends nothing yet.
+func Connect(kubeconfig []byte) (*Cluster, error) {
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1 // polls are paced already
+	config.WarningHandler = rest.NoWarnings{}
+	config.UserAgent = "assay"
+	clientset, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	res, err := resources.New(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{
+		Client: res.GetControllerRuntimeClient(), Clientset: clientset,
+		Config: config, Kubeconfig: kubeconfig, resources: res,
+	}, nil
+}
+
+// Pods lists the pods that match selector. An empty namespace means all.
+func (c *Cluster) Pods(ctx context.Context, namespace string, selector labels.Selector) ([]corev1.Pod, error) {
+	var list corev1.PodList
+	err := c.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
+	return list.Items, err
+}
+
+// PodsMatching is Pods for a selector as kubectl takes it.
+func (c *Cluster) PodsMatching(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
+	parsed, err := labels.Parse(selector)
+	if err != nil {
+		return nil, err
+	}
+	return c.Pods(ctx, namespace, parsed)
+}
+
+// Exec runs a command in a container and returns what it printed. An error includes its error output.
+func (c *Cluster) Exec(ctx context.Context, pod *corev1.Pod, container string, command []string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	if err := c.resources.ExecInPod(ctx, pod.Namespace, pod.Name, container, command, &stdout, &stderr); err != nil {
+		return stdout.Bytes(), fmt.Errorf("run %q in the pod %s: %w: %.500s", command, pod.Name, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.Bytes(), nil
+}
+
+// Decode reads the objects of a YAML stream.
+func Decode(manifests []byte) ([]*unstructured.Unstructured, error) {
+	var objects []*unstructured.Unstructured
+	decoder := yaml.NewYAMLToJSONDecoder(bufio.NewReader(bytes.NewReader(manifests)))
+	for {
+		object := &unstructured.Unstructured{}
+		switch err := decoder.Decode(&object.Object); {
+		case errors.Is(err, io.EOF):
+			return objects, nil
+		case err != nil:
+			return nil, err
+		case object.Object != nil:
+			objects = append(objects, object)
+		}
+	}
+}

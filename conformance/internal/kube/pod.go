@@ -1,0 +1,106 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Finished reports whether a pod has ended for good. Such a pod is no replica and holds no device.
+func Finished(pod corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Ready reports whether a pod is ready and not terminating.
+func Ready(pod corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// ReadyOnly returns the pods that are Ready.
+func ReadyOnly(pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !Ready(pod) })
+}
+
+// Container returns the named container of a pod, or nil.
+func Container(spec *corev1.PodSpec, name string) *corev1.Container {
+	i := slices.IndexFunc(spec.Containers, func(c corev1.Container) bool { return c.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &spec.Containers[i]
+}
+
+// Describe says in a few words how each pod is, and what holds it up.
+func Describe(pods ...corev1.Pod) string {
+	if len(pods) == 0 {
+		return "there is no pod"
+	}
+	var states []string
+	for _, pod := range pods {
+		states = append(states, fmt.Sprintf("the pod %s is %s", pod.Name, state(pod)))
+	}
+	return strings.Join(states, "; ")
+}
+
+func state(pod corev1.Pod) string {
+	if pod.DeletionTimestamp != nil {
+		return "terminating"
+	}
+	if Ready(pod) {
+		return "ready"
+	}
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
+			return "not scheduled: " + c.Message
+		}
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if waiting := status.State.Waiting; waiting != nil {
+			return strings.TrimSpace(fmt.Sprintf("waiting for the container %s: %s %s", status.Name, waiting.Reason, waiting.Message))
+		}
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			return fmt.Sprintf("failing: the container %s exited with %d (%s)", status.Name, ended.ExitCode, ended.Reason)
+		}
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s and not ready %s %s", strings.ToLower(string(pod.Status.Phase)), pod.Status.Reason, pod.Status.Message))
+}
+
+// RolledOut holds once all of a Deployment's pods are of its current template, and ready.
+func (c *Cluster) RolledOut(namespace, name string) Condition {
+	return func(ctx context.Context) error {
+		var deployment appsv1.Deployment
+		if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &deployment); err != nil {
+			return err
+		}
+		status := deployment.Status
+		if status.ObservedGeneration == deployment.Generation && status.ReadyReplicas > 0 &&
+			status.UpdatedReplicas == status.Replicas && status.ReadyReplicas == *deployment.Spec.Replicas {
+			return nil
+		}
+		selector, err := metav1.LabelSelectorAsSelector(deployment.Spec.Selector)
+		if err != nil {
+			return err
+		}
+		pods, err := c.Pods(ctx, namespace, selector)
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%s", Describe(pods...))
+	}
+}
+
+// ImageTag is the tag that an image reference spells out, or "".
+func ImageTag(reference string) string {
+	named, _, _ := strings.Cut(reference, "@")
+	_, tag, _ := strings.Cut(path.Base(named), ":")
+	return tag
+}

@@ -1,0 +1,57 @@
+package observe
+
+import (
+	"slices"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/reports"
+)
+
+// optional lists the integrations that a report calls untested unless the run used them.
+var optional = []reports.Integration{
+	{Kind: "scaler", Name: string(v1alpha1.ScalerExternalPush)}, {Kind: "scaler", Name: string(v1alpha1.ScalerMetricsAPI)},
+	{Kind: "cache", Name: string(v1alpha1.CacheNodeLocalPVC)}, {Kind: "cache", Name: string(v1alpha1.CacheSharedPVC)},
+	{Kind: "cache", Name: string(v1alpha1.CacheHostPath)},
+	{Kind: "scheduler", Name: "volcano"}, {Kind: "scheduler", Name: "kueue"},
+	{Kind: "sharing", Name: "mig"}, {Kind: "sharing", Name: "time-slicing"}, {Kind: "sharing", Name: "hami"},
+	{Kind: "allocation", Name: "dra"},
+}
+
+// Boundary records what the run used, and of what it says nothing.
+func Boundary(run *harness.Run) {
+	report, m := run.Report, mainManifests(run)
+	integrations := slices.Clone(optional)
+	use := func(kind, name string, shownBy reports.CheckID) {
+		if name == "" || report.Check(shownBy).Status != reports.StatusPassed {
+			return
+		}
+		unused := reports.Integration{Kind: kind, Name: name}
+		integrations = append(slices.DeleteFunc(integrations, func(i reports.Integration) bool { return i == unused }),
+			reports.Integration{Kind: kind, Name: name, Used: true})
+	}
+	use("scaler", string(m.Scaling().ScalerMode), reports.CheckScaleCold)
+	if strategy := m.CacheStrategy(); strategy != v1alpha1.CacheNone {
+		use("cache", string(strategy), reports.CheckIntegratedInference)
+	}
+	use("scheduler", m.Runtime.Spec.Accelerator.Scheduler.Name, reports.CheckIntegratedAllocation)
+	if held := run.Seen.Devices; len(held) > 0 {
+		use("sharing", held[0].Sharing, reports.CheckIntegratedAllocation)
+	}
+	report.Observations.Integrations = integrations
+
+	untested := func(applies bool, scenario string) {
+		if applies {
+			report.Untested = append(report.Untested, scenario)
+		}
+	}
+	seen := report.Observations
+	untested(seen.Simulated, "physical devices, their driver and device plugin, and a real engine")
+	for _, level := range reports.Levels() {
+		untested(!report.RequestedLevel.Includes(level), "the level "+string(level))
+	}
+	untested(report.RequestedLevel == reports.LevelScaleToZero && len(seen.ServingAtOnce) < 2, "more than one replica at once")
+	untested(!slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.ID.Core() }), "the extended checks: restarts, errors on streams, authentication")
+	untested(m.Accelerators() == 1, "a model that spans several devices")
+	untested(true, "other models and engine versions, the loss of a node, and throughput")
+}

@@ -1,0 +1,69 @@
+package rendering
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// probes: the engine is probed as the runtime says, or by GET /health, and a slow load is not killed.
+func probes(b backend, f *findings) string {
+	health := b.want.Runtime.Spec.Health
+	standard := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: b.want.Port()}}}
+	readiness := cmp.Or(b.action(health.Readiness), b.action(standard))
+
+	for _, probe := range []struct {
+		name      string
+		got, want *corev1.Probe
+	}{
+		{"readiness", b.engine.ReadinessProbe, cmp.Or(health.Readiness, standard)},
+		{"startup", b.engine.StartupProbe, health.Startup},
+		{"liveness", b.engine.LivenessProbe, health.Liveness},
+	} {
+		if probe.got == nil {
+			f.require(probe.want == nil, "there is no %s probe", probe.name)
+			continue
+		}
+		// A probe that the runtime gives no action may follow the readiness probe, or the default.
+		allowed := []string{readiness, b.action(standard)}
+		if written := b.action(probe.want); written != "" {
+			allowed = []string{written}
+		}
+		f.require(slices.Contains(allowed, b.action(probe.got)), "the %s probe is %q, expected %q", probe.name, b.action(probe.got), allowed[0])
+		if probe.want != nil && probe.want.PeriodSeconds != 0 {
+			f.require(probe.got.PeriodSeconds == probe.want.PeriodSeconds,
+				"the %s probe runs every %d s, expected %d s", probe.name, probe.got.PeriodSeconds, probe.want.PeriodSeconds)
+		}
+	}
+	f.require(b.engine.LivenessProbe == nil || b.engine.StartupProbe != nil || health.Liveness != nil,
+		"a liveness probe without a startup probe would kill a model that is still loading")
+	return "readiness is " + readiness + ", and the other probes are as asked"
+}
+
+// action says what a probe does, with ports as numbers, or "" if it has no action.
+func (b backend) action(probe *corev1.Probe) string {
+	number := func(port intstr.IntOrString) string {
+		for _, named := range b.engine.Ports {
+			if port.Type == intstr.String && named.Name == port.StrVal {
+				return fmt.Sprint(named.ContainerPort)
+			}
+		}
+		return port.String()
+	}
+	switch {
+	case probe == nil:
+		return ""
+	case probe.HTTPGet != nil:
+		return fmt.Sprintf("GET %s on port %s", cmp.Or(probe.HTTPGet.Path, "/"), number(probe.HTTPGet.Port))
+	case probe.TCPSocket != nil:
+		return "a connection to port " + number(probe.TCPSocket.Port)
+	case probe.GRPC != nil:
+		return fmt.Sprintf("gRPC on port %d", probe.GRPC.Port)
+	case probe.Exec != nil:
+		return fmt.Sprintf("the command %q", probe.Exec.Command)
+	}
+	return ""
+}

@@ -1,0 +1,39 @@
+package rendering
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+)
+
+// resources: the engine, and nothing else in its pod, gets the accelerators; CPU and memory are as asked.
+func resources(b backend, f *findings) string {
+	requests, limits := b.engine.Resources.Requests, b.engine.Resources.Limits
+	equal := func(what string, list corev1.ResourceList, name corev1.ResourceName, want *resource.Quantity) {
+		got := list[name]
+		f.require(want == nil || got.Cmp(*want) == 0, "the %s of %s is %s, expected %s", what, name, &got, want)
+	}
+	asked := b.want.Service.Spec.Resources
+	equal("request", requests, corev1.ResourceCPU, asked.CPU)
+	equal("request", requests, corev1.ResourceMemory, asked.Memory)
+	equal("limit", limits, corev1.ResourceMemory, asked.Memory)
+	for name, want := range asked.Requests {
+		equal("request", requests, name, &want)
+	}
+	for name, want := range asked.Limits {
+		equal("limit", limits, name, &want)
+	}
+
+	accelerator, count := b.want.Resource(), b.want.Accelerators()
+	if accelerator == "" {
+		f.require(len(b.engine.Resources.Claims) == 1 && len(b.pod.ResourceClaims) == 1, "the engine does not have exactly one resource claim")
+		return "the engine has a resource claim, and the CPU and memory asked for"
+	}
+	equal("limit", limits, accelerator, resource.NewQuantity(int64(count), resource.DecimalSI))
+	held := harness.DevicesRequested(b.pod, accelerator)
+	f.require(held <= count, "the pod holds %d of %s, expected %d", held, accelerator, count)
+	return fmt.Sprintf("the engine gets %d %s, and the CPU and memory asked for", count, accelerator)
+}

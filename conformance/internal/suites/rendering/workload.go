@@ -1,0 +1,57 @@
+package rendering
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// workload: the engine has the profile's image, arguments, environment and port, and is placed as the profile asks.
+func workload(b backend, f *findings) string {
+	runtime := b.want.Runtime.Spec
+	f.require(b.engine.Image == runtime.Container.Image, "the image is %q, expected %q", b.engine.Image, runtime.Container.Image)
+	f.require(slices.Equal(b.engine.Args, b.want.Args()), "the arguments are %q, expected %q", b.engine.Args, b.want.Args())
+	f.require(len(b.engine.Command) == 0, "the command %q replaces the image's entrypoint", b.engine.Command)
+	for _, want := range b.want.Env() {
+		got, set := b.variable(want.Name)
+		f.require(set && got.Value == want.Value && (got.ValueFrom == nil) == (want.ValueFrom == nil),
+			"the variable %s is not as the runtime sets it", want.Name)
+	}
+	f.require(slices.ContainsFunc(b.engine.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == b.want.Port().IntVal }),
+		"the engine does not expose the port %d", b.want.Port().IntVal)
+	for label, want := range map[string]string{v1alpha1.LabelService: b.want.Service.Name, v1alpha1.LabelRuntime: b.want.Runtime.Name} {
+		f.require(b.template.Labels[label] == want, "the label %s is %q, expected %q", label, b.template.Labels[label], want)
+	}
+
+	for label, want := range b.want.NodeSelector() {
+		got, set := b.pod.NodeSelector[label]
+		f.require(set && got == want, "the node selector lacks %s=%s", label, want)
+	}
+	for _, want := range b.want.Tolerations() {
+		f.require(slices.ContainsFunc(b.pod.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&want) }),
+			"the toleration of %q is missing", want.Key)
+	}
+	scheduler := runtime.Accelerator.Scheduler
+	f.require(scheduler.Name == "" || b.pod.SchedulerName == scheduler.Name, "the scheduler is %q, expected %q", b.pod.SchedulerName, scheduler.Name)
+	queue := b.template.Annotations[harness.VolcanoQueueAnnotation]
+	f.require(queue == scheduler.Queue, "the scheduler's queue is %q, expected %q", queue, scheduler.Queue)
+	class := ptr.Deref(b.pod.RuntimeClassName, "")
+	f.require(class == runtime.Accelerator.RuntimeClassName, "the RuntimeClass is %q, expected %q", class, runtime.Accelerator.RuntimeClassName)
+
+	return fmt.Sprintf("%s runs with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
+}
+
+// variable returns the engine's variable of that name. As in a container, the last one counts.
+func (b backend) variable(name string) (variable corev1.EnvVar, set bool) {
+	for _, candidate := range b.engine.Env {
+		if candidate.Name == name {
+			variable, set = candidate, true
+		}
+	}
+	return variable, set
+}

@@ -1,0 +1,73 @@
+package scaletozero
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+)
+
+// overlap is how long tokens must still come after kubelet began to stop the engine. An engine that
+// is not drained has been signalled, and has aborted, well within it.
+const overlap = 500 * time.Millisecond
+
+// drain: a stream that is provably in flight when its pod's termination starts completes within the drain timeout.
+func drain(ctx context.Context, run *harness.Run, service *harness.Service) (string, error) {
+	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
+		return "", harness.Unobserved(err)
+	}
+	stream, err := service.StartStream(ctx)
+	if err != nil {
+		return "", harness.Unobserved(err)
+	}
+	deleted := time.Now()
+	if err := run.Cluster.Delete(ctx, stream.Pod); err != nil {
+		return "", harness.Unobserved(err)
+	}
+	stopping, proofErr := inFlightWhileStopping(ctx, run, service, stream.Pod)
+
+	run.Waiting("the stream to end")
+	record := stream.Wait()
+	if err := record.NotDegenerate(); err != nil {
+		return "", fmt.Errorf("the stream did not survive the termination of %s: %w", stream.Pod.Name, err)
+	}
+	if proofErr != nil || record.LastToken.Sub(stopping) < overlap {
+		return "", harness.Unobserved(errors.Join(errors.New(
+			"the stream was complete, but not provably in flight when termination started; raise longStream.tokens in the profile"), proofErr))
+	}
+	took, limit := record.End.Sub(deleted), service.Scaling().DrainTimeout.Duration
+	if took > limit {
+		return "", fmt.Errorf("the stream ended %s after its pod was deleted, expected within the drain timeout of %s", took, limit)
+	}
+	return fmt.Sprintf("a stream of %d chunks went on for %s after kubelet began to stop %s, and was complete",
+		record.Chunks, record.LastToken.Sub(stopping).Round(10*time.Millisecond), stream.Pod.Name), nil
+}
+
+// inFlightWhileStopping returns a time at which kubelet had begun to stop the pod, and after which
+// the engine itself was still generating: tokens out of a gateway's buffer prove nothing.
+func inFlightWhileStopping(ctx context.Context, run *harness.Run, service *harness.Service, pod *corev1.Pod) (time.Time, error) {
+	err := run.Await(ctx, "kubelet to begin stopping "+pod.Name, run.Profile.Limits.Request.Duration, func(ctx context.Context) error {
+		var events corev1.EventList
+		err := run.Cluster.List(ctx, &events, client.InNamespace(pod.Namespace), client.MatchingFields{
+			"involvedObject.uid": string(pod.UID), "involvedObject.fieldPath": "spec.containers{serving}", "reason": "Killing",
+		})
+		if len(events.Items) == 0 {
+			return cmp.Or(err, errors.New("no event says so"))
+		}
+		return nil
+	})
+	stopping := time.Now()
+	if err != nil {
+		return stopping, err
+	}
+	if running, err := service.Running(ctx, pod); err != nil || running == 0 {
+		return stopping, cmp.Or(err, errors.New("the engine had already finished"))
+	}
+	return stopping, nil
+}

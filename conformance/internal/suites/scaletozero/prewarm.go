@@ -1,0 +1,77 @@
+package scaletozero
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// prewarm: a Job fetched the weights with no accelerator, and later starts used them and left them unchanged.
+func prewarm(ctx context.Context, run *harness.Run, service *harness.Service) (string, error) {
+	if !service.Service.Spec.Cache.Prewarm {
+		return "", harness.NotApplicable("the profile's service has prewarming off")
+	}
+	job := service.Prewarmed.Pod
+	if held := harness.DevicesRequested(&job.Spec, service.Resource()); held > 0 || len(job.Spec.ResourceClaims) > 0 {
+		return "", fmt.Errorf("the prewarm pod %s held an accelerator", job.Name)
+	}
+	if service.Prewarmed.ListErr != nil {
+		return "", harness.Unobserved(service.Prewarmed.ListErr)
+	}
+	// A backend that ignored the cache would leave it unchanged too.
+	backend, err := service.Backend(ctx)
+	if err != nil {
+		return "", harness.Unobserved(err)
+	}
+	pod := &backend.Spec.Template.Spec
+	filledAt, filled := harness.MountAt(&job.Spec, &job.Spec.Containers[0], harness.CacheDir)
+	readAt, read := harness.MountAt(pod, kube.Container(pod, v1alpha1.ServingContainer), harness.CacheDir)
+	if read == nil || readAt.SubPath != filledAt.SubPath || !equality.Semantic.DeepEqual(read.VolumeSource, filled.VolumeSource) {
+		return "", errors.New("the backend does not mount the volume that the prewarm Job filled")
+	}
+	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
+		return "", harness.Unobserved(fmt.Errorf("no backend serves from the cache: %w", err))
+	}
+	later, err := service.ListCache(ctx, "after-starts")
+	if err != nil {
+		return "", harness.Unobserved(err)
+	}
+	return unchanged(service.Prewarmed.Files, later)
+}
+
+// unchanged judges the weights: every file of at least a hundredth of the largest. Hub clients
+// rewrite small lock and index files even when they fetch nothing.
+func unchanged(before, after []devices.CachedFile) (string, error) {
+	var largest, bytes int64
+	for _, file := range before {
+		largest = max(largest, file.Size)
+	}
+	if largest < leastWeights {
+		return "", fmt.Errorf("the prewarm Job left no weights in the cache: its largest file has %d bytes", largest)
+	}
+	small := func(file devices.CachedFile) bool { return file.Size < largest/100 }
+	before, after = slices.DeleteFunc(slices.Clone(before), small), slices.DeleteFunc(slices.Clone(after), small)
+	for _, file := range before {
+		if !slices.Contains(after, file) {
+			return "", fmt.Errorf("a start did not reuse the cache: %s was rewritten or removed", file.Path)
+		}
+		bytes += file.Size
+	}
+	for _, file := range after {
+		if !slices.Contains(before, file) {
+			return "", fmt.Errorf("a start did not reuse the cache: it added %s, of %d bytes", file.Path, file.Size)
+		}
+	}
+	return fmt.Sprintf("a Job with no accelerator fetched %d bytes of weights, and later starts left them unchanged", bytes), nil
+}
+
+// leastWeights tells weights from a configuration file that came without them.
+const leastWeights = 64 << 10

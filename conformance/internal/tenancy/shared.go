@@ -1,0 +1,130 @@
+package tenancy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/assay-project/assay/conformance/internal/helm"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/simulate"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+const (
+	// temporaryLabel marks the operator's namespace if a run made it.
+	temporaryLabel = "assay.dev/temporary"
+	// crdsAnnotation, on that namespace, lists the CRDs that came with the operator.
+	crdsAnnotation = "assay.dev/installed-crds"
+
+	// ServiceCRD is present wherever some implementation of the API has been installed.
+	ServiceCRD = "llmservices.serving.noctaya.io"
+)
+
+var chartCRDs = []string{ServiceCRD, "inferenceruntimes.serving.noctaya.io", "hardwareprofiles.infrastructure.opendatahub.io"}
+
+// InstallOperator installs the reference operator until RemoveShared, or joins the run that is doing so.
+// It replaces nothing: an existing API or namespace that no run made is an error.
+func InstallOperator(ctx context.Context, cluster *kube.Cluster, values helm.Values, limit time.Duration, progress func(string)) error {
+	var missing []string
+	for _, name := range chartCRDs {
+		if present, err := cluster.HasCRD(ctx, name); err != nil {
+			return err
+		} else if !present {
+			missing = append(missing, name)
+		}
+	}
+	namespace, temporary, err := operatorNamespace(ctx, cluster)
+	switch {
+	case err != nil:
+		return err
+	case temporary:
+	case len(missing) == 0 || missing[0] != ServiceCRD:
+		return fmt.Errorf("the cluster has the CRD %s, but no running Assay operator; if another operator serves it, "+
+			"describe that with -implementation FILE, and otherwise install the chart or delete the CRD", ServiceCRD)
+	case namespace != nil:
+		return fmt.Errorf("the namespace %s exists, but holds no operator; install the chart there, or delete the namespace", helm.Namespace)
+	default:
+		if err := install(ctx, cluster, values, missing, progress); err != nil {
+			return err
+		}
+	}
+	return kube.Await(ctx, "the operator to be ready", limit, cluster.RolledOut(helm.Namespace, helm.Deployment))
+}
+
+func install(ctx context.Context, cluster *kube.Cluster, values helm.Values, crds []string, progress func(string)) error {
+	installer, err := helm.Find(ctx, progress, cluster.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	err = cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: helm.Namespace, Labels: labels.Set{temporaryLabel: "true"}, Annotations: labels.Set{crdsAnnotation: strings.Join(crds, " ")},
+	}})
+	if err != nil {
+		return client.IgnoreAlreadyExists(err) // another run came first, and installs
+	}
+	progress("the cluster has no operator: installing Assay's in " + helm.Namespace + " for this run")
+	// A helm that is killed leaves a release that cannot be uninstalled cleanly.
+	installing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
+	defer cancel()
+	return installer.Install(installing, values)
+}
+
+// RemoveShared removes what runs share, unless one of them is left.
+func RemoveShared(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {
+	if runs, err := runNamespaces(ctx, cluster); err != nil || len(runs) > 0 {
+		return err
+	}
+	nodes, err := simulate.Withdraw(ctx, cluster)
+	for _, node := range nodes {
+		progress("removed the simulation's labels from the node " + node)
+	}
+	return errors.Join(err, removeOperator(ctx, cluster, progress))
+}
+
+func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {
+	namespace, temporary, err := operatorNamespace(ctx, cluster)
+	if err != nil || !temporary {
+		return err
+	}
+	var services v1alpha1.LLMServiceList
+	if err := cluster.List(ctx, &services); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
+		return err
+	}
+	if len(services.Items) > 0 {
+		progress("leaving the operator that a run installed: somebody has created an LLMService since")
+		return nil
+	}
+	progress("removing the operator that a run installed")
+	installer, err := helm.Find(ctx, progress, cluster.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	if err := installer.Uninstall(ctx); err != nil {
+		return err
+	}
+	for name := range strings.FieldsSeq(namespace.Annotations[crdsAnnotation]) {
+		if err := client.IgnoreNotFound(cluster.Delete(ctx, kube.CRD(name))); err != nil {
+			return err
+		}
+	}
+	return deleteNamespace(ctx, cluster, namespace)
+}
+
+// operatorNamespace returns nil if there is none.
+func operatorNamespace(ctx context.Context, cluster *kube.Cluster) (namespace *corev1.Namespace, temporary bool, err error) {
+	namespace = &corev1.Namespace{}
+	if err := cluster.Get(ctx, client.ObjectKey{Name: helm.Namespace}, namespace); err != nil {
+		return nil, false, client.IgnoreNotFound(err)
+	}
+	return namespace, namespace.Labels[temporaryLabel] == "true", nil
+}

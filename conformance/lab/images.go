@@ -1,0 +1,77 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/internal/programs"
+)
+
+// Images are references of the form repository:tag@digest.
+type Images struct {
+	Operator, Gateway, Stub   string
+	KEDAOperator, KEDAAdapter string
+}
+
+// pushImages fills the lab's registry, which the caller reaches at registry.
+func pushImages(ctx context.Context, registry, binaries string, config Config) (images Images, err error) {
+	keda, err := programs.KEDA.Dir()
+	if err != nil {
+		return images, err
+	}
+	built := func(image build.Image) func() (build.Artifact, error) {
+		image.Arch = runtime.GOARCH
+		return func() (build.Artifact, error) { return image.Build() }
+	}
+	ours := func(command build.Command) func() (build.Artifact, error) {
+		if config.Candidate != "" {
+			return func() (build.Artifact, error) { return build.FromLayout(config.Candidate, command) }
+		}
+		return built(build.ImageOf(command, binaries))
+	}
+	stub, sandbox := build.ImageOf(build.Stub, binaries), build.ImageOf(build.Stub, binaries)
+	sandbox.Args = []string{"pause"}
+
+	for _, image := range []struct {
+		name      string
+		load      func() (build.Artifact, error)
+		reference *string
+	}{
+		{strings.TrimPrefix(node.SandboxImage, node.Registry+"/"), built(sandbox), new(string)},
+		{"assay/stub:lab", built(stub), &images.Stub},
+		{"assay/operator:lab", ours(build.Operator), &images.Operator},
+		{"assay/gateway:lab", ours(build.Gateway), &images.Gateway},
+		{"kedacore/keda:" + programs.KEDAVersion, built(build.Image{Binary: filepath.Join(keda, "bin/operator"), Path: "/keda"}), &images.KEDAOperator},
+		{"kedacore/keda-metrics-apiserver:" + programs.KEDAVersion, built(build.Image{Binary: filepath.Join(keda, "bin/adapter"), Path: "/keda-adapter"}), &images.KEDAAdapter},
+	} {
+		artifact, err := image.load()
+		if err == nil {
+			*image.reference, err = push(ctx, registry, image.name, artifact)
+		}
+		if err != nil {
+			return images, fmt.Errorf("push %s: %w", image.name, err)
+		}
+	}
+	return images, nil
+}
+
+func push(ctx context.Context, registry, image string, artifact build.Artifact) (reference string, err error) {
+	tag, err := name.NewTag(registry+"/"+image, name.Insecure)
+	if err != nil {
+		return "", err
+	}
+	if err := remote.Push(tag, artifact, remote.WithContext(ctx)); err != nil {
+		return "", err
+	}
+	digest, err := partial.Digest(artifact)
+	return fmt.Sprintf("%s/%s@%s", node.Registry, image, digest), err
+}

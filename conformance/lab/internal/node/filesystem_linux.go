@@ -1,0 +1,140 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	clusterDir    = "/run/programs/cluster"
+	containerdDir = "/run/programs/containerd"
+	// volumeDir is where kube-controller-manager's host-path provisioner puts volumes.
+	volumeDir = "/tmp/hostpath_pv"
+)
+
+func isolateFilesystem(spec Spec) error {
+	// Whatever is wanted from the host is opened while this process is still the calling user:
+	// the namespace's root may not enter that user's home, and the mounts below may hide it.
+	cluster, err := os.Open(spec.Cluster)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	containerd, err := os.Open(spec.Containerd)
+	if err != nil {
+		return err
+	}
+	defer containerd.Close()
+	files := append(systemFiles(), spec.Files...)
+
+	if err := becomeRoot(); err != nil {
+		return fmt.Errorf("become the namespace's root: %w", err)
+	}
+	if err := mount("none", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return err
+	}
+	if err := mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return err
+	}
+	for _, dir := range PrivateFolders {
+		if err := mount("lab", dir, "tmpfs", 0, "mode=755"); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(bind(cluster, clusterDir), bind(containerd, containerdDir)); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := file.write(); err != nil {
+			return err
+		}
+	}
+	// runc looks for its libraries at their path on the host, and starts itself again with no environment.
+	if out, err := exec.Command("ldconfig", "-X", "-i", clusterDir+"/lib").CombinedOutput(); err != nil {
+		return fmt.Errorf("ldconfig: %w: %s", err, out)
+	}
+	return mount("none", "/", "", unix.MS_REC|unix.MS_SHARED, "")
+}
+
+func becomeRoot() error {
+	syscall.Umask(0o022)
+	return errors.Join(
+		syscall.Setgroups(nil),
+		syscall.Setresgid(0, 0, 0),
+		syscall.Setresuid(0, 0, 0),
+		// A change of user hides a process's own /proc entries from it.
+		unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0),
+		os.Chdir("/"),
+	)
+}
+
+// systemFiles is the little of /etc that the cluster's programs read.
+func systemFiles() []File {
+	files := []File{
+		{Path: "/etc/passwd", Content: []byte("root:x:0:0:root:/run:/bin/false\n"), Mode: 0o644},
+		{Path: "/etc/group", Content: []byte("root:x:0:\n"), Mode: 0o644},
+		{Path: "/etc/hosts", Content: []byte("127.0.0.1 localhost\n" + nodeIP + " " + Name + "\n"), Mode: 0o644},
+		{Path: "/etc/resolv.conf", Content: []byte("nameserver " + nodeIP + "\n"), Mode: 0o644},
+		{Path: "/etc/machine-id", Content: []byte(strings.Repeat("0", 31) + "1\n"), Mode: 0o644},
+	}
+	for _, path := range []string{"/etc/os-release", "/etc/protocols"} {
+		if content, err := os.ReadFile(path); err == nil {
+			files = append(files, File{Path: path, Content: content, Mode: 0o644})
+		}
+	}
+	return files
+}
+
+func (f File) write() error {
+	path := filepath.Clean(f.Path)
+	if !slices.ContainsFunc(PrivateFolders, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+		return fmt.Errorf("the lab can provide %q only under %s", f.Path, strings.Join(PrivateFolders, ", "))
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, f.Content, fs.FileMode(f.Mode))
+}
+
+func bind(dir *os.File, target string) error {
+	if err := os.MkdirAll(target, 0o755); err != nil {
+		return err
+	}
+	return mount(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()), target, "", unix.MS_BIND, "")
+}
+
+func mount(source, target, kind string, flags uintptr, data string) error {
+	if err := unix.Mount(source, target, kind, flags, data); err != nil {
+		return fmt.Errorf("mount %s: %w", target, err)
+	}
+	return nil
+}
+
+// openNewVolumes lets any pod's user write to provisioned volumes, as local-path provisioners do.
+func openNewVolumes() error {
+	if err := os.MkdirAll(volumeDir, 0o755); err != nil {
+		return err
+	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return fmt.Errorf("watch the lab's volumes: %w", err)
+	}
+	go func() {
+		for event := range watcher.Events {
+			if event.Has(fsnotify.Create) {
+				_ = os.Chmod(event.Name, 0o777) // it fails only if the volume is already gone
+			}
+		}
+	}()
+	return watcher.Add(volumeDir)
+}

@@ -1,0 +1,55 @@
+// Package node is the first process of the lab's namespaces. It builds a private filesystem and
+// network, runs one Kubernetes node in them, and is the only way in from the caller's loopback.
+//
+// All state is in memory that belongs to the namespaces, so the end of this process, however it
+// comes, is the end of every process, file, mount and firewall rule of the lab.
+//
+// The caller writes a Spec to standard input and reads a Status from standard output. The node
+// then lives until standard input closes, unless it was sent Detach first.
+package node
+
+// Spec describes the node to start.
+type Spec struct {
+	// Cluster and Containerd are the folders of the installed packages.
+	Cluster, Containerd string
+	KubernetesVersion   string
+	// Files are created in the node's private filesystem before anything starts.
+	Files []File
+}
+
+// File is a file that a device's driver would have put on the host.
+type File struct {
+	// Path lies under one of PrivateFolders.
+	Path    string
+	Content []byte
+	Mode    uint32
+}
+
+// Status is the node's one answer: the API server is ready, or why it is not.
+type Status struct {
+	Kubeconfig []byte
+	Error      string
+}
+
+// Detach asks the node to outlive its caller.
+type Detach struct{}
+
+// File descriptors that the caller passes. They listen on the caller's loopback.
+const (
+	APIServerFD = 3 + iota
+	RegistryFD
+)
+
+const (
+	// Name is the node's name in Kubernetes.
+	Name = "lab"
+	// Registry is the image registry's address inside the lab.
+	Registry = "localhost:5000"
+	// SandboxImage must be pushed to the registry before a pod can start.
+	SandboxImage = Registry + "/assay/pause:lab"
+	// HPASyncPeriod is shorter than Kubernetes' 15 s. Reports record it.
+	HPASyncPeriod = "2s"
+)
+
+// PrivateFolders are empty inside the lab, and nothing written there reaches the host.
+var PrivateFolders = []string{"/run", "/etc", "/opt", "/tmp", "/usr/local", "/var/lib", "/var/log"}

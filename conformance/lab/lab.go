@@ -1,0 +1,175 @@
+// Package lab runs a real one-node Kubernetes with real KEDA, the reference operator and simulated
+// accelerators, in private Linux namespaces. It needs no Docker and no root, changes nothing on
+// the host, and ends with the process that started it, however that ends.
+package lab
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/helm"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/stub/simulation"
+)
+
+// startLimit bounds each step of a start. It is far above the usual time, for busy machines.
+const startLimit = 3 * time.Minute
+
+// The files in the folder of a lab that Up started.
+const (
+	KubeconfigFile = "kubeconfig"
+	// RuntimeFile holds an InferenceRuntime named stub that works in this lab.
+	RuntimeFile = "runtime.yaml"
+	LogFile     = "lab.log"
+)
+
+// Config says which lab to start.
+type Config struct {
+	// Profile is the device to simulate.
+	Profile *devices.Profile
+	// Devices is how many the node has. Zero means enough for the profile's most replicas, and at least two.
+	Devices int
+	// PluginFault makes the simulated device plugin misbehave.
+	PluginFault simulation.Fault
+	// WithoutOperator leaves the operator for the user to install. Its images are still pushed.
+	WithoutOperator bool
+	// Candidate is the folder of an OCI image layout whose operator and gateway images are run,
+	// in place of ones built from source.
+	Candidate string
+	// Progress, if set, is told each step.
+	Progress func(string)
+}
+
+// Lab is a running lab.
+type Lab struct {
+	// Kubeconfig gives an administrator's access, through the caller's loopback.
+	Kubeconfig []byte
+	// Images are pullable by digest inside the lab.
+	Images Images
+	// Registry is where the caller reaches the registry that pods know as localhost:5000.
+	Registry string
+	// Startup is the time from the node's start to ready, without installing and compiling.
+	Startup time.Duration
+
+	process *process
+}
+
+// SetUpTime estimates what Start must spend on installing and compiling before the node starts.
+func SetUpTime(ctx context.Context) time.Duration {
+	needed := programs.InstallTime(programs.Lab...)
+	if !build.Built(ctx) {
+		needed += 3 * time.Minute
+	}
+	return needed
+}
+
+// Start installs what is missing and returns when the lab is ready. ctx governs only the start.
+func Start(ctx context.Context, config Config) (*Lab, error) {
+	log, err := programs.NamelessFile()
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	return start(ctx, config, log)
+}
+
+// Stop ends the lab, and returns when nothing of it is left.
+func (l *Lab) Stop() { l.process.stop() }
+
+func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
+	if config.Progress == nil {
+		config.Progress = func(string) {}
+	}
+	if _, err := config.plugin("checked").DaemonSet(); err != nil {
+		return nil, err
+	}
+	if err := CheckHost(); err != nil {
+		return nil, err
+	}
+	if err := programs.Install(ctx, config.Progress, programs.Lab...); err != nil {
+		return nil, err
+	}
+	binaries, release, err := build.Binaries(ctx, config.Progress)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	spec, err := nodeSpec(config.Profile, binaries)
+	if err != nil {
+		return nil, err
+	}
+
+	config.Progress("starting Kubernetes " + programs.KubernetesVersion)
+	began := time.Now()
+	process, err := startProcess(filepath.Join(binaries, build.LabNode.Name()), spec, log)
+	if err != nil {
+		return nil, err
+	}
+	lab := &Lab{process: process, Registry: process.registry}
+	if err := lab.furnish(ctx, config, binaries); err != nil {
+		process.stop()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, process.explain(fmt.Errorf("start the lab: %w", err))
+	}
+	lab.Startup = time.Since(began)
+	config.Progress(fmt.Sprintf("the lab is ready after %.1f s", lab.Startup.Seconds()))
+	return lab, nil
+}
+
+func (l *Lab) furnish(ctx context.Context, config Config, binaries string) error {
+	boot, bootCtx := errgroup.WithContext(ctx)
+	boot.Go(func() (err error) {
+		limited, cancel := context.WithTimeout(bootCtx, startLimit)
+		defer cancel()
+		l.Kubeconfig, err = l.process.kubeconfig(limited)
+		return err
+	})
+	boot.Go(func() (err error) {
+		l.Images, err = pushImages(bootCtx, l.Registry, binaries, config)
+		return err
+	})
+	if err := boot.Wait(); err != nil {
+		return err
+	}
+	cluster, err := kube.Connect(l.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	if err := configureCluster(ctx, cluster, l.Registry); err != nil {
+		return err
+	}
+
+	config.Progress("starting KEDA " + programs.KEDAVersion + " and the simulated " + config.Profile.Name)
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error {
+		return installKEDA(ctx, cluster, map[string]string{kedaOperator: l.Images.KEDAOperator, kedaAdapter: l.Images.KEDAAdapter})
+	})
+	parts.Go(func() error { return simulateDevices(ctx, cluster, config.plugin(l.Images.Stub)) })
+	if !config.WithoutOperator {
+		parts.Go(func() error { return l.installOperator(ctx, cluster, config) })
+	}
+	return parts.Wait()
+}
+
+func (l *Lab) installOperator(ctx context.Context, cluster *kube.Cluster, config Config) error {
+	installer, err := helm.Find(ctx, config.Progress, l.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	if err := installer.Install(ctx, helm.Values{
+		Replicas: 1, Operator: helm.Component{Image: l.Images.Operator}, Gateway: helm.Component{Image: l.Images.Gateway},
+	}); err != nil {
+		return err
+	}
+	return kube.Await(ctx, "the operator to be ready", startLimit, cluster.RolledOut(helm.Namespace, helm.Deployment))
+}

@@ -1,0 +1,99 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/assay-project/assay/conformance/lab/internal/node"
+)
+
+// process is the lab's first process, seen from outside.
+type process struct {
+	cmd *exec.Cmd
+	// lifeline is its standard input: when that closes, for whatever reason, the lab ends.
+	lifeline io.WriteCloser
+	status   io.Reader
+	log      *os.File
+	// apiServer and registry are addresses on the caller's loopback.
+	apiServer, registry string
+}
+
+// startProcess starts the node and returns at once. The node keeps log open for as long as it lives.
+func startProcess(program string, spec node.Spec, log *os.File) (p *process, err error) {
+	p = &process{cmd: exec.Command(program), log: log}
+	for _, address := range []*string{&p.apiServer, &p.registry} {
+		listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		socket, err := listener.File()
+		if err != nil {
+			return nil, err
+		}
+		defer socket.Close()
+		*address = listener.Addr().String()
+		p.cmd.ExtraFiles = append(p.cmd.ExtraFiles, socket)
+	}
+	p.cmd.Stderr = log
+	if p.lifeline, err = p.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if p.status, err = p.cmd.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	if err := startInNamespaces(p.cmd); err != nil {
+		return nil, err
+	}
+	if err := json.NewEncoder(p.lifeline).Encode(spec); err != nil {
+		p.stop()
+		return nil, p.explain(err)
+	}
+	return p, nil
+}
+
+// kubeconfig waits for the API server, and returns an administrator's kubeconfig for it.
+func (p *process) kubeconfig(ctx context.Context) ([]byte, error) {
+	defer context.AfterFunc(ctx, func() { _ = p.cmd.Process.Kill() })()
+	var status node.Status
+	if err := json.NewDecoder(p.status).Decode(&status); err != nil {
+		return nil, errors.Join(context.Cause(ctx), fmt.Errorf("the node ended before its API server was ready: %w", err))
+	}
+	if status.Error != "" {
+		return nil, errors.New(status.Error)
+	}
+	config, err := clientcmd.Load(status.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	for _, cluster := range config.Clusters {
+		cluster.Server = "https://" + p.apiServer
+	}
+	return clientcmd.Write(*config)
+}
+
+// stop returns once every process of the lab is gone: the kernel ends them with the first.
+func (p *process) stop() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+// explain adds the end of the node's log to err.
+func (p *process) explain(err error) error {
+	const tail = 3000
+	info, statErr := p.log.Stat()
+	if statErr != nil || info.Size() == 0 {
+		return err
+	}
+	text, _ := io.ReadAll(io.NewSectionReader(p.log, max(0, info.Size()-tail), tail))
+	return fmt.Errorf("%w\nthe lab's log ends with:\n%s", err, bytes.TrimSpace(text))
+}

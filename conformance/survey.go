@@ -1,0 +1,173 @@
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/observe"
+	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/reports"
+)
+
+// stage is where a run takes place: nowhere, at an endpoint, in the embedded lab, or on a named cluster.
+type stage struct {
+	settings
+	say func(string)
+	// declared is the profile with the user's options applied.
+	declared  *devices.Profile
+	simulated bool
+
+	cluster *kube.Cluster
+	nodes   []corev1.Node
+	// lab is set once the embedded lab runs.
+	lab       *lab.Lab
+	installed observe.Installation
+	// leave ends the heartbeat of the run's namespace.
+	leave func()
+}
+
+// survey chooses the profile, and refuses what cannot work. It starts and changes nothing.
+func survey(ctx context.Context, s settings, say func(string)) (*stage, error) {
+	st := &stage{settings: s, say: say, simulated: s.usesLab() || s.needsCluster() && s.Simulate}
+	if s.Device == "" {
+		var names []string
+		for _, profile := range devices.All() {
+			names = append(names, profile.Name)
+		}
+		return nil, fmt.Errorf("no device was given: set -device to a vendor, a profile's folder or one of %s", strings.Join(names, ", "))
+	}
+	var err error
+	if st.declared, err = devices.Select(s.Device, nil); err != nil {
+		return nil, err
+	}
+	if s.usesLab() {
+		err = lab.CheckHost()
+	} else if s.needsCluster() {
+		err = st.surveyCluster(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	st.applyOptions()
+	return st, st.refuseWhatCannotWork()
+}
+
+func (st *stage) surveyCluster(ctx context.Context) (err error) {
+	if st.cluster, err = kube.ConnectNamed(st.Kubeconfig, st.Context); err != nil {
+		return err
+	}
+	if err := st.listNodes(ctx); err != nil {
+		return err
+	}
+	if st.Simulate && len(st.simulatedNodes()) == 0 {
+		return nil
+	}
+	matched, err := devices.Select(st.Device, st.nodes)
+	if err != nil && !st.Simulate {
+		return err
+	}
+	st.declared = cmp.Or(matched, st.declared)
+	// A node that is only simulated can never give a real run.
+	st.simulated = st.Simulate || slices.ContainsFunc(st.simulatedNodes(), func(n corev1.Node) bool { return st.declared.MatchesNode(&n) })
+	return nil
+}
+
+func (st *stage) listNodes(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	var nodes corev1.NodeList
+	if err := st.cluster.List(ctx, &nodes); err != nil {
+		return fmt.Errorf("list the nodes of %s: %w; check the cluster with `kubectl get nodes`", st.cluster.Config.Host, err)
+	}
+	st.nodes = nodes.Items
+	return nil
+}
+
+func (st *stage) simulatedNodes() []corev1.Node {
+	return slices.DeleteFunc(slices.Clone(st.nodes), func(n corev1.Node) bool { return n.Labels[devices.LabelSimulated] != "true" })
+}
+
+func (st *stage) applyOptions() {
+	scaling := &st.declared.Service.Spec.Scaling
+	scaling.ScalerMode, scaling.Max = cmp.Or(st.scalerMode, scaling.ScalerMode), cmp.Or(int32(st.MaxReplicas), scaling.Max)
+	if st.scalerMode == v1alpha1.ScalerExternalPush {
+		scaling.ScalerMode = "" // the default, which an implementation without the field has too
+	}
+	engine := &st.declared.Runtime.Spec.Container
+	engine.Image = mirrored(st.ImageMirror, engine.Image)
+}
+
+func (st *stage) refuseWhatCannotWork() error {
+	m := mainManifests(st.declared)
+	scaling, uri := m.Scaling(), m.Service.Spec.Model.Source.URI
+	queue := cmp.Or(m.Service.Spec.Endpoint.MaxQueue, 100)
+	switch {
+	case st.Inject != "" && st.needsCluster() && !st.simulated:
+		return errors.New("faults are for simulated runs; add -simulate, or leave out -inject")
+	case !st.needsCluster() || !st.level.Includes(reports.LevelRuntime):
+		return nil
+	case m.Resource() == "":
+		return fmt.Errorf("the profile %s asks for devices through DRA, and the suite can count only a device plugin's; use accelerator.resourceName", st.declared.Name)
+	case strings.HasPrefix(uri, "pvc://") || strings.HasPrefix(uri, "oci://"):
+		return fmt.Errorf("the runtime level runs the engine without the operator, so it cannot load %s; use an hf:// or modelscope:// model", uri)
+	case st.level == reports.LevelScaleToZero && scaling.Min > 0:
+		return fmt.Errorf("the profile's scaling.min is %d, so it cannot scale to zero; set it to 0", scaling.Min)
+	case st.level == reports.LevelScaleToZero && scaling.Max*scaling.Target > queue:
+		return fmt.Errorf("%d replicas need %d requests at once, beyond the profile's endpoint.maxQueue of %d; lower -max-replicas or scaling.target",
+			scaling.Max, scaling.Max*scaling.Target, queue)
+	}
+	return nil
+}
+
+// announce says first of all what kind of run this is.
+func (st *stage) announce() {
+	const noEvidence = "SIMULATED: this run is no hardware evidence. "
+	switch {
+	case st.usesLab():
+		st.say(noEvidence + "It uses the embedded lab with simulated devices; for real hardware, name a cluster with -kubeconfig or -context.")
+	case st.simulated:
+		st.say(noEvidence + "It uses the stub and simulated devices on " + st.cluster.Config.Host + ".")
+	case st.cluster != nil:
+		st.say("This run uses the cluster at " + st.cluster.Config.Host + ".")
+	case st.Endpoint != "":
+		st.say("This run uses the server at " + st.Endpoint + ", and no cluster.")
+	default:
+		st.say("Rendering needs no cluster, and is no hardware evidence.")
+	}
+	line := fmt.Sprintf("device %s, level %s", st.declared.Name, st.level)
+	if st.needsCluster() {
+		line += fmt.Sprintf("; expect about %s", strings.TrimSuffix(max(time.Minute, st.expectedTime().Round(time.Minute)).String(), "0s"))
+	}
+	st.say(line)
+}
+
+// expectedTime is what the checks usually take. On hardware, each wait is put at a third of the profile's limit.
+func (st *stage) expectedTime() time.Duration {
+	limits := st.declared.Limits
+	start, stop, fetch := limits.ColdStart.Duration/3, limits.ScaleDown.Duration/3, limits.Prewarm.Duration/3
+	if st.simulated {
+		start, stop, fetch = 6*time.Second, 10*time.Second, 5*time.Second
+	}
+	var total time.Duration
+	add := func(applies bool, d time.Duration) {
+		if applies {
+			total += d
+		}
+	}
+	add(st.usesLab(), 30*time.Second)
+	add(st.needsCluster() && st.level.Includes(reports.LevelRuntime), fetch+start)
+	add(st.level.Includes(reports.LevelIntegrated), start)
+	add(st.level.Includes(reports.LevelScaleToZero), 4*start+3*stop+time.Minute)
+	add(st.Extended, 5*start+3*stop+2*time.Minute)
+	return total
+}
