@@ -1,0 +1,89 @@
+package compare
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/internal/sample"
+)
+
+func TestDiffShowsExactlyWhatChanged(t *testing.T) {
+	before, after := sample.Hardware(), sample.Hardware()
+	after.Baseline[0].Value, after.Images[0].Digest, after.Timings[1].Duration = "25.0", sample.Digest("d"), 7.5
+	after.Baseline = append(after.Baseline, reports.Known("host", "kernel", "6.8", "node"))
+	after.Timings = after.Timings[:2]
+	after.Record(reports.Check{ID: reports.CheckScaleDrain, Status: reports.StatusFailed})
+	slices.Reverse(after.Baseline)
+	before.Claim, after.Claim = reports.ComputeClaim(before), reports.ComputeClaim(after)
+
+	diff := NewDiff(before, after)
+	want := &Diff{
+		Notes: []string{},
+		Stack: []Change{
+			{"driver/version", "24.10", "25.0"},
+			{"digest operator", sample.Digest("a") + " linux/arm64", sample.Digest("d") + " linux/arm64"},
+			{"host/kernel", "", "6.8"},
+		},
+		Results: []Change{
+			{"passed", "true", "false"}, {"claim.level", "scale-to-zero-verified", "integrated"},
+			{"claim.endToEnd", "true", "false"}, {"scale.drain", "passed", "failed"},
+		},
+		Timings: []TimingChange{{"cold start", new(reports.Seconds(5)), new(reports.Seconds(7.5))}, {"scale-down", new(reports.Seconds(14)), nil}},
+	}
+	if !reflect.DeepEqual(diff, want) {
+		t.Errorf("got  %+v\nwant %+v", diff, want)
+	}
+	var out strings.Builder
+	sample.Must(t, diff.WriteText(&out))
+	sample.Must(t, NewDiff(before, before).WriteText(&out))
+	if !strings.Contains(out.String(), "+2.50 s (+50%)") || strings.Count(out.String(), "no change") != 3 {
+		t.Error(out.String())
+	}
+}
+
+func TestDiffKeepsHostileTextAsText(t *testing.T) {
+	diff := NewDiff(sample.Simulated(), sample.WithHostileText())
+	var terminal, markdown strings.Builder
+	sample.Must(t, diff.WriteText(&terminal))
+	sample.Must(t, diff.WriteMarkdown(&markdown))
+	if !strings.HasPrefix(terminal.String(), "Before: SIMULATED") || strings.Contains(terminal.String(), "\x1b") ||
+		strings.Contains(markdown.String(), "a|b") || !strings.Contains(markdown.String(), `a\|b`) {
+		t.Error(terminal.String(), markdown.String())
+	}
+}
+
+func TestMatrixHasOneRowPerAuthenticReport(t *testing.T) {
+	key := sample.Key(t)
+	simulated, failed, injected := sample.Simulated(), sample.Hardware(), sample.Simulated()
+	simulated.Run.Ended = simulated.Run.Ended.Add(time.Hour)
+	failed.Device, failed.Run.Interrupted = "nvidia-a10", true
+	injected.Run.InjectedFaults = []string{"abort"}
+	stranger := sample.Folder(t, sample.Hardware(), sample.Key(t))
+	matrix, err := NewMatrix([]string{
+		sample.Folder(t, failed, key), sample.Folder(t, simulated, key), stranger,
+		sample.Folder(t, injected, key), sample.Folder(t, sample.Hardware(), key),
+	}, key.Public())
+	sample.Must(t, err)
+	if len(matrix.Rows) != 3 || len(matrix.LeftOut) != 2 || matrix.LeftOut[0].Report != stranger {
+		t.Fatalf("got %+v", matrix)
+	}
+	var out strings.Builder
+	sample.Must(t, matrix.WriteMarkdown(&out))
+	rest := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{
+		"SIMULATED",
+		"| ascend-910b3 | hardware | scale-to-zero-verified | yes | yes |",
+		"| ascend-910b3 | simulated | scale-to-zero-verified | yes | no |",
+		"| nvidia-a10 | hardware | integrated (failed scale-to-zero) |",
+		"not signed by the key", "faults were injected",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is missing or out of order in\n%s", want, out.String())
+		}
+	}
+}
