@@ -27,7 +27,7 @@ func (c *cost) run(b *testing.B, program string, args ...string) {
 	}
 	c.wall += time.Since(began)
 	c.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	c.peakKiB = max(c.peakKiB, int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+	c.peakKiB = max(c.peakKiB, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 }
 
 // BenchmarkVerify runs the assay binary and sha256sum in turn on the same 1 GiB of evidence, from the page cache.
