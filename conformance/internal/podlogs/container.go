@@ -50,12 +50,12 @@ func (c *container) current() state {
 
 // follow returns when the pod is gone, the file is full or ctx has ended. Its error is about the file.
 func (c *container) follow(ctx context.Context) error {
-	// gap is why lines may be missing. A read that reaches the end of the log clears it; so that the failures that
-	// follow the removal of a pod do not raise it, a read that delivers nothing raises it only before the first such.
+	// gap is why lines may be missing. A read that reaches the end of the log clears it. After that, only a read that
+	// breaks off among new lines raises it again: every read fails while a pod is being removed.
 	gap, complete := errors.New("the pod was removed before its log could be read"), false
 	read := func(ctx context.Context, follow bool) {
-		opened, err := c.read(ctx, follow)
-		if opened || !complete {
+		before := c.log.accepted
+		if err := c.read(ctx, follow); c.log.accepted > before || !complete {
 			gap, complete = err, err == nil
 		}
 	}
@@ -88,7 +88,7 @@ func (c *container) follow(ctx context.Context) error {
 }
 
 // read copies what is new in the previous instance's log, and then in the current one's.
-func (c *container) read(ctx context.Context, follow bool) (opened bool, err error) {
+func (c *container) read(ctx context.Context, follow bool) error {
 	options := corev1.PodLogOptions{Container: c.name, Timestamps: true}
 	if from := c.log.resumeAt(); !from.IsZero() {
 		options.SinceTime = &metav1.Time{Time: from}
@@ -106,12 +106,12 @@ func (c *container) read(ctx context.Context, follow bool) (opened bool, err err
 		if previous, err := c.pods.GetLogs(c.pod, &previousOptions).Stream(ctx); err == nil {
 			defer previous.Close()
 			if err := c.log.splice(previous); err != nil {
-				return true, err
+				return err
 			}
 		}
 	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	return true, c.log.splice(current)
+	return c.log.splice(current)
 }

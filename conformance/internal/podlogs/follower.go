@@ -151,10 +151,16 @@ func (f *Follower) observe(pod *corev1.Pod, deleted bool) {
 		key := containerKey{pod.UID, status.Name}
 		if c, known := f.containers[key]; known {
 			c.update(now)
-		} else if now.running || now.restarted || status.State.Terminated != nil {
+		} else if now.running || now.restarted || ranAndEnded(status) {
 			f.start(key, pod, now)
 		}
 	}
+}
+
+// ranAndEnded is false for a container that never existed, which the kubelet marks terminated when its pod is deleted.
+func ranAndEnded(status corev1.ContainerStatus) bool {
+	ended := status.State.Terminated
+	return ended != nil && ended.ContainerID != ""
 }
 
 // start needs f.mu held.

@@ -96,6 +96,9 @@ type cluster struct {
 	deleted chan struct{}
 }
 
+// removed is what a kubelet sends, with status 200, for a container that it has just removed.
+const removed = "unable to retrieve container logs for containerd://c"
+
 func (c *cluster) set(logs map[string]string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -112,6 +115,10 @@ func (c *cluster) serveLog(w http.ResponseWriter, r *http.Request) {
 	c.mu.Unlock()
 	if !ok || !query.Has("timestamps") {
 		http.Error(w, "no such log", http.StatusBadRequest)
+		return
+	}
+	if log == removed {
+		fmt.Fprint(w, log)
 		return
 	}
 	from, _ := time.Parse(time.RFC3339, query.Get("sinceTime"))
@@ -152,13 +159,14 @@ func clientFor(t *testing.T, handler http.Handler) kubernetes.Interface {
 
 // follow returns a function that reads a container's file.
 func follow(t *testing.T, logs map[string]string, target Target) (*cluster, *Follower, func(string) string) {
-	ended, running := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	ended, running := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ContainerID: "c"}}, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	neverRan := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}
 	c := &cluster{logs: logs, deleted: make(chan struct{}), pod: corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "qwen-0", UID: "u"},
 		Status: corev1.PodStatus{
 			InitContainerStatuses: []corev1.ContainerStatus{{Name: "init", State: ended}},
-			ContainerStatuses:     []corev1.ContainerStatus{{Name: "engine", State: running, LastTerminationState: ended}, {Name: "waiting"}},
+			ContainerStatuses:     []corev1.ContainerStatus{{Name: "engine", State: running, LastTerminationState: ended}, {Name: "waiting"}, {Name: "unpulled", State: neverRan}},
 		},
 	}}
 	mux := http.NewServeMux()
@@ -188,7 +196,7 @@ func TestALogSurvivesDroppedStreamsAndRestarts(t *testing.T) {
 	eventually(t, read, "engine", lines(2, 19))
 	eventually(t, read, "init", lines(0, 2))
 	// A restart of which the API says nothing, and lines that only the last read can get whole.
-	c.set(map[string]string{"engine previous": lines(10, 30), "engine": lines(30, 40)})
+	c.set(map[string]string{"init": removed, "engine previous": lines(10, 30), "engine": lines(30, 40)})
 	if err := follower.Stop(); err != nil {
 		t.Fatal(err)
 	}

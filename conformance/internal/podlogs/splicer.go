@@ -22,7 +22,9 @@ type splicer struct {
 	since time.Time
 	err   error // the first from out
 
-	latest time.Time
+	// accepted counts the new lines, whole or not.
+	accepted int
+	latest   time.Time
 	// recent holds the times of the lines written from resumeAt on.
 	recent []time.Time
 	// partial is a line with no end yet. The next read may bring it whole.
@@ -70,6 +72,7 @@ func (s *splicer) splice(r io.Reader) error {
 }
 
 func (s *splicer) accept(at time.Time, line []byte, whole bool) {
+	s.accepted++
 	if !at.Equal(s.partialAt) {
 		s.flush()
 	}
