@@ -40,10 +40,12 @@ var (
 			"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet",
 			"kube-proxy", "kubeadm", "kubectl", "runc", "coredns",
 		},
-		source: conda{
-			"kubernetes-server=" + KubernetesVersion, "kubernetes-node=" + KubernetesVersion,
-			"kubernetes-client=" + KubernetesVersion,
-			"etcd=3.4.16", "runc=1.4.1", "cni-plugins=1.3.0", "coredns=1.8.4",
+		source: prebuilt{
+			conda: []string{
+				"kubernetes-server=" + KubernetesVersion, "kubernetes-node=" + KubernetesVersion, "kubernetes-client=" + KubernetesVersion,
+				"etcd=" + etcdVersion, "runc=" + runcVersion, "cni-plugins=" + cniVersion, "coredns=" + corednsVersion,
+			},
+			assets: clusterAssets(), linuxOnly: true,
 		},
 	}
 	Containerd = Package{
@@ -69,18 +71,19 @@ var (
 			folders:  []string{"config"},
 		},
 	}
-	Helm       = condaPackage("helm-4.2.0", "helm", "kubernetes-helm=4.2.0")
-	Cosign     = condaPackage("cosign-3.0.4", "cosign", "cosign=3.0.4")
-	Llama      = condaPackage("llama.cpp-9222", "llama-server", "llama.cpp=9222=cpu*")
-	Linter     = condaPackage("golangci-lint-2.12.2", "golangci-lint", "golangci-lint=2.12.2")
-	Actionlint = condaPackage("actionlint-1.7.12", "actionlint", "actionlint=1.7.12")
+	Helm       = oneProgram("helm-"+helmVersion, "helm", "kubernetes-helm="+helmVersion, helmAsset)
+	Cosign     = oneProgram("cosign-"+cosignVersion, "cosign", "cosign="+cosignVersion, cosignAsset)
+	Llama      = oneProgram("llama.cpp-"+llamaVersion, "llama-server", "llama.cpp="+llamaVersion+"=cpu*")
+	Linter     = oneProgram("golangci-lint-"+linterVersion, "golangci-lint", "golangci-lint="+linterVersion, linterAsset)
+	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion, actionlintAsset)
+	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
 )
 
 // Lab lists what the lab runs.
 var Lab = []Package{Cluster, Helm, Containerd, KEDA}
 
 // All lists every pinned package.
-var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Containerd, KEDA}
+var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Syft, Containerd, KEDA}
 
 // debianPackages names the package that brings each system program.
 var debianPackages = map[string]string{
@@ -88,6 +91,6 @@ var debianPackages = map[string]string{
 	"chromium": "chromium", "nginx": "nginx",
 }
 
-func condaPackage(name, program, spec string) Package {
-	return Package{Name: name, Cost: 20 * time.Second, programs: []string{program}, source: conda{spec}}
+func oneProgram(name, program, condaSpec string, assets ...asset) Package {
+	return Package{Name: name, Cost: 20 * time.Second, programs: []string{program}, source: prebuilt{conda: []string{condaSpec}, assets: assets}}
 }
