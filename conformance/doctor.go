@@ -11,7 +11,6 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/doctor"
 	"github.com/assay-project/assay/conformance/internal/redact"
-	"github.com/assay-project/assay/conformance/lab"
 )
 
 // Doctor prints what would keep a run with these options from working, and how to mend it. It changes
@@ -42,8 +41,8 @@ func diagnose(ctx context.Context, s settings) []doctor.Finding {
 		return one("set-up", doctor.Problem, err.Error())
 	case !s.needsCluster():
 		return one("set-up", doctor.OK, "this run needs no cluster")
-	case s.usesLab() && lab.SetUpTime(ctx) > 0:
-		return one("lab", doctor.Warning, fmt.Sprintf("this host can run the lab; its first start installs and builds for about %s", lab.SetUpTime(ctx)))
+	case s.usesLab() && st.labConfig().SetUpTime(ctx) > 0:
+		return one("lab", doctor.Warning, fmt.Sprintf("this host can run the lab; its first start installs and builds for about %s", st.labConfig().SetUpTime(ctx)))
 	case s.usesLab():
 		return one("lab", doctor.OK, "this host can run the lab; to examine a cluster, name it with -kubeconfig or -context")
 	}

@@ -79,6 +79,7 @@ func (o *Options) flagSet() *flag.FlagSet {
 	text(&o.GatewayImage, "gateway-image", "`image` of the gateway for that operator")
 	text(&o.StubImage, "stub-image", "`image` of the stub, for -simulate")
 	text(&o.Candidate, "candidate", "OCI layout `folder` whose operator and gateway the lab runs")
+	text(&o.KEDAImages, "keda-images", "registry `path`, such as ghcr.io/kedacore, from which the lab takes KEDA instead of building it")
 	fs.IntVar(&o.LabDevices, "lab-devices", o.LabDevices, "`number` of simulated devices (default: enough for the profile)")
 	return fs
 }

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/e2e-framework/pkg/features"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -82,7 +81,7 @@ func fitsInto(ctx context.Context, s settings, left time.Duration) error {
 	}
 	needed, why := st.expectedTime()+s.windUpTime(), ""
 	if s.usesLab() {
-		if setUp := lab.SetUpTime(ctx); setUp > 0 {
+		if setUp := st.labConfig().SetUpTime(ctx); setUp > 0 {
 			needed += setUp
 			why = fmt.Sprintf(", of which %s is for installing and building the lab, once", setUp.Round(time.Minute))
 		}

@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -12,14 +13,16 @@ import (
 	"github.com/assay-project/assay/conformance/internal/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/redact"
+	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
 
 // Images lists every image that a run with these options pulls on a named cluster that has no operator
-// yet, after any mirror is applied. It contacts nothing.
+// yet, and any ready-made KEDA images, after any mirror is applied. It contacts nothing.
 func Images(options Options) ([]string, error) {
-	options.Context = cmp.Or(options.Context, "any")
+	kedaImages := settings{Options: options}.kedaImages()
+	options.Context, options.KEDAImages = cmp.Or(options.Context, "any"), ""
 	s, err := options.understand()
 	if err != nil {
 		return nil, err
@@ -37,6 +40,9 @@ func Images(options Options) ([]string, error) {
 	if s.needsOperator() && s.implementation == nil {
 		images = append(images, s.imageOf(build.Operator), s.imageOf(build.Gateway))
 	}
+	if kedaImages != "" {
+		images = append(images, lab.KEDAImages(kedaImages)...)
+	}
 	return images, nil
 }
 
@@ -44,6 +50,14 @@ func Images(options Options) ([]string, error) {
 func (s settings) imageOf(command build.Command) string {
 	chosen := map[build.Command]string{build.Operator: s.OperatorImage, build.Gateway: s.GatewayImage, build.Stub: s.StubImage}
 	return mirrored(s.ImageMirror, cmp.Or(chosen[command], command.Repository()+":"+build.Version()))
+}
+
+// kedaImages is the registry path of ready-made KEDA images, or "" if the lab is to build them.
+func (s settings) kedaImages() string {
+	if s.KEDAImages == "" {
+		return ""
+	}
+	return path.Dir(mirrored(s.ImageMirror, strings.TrimSuffix(s.KEDAImages, "/")+"/keda"))
 }
 
 // mirrored puts mirror in place of the image's registry, and keeps its path, tag and digest.

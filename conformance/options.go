@@ -59,6 +59,8 @@ type Options struct {
 	OperatorImage, GatewayImage, StubImage string
 	// Candidate is an OCI image layout whose operator and gateway the embedded lab runs.
 	Candidate string
+	// KEDAImages is a registry path, such as ghcr.io/kedacore, from which the lab takes KEDA instead of building it.
+	KEDAImages string
 	// LabDevices is the number of simulated devices. The default is enough for the profile.
 	LabDevices int
 }
@@ -120,6 +122,7 @@ func (o Options) understand() (s settings, err error) {
 	refuse(s.namesCluster() && o.Candidate != "", "candidate is for the embedded lab; on a named cluster use -operator-image and -gateway-image")
 	refuse(!s.namesCluster() && o.OperatorImage+o.GatewayImage+o.StubImage != "",
 		"the lab builds its own images; operator-image, gateway-image and stub-image are for a named cluster, and candidate for the lab")
+	refuse(s.namesCluster() && o.KEDAImages != "", "keda-images is for the embedded lab; a named cluster has its own KEDA")
 	refuse(s.fault.Plugin != "" && !s.usesLab(), "the fault %s is in the lab's device plugin; leave out -kubeconfig, -context and -endpoint", s.fault.Name)
 	if o.Inject != "" {
 		refuse(!s.level.Includes(s.fault.FirstLevel()), "no check of the level %s could notice the fault %s; use -level=%s", s.level, s.fault.Name, s.fault.FirstLevel())

@@ -69,10 +69,15 @@ func (st *stage) setUp(ctx context.Context, r *harness.Run, dir string, redactor
 	return observe.Start(ctx, r, st.registries(ctx, redactor), redactor)
 }
 
-func (st *stage) startLab(ctx context.Context, r *harness.Run, keptIn string) (err error) {
-	config := lab.Config{
-		Profile: st.declared, Devices: st.LabDevices, PluginFault: st.fault.Plugin, Candidate: st.Candidate, Progress: st.say,
+func (st *stage) labConfig() lab.Config {
+	return lab.Config{
+		Profile: st.declared, Devices: cmp.Or(st.LabDevices, st.fault.Devices), PluginFault: st.fault.Plugin,
+		Candidate: st.Candidate, KEDAImages: st.kedaImages(), Progress: st.say,
 	}
+}
+
+func (st *stage) startLab(ctx context.Context, r *harness.Run, keptIn string) (err error) {
+	config := st.labConfig()
 	if st.Keep {
 		st.lab, err = lab.Up(ctx, config, keptIn)
 		defer st.say("the lab will be kept; end it with: assay lab down --dir " + shellQuote(keptIn))
@@ -105,10 +110,10 @@ func (st *stage) furnish(ctx context.Context, r *harness.Run, p plan) error {
 	}
 	if p.simulateOn != "" {
 		st.say("simulating devices on the node " + p.simulateOn)
-		plugin := simulate.Plugin{Profile: st.declared, Temporary: true, PluginOptions: devices.PluginOptions{
-			Image: p.profile.Runtime.Spec.Container.Image, Namespace: r.Namespace.Name, Devices: cmp.Or(st.LabDevices, simulate.EnoughDevices(st.declared)),
+		plugin := simulate.Plugin{Profile: st.declared, PluginOptions: devices.PluginOptions{
+			Image: p.profile.Runtime.Spec.Container.Image, Devices: cmp.Or(st.LabDevices, simulate.EnoughDevices(st.declared)),
 		}}
-		if err := plugin.Install(ctx, st.cluster, p.simulateOn, limit); err != nil {
+		if err := tenancy.Simulate(ctx, st.cluster, plugin, p.simulateOn, limit); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
@@ -38,6 +40,12 @@ func pushImages(ctx context.Context, registry, binaries string, config Config) (
 		}
 		return built(build.ImageOf(command, binaries))
 	}
+	kedaOperator := built(build.Image{Binary: filepath.Join(keda, "bin/operator"), Path: "/keda"})
+	kedaAdapter := built(build.Image{Binary: filepath.Join(keda, "bin/adapter"), Path: "/keda-adapter"})
+	if config.KEDAImages != "" {
+		ready := KEDAImages(config.KEDAImages)
+		kedaOperator, kedaAdapter = pulled(ctx, ready[0]), pulled(ctx, ready[1])
+	}
 	stub, sandbox := build.ImageOf(build.Stub, binaries), build.ImageOf(build.Stub, binaries)
 	sandbox.Args = []string{"pause"}
 
@@ -50,8 +58,8 @@ func pushImages(ctx context.Context, registry, binaries string, config Config) (
 		{"assay/stub:lab", built(stub), &images.Stub},
 		{"assay/operator:lab", ours(build.Operator), &images.Operator},
 		{"assay/gateway:lab", ours(build.Gateway), &images.Gateway},
-		{"kedacore/keda:" + programs.KEDAVersion, built(build.Image{Binary: filepath.Join(keda, "bin/operator"), Path: "/keda"}), &images.KEDAOperator},
-		{"kedacore/keda-metrics-apiserver:" + programs.KEDAVersion, built(build.Image{Binary: filepath.Join(keda, "bin/adapter"), Path: "/keda-adapter"}), &images.KEDAAdapter},
+		{KEDAImages("kedacore")[0], kedaOperator, &images.KEDAOperator},
+		{KEDAImages("kedacore")[1], kedaAdapter, &images.KEDAAdapter},
 	} {
 		artifact, err := image.load()
 		if err == nil {
@@ -62,6 +70,22 @@ func pushImages(ctx context.Context, registry, binaries string, config Config) (
 		}
 	}
 	return images, nil
+}
+
+// KEDAImages names KEDA's operator and metrics adapter, at the lab's version, under a registry path.
+func KEDAImages(path string) []string {
+	return []string{path + "/keda:" + programs.KEDAVersion, path + "/keda-metrics-apiserver:" + programs.KEDAVersion}
+}
+
+func pulled(ctx context.Context, image string) func() (build.Artifact, error) {
+	return func() (build.Artifact, error) {
+		reference, err := name.ParseReference(image)
+		if err != nil {
+			return nil, err
+		}
+		return remote.Image(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain),
+			remote.WithPlatform(v1.Platform{OS: "linux", Architecture: runtime.GOARCH}))
+	}
 }
 
 func push(ctx context.Context, registry, image string, artifact build.Artifact) (reference string, err error) {

@@ -46,8 +46,12 @@ func installKEDA(ctx context.Context, cluster *kube.Cluster, images map[string]s
 	if err != nil {
 		return err
 	}
+	dir, err := kedaDir(ctx)
+	if err != nil {
+		return err
+	}
 	for i, pattern := range kedaManifests {
-		objects, err := readKEDAManifests(pattern)
+		objects, err := readKEDAManifests(dir, pattern)
 		if err != nil {
 			return err
 		}
@@ -71,12 +75,12 @@ func installKEDA(ctx context.Context, cluster *kube.Cluster, images map[string]s
 			return err
 		}
 	}
-	return registerExternalMetrics(ctx, cluster, certificate)
+	return registerExternalMetrics(ctx, cluster, dir, certificate)
 }
 
 // registerExternalMetrics comes last, because an unavailable API slows every client's discovery.
-func registerExternalMetrics(ctx context.Context, cluster *kube.Cluster, ca []byte) error {
-	objects, err := readKEDAManifests("metrics-server/api_service.yaml")
+func registerExternalMetrics(ctx context.Context, cluster *kube.Cluster, dir string, ca []byte) error {
+	objects, err := readKEDAManifests(dir, "metrics-server/api_service.yaml")
 	if err != nil {
 		return err
 	}
@@ -89,11 +93,16 @@ func registerExternalMetrics(ctx context.Context, cluster *kube.Cluster, ca []by
 	return kube.Await(ctx, "KEDA's external metrics API", startLimit, cluster.ExternalMetricsAnswer)
 }
 
-func readKEDAManifests(pattern string) ([]*unstructured.Unstructured, error) {
-	dir, err := programs.KEDA.Dir()
-	if err != nil {
-		return nil, err
+// kedaDir holds KEDA's manifests: the installed package, or with ready-made images just the module.
+func kedaDir(ctx context.Context) (string, error) {
+	if programs.KEDA.Installed() {
+		return programs.KEDA.Dir()
 	}
+	dir, _, err := programs.Download(ctx, "github.com/kedacore/keda/v2", "v"+programs.KEDAVersion)
+	return dir, err
+}
+
+func readKEDAManifests(dir, pattern string) ([]*unstructured.Unstructured, error) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "config", pattern))
 	paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(filepath.Dir(path)) == "webhooks" })
 	if len(paths) == 0 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,6 +45,8 @@ type Config struct {
 	// Candidate is the folder of an OCI image layout whose operator and gateway images are run,
 	// in place of ones built from source.
 	Candidate string
+	// KEDAImages is a registry path that holds KEDA's released images, which spares their long first build.
+	KEDAImages string
 	// Progress, if set, is told each step.
 	Progress func(string)
 }
@@ -63,12 +66,16 @@ type Lab struct {
 }
 
 // SetUpTime estimates what Start must spend on installing and compiling before the node starts.
-func SetUpTime(ctx context.Context) time.Duration {
-	needed := programs.InstallTime(programs.Lab...)
+func (c Config) SetUpTime(ctx context.Context) time.Duration {
+	needed := programs.InstallTime(c.packages()...)
 	if !build.Built(ctx) {
 		needed += 3 * time.Minute
 	}
 	return needed
+}
+
+func (c Config) packages() []programs.Package {
+	return slices.DeleteFunc(slices.Clone(programs.Lab), func(p programs.Package) bool { return c.KEDAImages != "" && p.Name == programs.KEDA.Name })
 }
 
 // Start installs what is missing and returns when the lab is ready. ctx governs only the start.
@@ -94,7 +101,7 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	if err := CheckHost(); err != nil {
 		return nil, err
 	}
-	if err := programs.Install(ctx, config.Progress, programs.Lab...); err != nil {
+	if err := programs.Install(ctx, config.Progress, config.packages()...); err != nil {
 		return nil, err
 	}
 	binaries, release, err := build.Binaries(ctx, config.Progress)

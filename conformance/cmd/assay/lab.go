@@ -48,6 +48,7 @@ func newLabUpCommand(dir *string) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")
 	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0, "number of simulated devices (default: enough for the profile)")
+	cmd.Flags().StringVar(&config.KEDAImages, "keda-images", "", "registry path, such as ghcr.io/kedacore, from which to take KEDA instead of building it")
 	cmd.Flags().BoolVar(&config.WithoutOperator, "without-operator", false, "push the operator's images, but do not install it")
 	return cmd
 }

@@ -26,6 +26,8 @@ type Fault struct {
 	// Tamper alters manifests. Plugin is a fault of the simulated plugin, which only the embedded lab can have.
 	Tamper func(harness.Manifests)
 	Plugin simulation.Fault
+	// Devices, if set, is how many the lab needs.
+	Devices int
 }
 
 // All lists the faults. Together they fail every core check.
@@ -52,7 +54,8 @@ var All = []Fault{
 
 	inStub("cold-cache", "did not reuse the cache", reports.CheckScalePrewarm),
 	{Name: "shared-device", Fails: ids(reports.CheckScaleOut), Cause: "share one physical device", Plugin: simulation.SharedDevice},
-	{Name: "leaked-device", Fails: ids(reports.CheckScaleRelease), Cause: "could not be allocated again", Plugin: simulation.LeakedDevice},
+	// Spare devices keep the run going, and would hide the leak from a careless check.
+	{Name: "leaked-device", Fails: ids(reports.CheckScaleRelease), Cause: "could not be allocated again", Plugin: simulation.LeakedDevice, Devices: 32},
 	{Name: "never-idle", Fails: ids(reports.CheckScaleIdle, reports.CheckScaleRelease), Cause: "is scaled to 1", Tamper: inMain(func(m harness.Manifests) {
 		m.Service.Spec.Scaling.Min = 1
 	})},

@@ -94,6 +94,21 @@ func (s *Service) AwaitZero(ctx context.Context) error {
 	return s.run.Await(ctx, "the backend of "+s.Name+" to be at zero", s.run.Profile.Limits.ScaleDown.Duration, s.AtZero)
 }
 
+// KubeletSaid holds once kubelet has sent an event, such as Started or Killing, about a pod's engine.
+// Events come at once, while a pod's status lags by a second or more.
+func (s *Service) KubeletSaid(reason string, pod *corev1.Pod) kube.Condition {
+	return func(ctx context.Context) error {
+		var events corev1.EventList
+		err := s.run.Cluster.List(ctx, &events, client.InNamespace(pod.Namespace), client.MatchingFields{
+			"involvedObject.uid": string(pod.UID), "involvedObject.fieldPath": "spec.containers{" + v1alpha1.ServingContainer + "}", "reason": reason,
+		})
+		if len(events.Items) == 0 {
+			return cmp.Or(err, fmt.Errorf("there is no %s event", reason))
+		}
+		return nil
+	}
+}
+
 // Replica returns a way to one backend pod, past the gateway.
 func (s *Service) Replica(pod *corev1.Pod) Model { return s.run.engineIn(pod, s.Manifests) }
 

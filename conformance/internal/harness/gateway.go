@@ -7,9 +7,14 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // HTTP leads to the gateway.
@@ -18,6 +23,13 @@ func (s *Service) HTTP() *http.Client { return s.Gateway.Client.HTTP }
 // Metrics scrapes the gateway.
 func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
 	return Scrape(ctx, s.HTTP(), "/metrics")
+}
+
+// RollGateway begins a rollout of the gateway, as `kubectl rollout restart` does.
+func (s *Service) RollGateway(ctx context.Context) error {
+	patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":%q}}}}}`, time.Now().Format(time.RFC3339Nano))
+	_, err := s.run.Cluster.Clientset.AppsV1().Deployments(s.Service.Namespace).Patch(ctx, v1alpha1.GatewayName(s.Name), types.MergePatchType, patch, metav1.PatchOptions{})
+	return err
 }
 
 // Pending holds if the gateway's queue route shows exactly count requests.

@@ -164,6 +164,12 @@ func (m Manifests) Disposable() {
 	spec.Endpoint.Replicas, spec.Endpoint.MaxQueue, spec.Endpoint.ColdStart.Mode = 0, 0, v1alpha1.ColdStartKeepalive
 }
 
+// Unschedulable makes the backend fit no node, so that it stays cold and takes no device.
+func (m Manifests) Unschedulable() {
+	accelerator := &m.Runtime.Spec.Accelerator
+	accelerator.NodeSelector = labels.Merge(accelerator.NodeSelector, labels.Set{"assay.dev/no-such-node": "true"})
+}
+
 // Scaling is the service's, with the defaults filled in.
 func (m Manifests) Scaling() v1alpha1.Scaling {
 	s := m.Service.Spec.Scaling

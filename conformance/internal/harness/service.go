@@ -3,12 +3,10 @@ package harness
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -75,8 +73,8 @@ func (r *Run) Apply(ctx context.Context, name string, edit func(Manifests)) (*Se
 		Client: probe.Client{HTTP: r.Cluster.ServiceClient(r.Namespace.Name, name, 80), BaseURL: tunnelURL},
 		Limit:  r.Profile.Limits.ColdStart.Duration + r.Profile.Limits.Request.Duration,
 	}
-	if auth := s.Service.Spec.Endpoint.Authentication; auth != nil {
-		if err := s.createKey(ctx, auth.SecretRef); err != nil {
+	if s.Service.Spec.Endpoint.Authentication != nil {
+		if err := s.createKey(ctx); err != nil {
 			return nil, Unobserved(err)
 		}
 	}
@@ -93,18 +91,6 @@ func (r *Run) Apply(ctx context.Context, name string, edit func(Manifests)) (*Se
 		}
 	}
 	return s, nil
-}
-
-func (s *Service) createKey(ctx context.Context, ref v1alpha1.SecretKeyRef) error {
-	key := rand.Text()
-	s.run.AddSecret(key)
-	s.Gateway.Client.APIKey = key
-	ref.Name = s.Name + "-key"
-	s.Service.Spec.Endpoint.Authentication.SecretRef = ref
-	return s.run.Cluster.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: s.Service.Namespace, Name: ref.Name},
-		StringData: map[string]string{ref.Key: key},
-	})
 }
 
 // AwaitGateway waits until the gateway answers and the autoscaler listens to it.

@@ -70,6 +70,7 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 	record.Status = response.StatusCode
 	record.ContentType = excerpt(response.Header.Get("Content-Type"), maxExcerptBytes)
 	record.RetryAfter = excerpt(response.Header.Get("Retry-After"), maxExcerptBytes)
+	record.Challenge = excerpt(response.Header.Get("WWW-Authenticate"), maxExcerptBytes)
 	reader := reader{record: &record, onFirstToken: request.OnFirstToken}
 	reader.read(response.Body)
 	if c.APIKey != "" { // some servers repeat a key that they refuse

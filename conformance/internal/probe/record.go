@@ -25,6 +25,8 @@ type Record struct {
 	Status      int    `json:"status"`
 	ContentType string `json:"contentType,omitempty"`
 	RetryAfter  string `json:"retryAfter,omitempty"`
+	// Challenge is the header WWW-Authenticate.
+	Challenge string `json:"challenge,omitempty"`
 	// Body is the start of a response whose status is not 200.
 	Body string `json:"body,omitempty"`
 

@@ -42,7 +42,7 @@ func (p Plugin) Install(ctx context.Context, cluster *kube.Cluster, node string,
 	if err != nil {
 		return err
 	}
-	if err := cluster.Create(ctx, plugin); err != nil {
+	if err := cluster.Create(ctx, plugin); client.IgnoreAlreadyExists(err) != nil {
 		return err
 	}
 	wanted := p.Profile.SimulatedNode()
@@ -51,7 +51,7 @@ func (p Plugin) Install(ctx context.Context, cluster *kube.Cluster, node string,
 			if labels.Conflicts(n.Labels, wanted.Labels) {
 				return kube.Final(fmt.Errorf("it already has other values for some of %s", labels.Set(wanted.Labels)))
 			}
-			if p.Temporary {
+			if p.Temporary && !IsTemporary(n, p.Profile) {
 				added, _ := json.Marshal(additions{
 					Labels: slices.DeleteFunc(slices.Sorted(maps.Keys(wanted.Labels)), labels.Set(n.Labels).Has),
 					Taints: withoutTaints(wanted.Taints, n.Spec.Taints),
@@ -95,11 +95,11 @@ func IsTemporary(node *corev1.Node, profile *devices.Profile) bool {
 	return metav1.HasAnnotation(node.ObjectMeta, addedAnnotation+profile.Name)
 }
 
-// Withdraw takes off every node what temporary plugins added, and returns the nodes that it changed.
-func Withdraw(ctx context.Context, cluster *kube.Cluster) (changed []string, err error) {
+// Withdraw takes off every node what temporary plugins added.
+func Withdraw(ctx context.Context, cluster *kube.Cluster) error {
 	var nodes corev1.NodeList
 	if err := cluster.List(ctx, &nodes, client.HasLabels{devices.LabelSimulated}); err != nil {
-		return nil, err
+		return err
 	}
 	for _, node := range nodes.Items {
 		for key, record := range node.Annotations {
@@ -113,12 +113,11 @@ func Withdraw(ctx context.Context, cluster *kube.Cluster) (changed []string, err
 				delete(n.Annotations, key)
 				return nil
 			}); err != nil {
-				return changed, err
+				return err
 			}
-			changed = append(changed, node.Name)
 		}
 	}
-	return changed, nil
+	return nil
 }
 
 func editNode(ctx context.Context, cluster *kube.Cluster, name string, edit func(*corev1.Node) error) error {

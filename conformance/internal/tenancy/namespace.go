@@ -3,6 +3,7 @@
 package tenancy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ const (
 	// heartbeatAnnotation changes every heartbeatPeriod while a run lives, so that Clean spares it.
 	heartbeatAnnotation = "assay.dev/heartbeat"
 	heartbeatPeriod     = 3 * time.Second
+	lastGraceSeconds    = 2
 	removalLimit        = 5 * time.Minute
 )
 
@@ -35,7 +37,7 @@ func Claim(ctx context.Context, cluster *kube.Cluster, name, runID string) (name
 	namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels.Set{
 		harness.RunLabel: runID,
 		// Engines mount their driver from the host.
-		"pod-security.kubernetes.io/enforce": "privileged",
+		podSecurityLabel: "privileged",
 	}}}
 	// Once sent, the request must be seen through, or an interrupt could lose track of the namespace.
 	creating, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
@@ -70,7 +72,7 @@ func AwaitServiceAccount(ctx context.Context, cluster *kube.Cluster, namespace s
 
 // Remove deletes a run's namespace and runtimes, and returns when they are gone.
 func Remove(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namespace) error {
-	if err := deleteNamespace(ctx, cluster, namespace); err != nil {
+	if err := cmp.Or(empty(ctx, cluster, namespace.Name), deleteNamespace(ctx, cluster, namespace)); err != nil {
 		return err
 	}
 	err := cluster.DeleteAllOf(ctx, &v1alpha1.InferenceRuntime{}, client.MatchingLabels{harness.RunLabel: namespace.Labels[harness.RunLabel]})
@@ -78,6 +80,26 @@ func Remove(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namesp
 		return nil // the run made none, or they go with the namespace that owns them
 	}
 	return err
+}
+
+// empty ends a namespace's services and pods. Kubernetes would otherwise put off the namespace's
+// removal by half the longest grace period, which for a gateway is minutes.
+func empty(ctx context.Context, cluster *kube.Cluster, namespace string) error {
+	return kube.Await(ctx, "the pods of "+namespace+" to go", removalLimit, func(ctx context.Context) error {
+		var services v1alpha1.LLMServiceList
+		_ = cluster.List(ctx, &services, client.InNamespace(namespace)) // a cluster without the API has none
+		pods, err := cluster.Pods(ctx, namespace, labels.Everything())
+		for _, service := range services.Items {
+			err = errors.Join(err, client.IgnoreNotFound(cluster.Delete(ctx, &service)))
+		}
+		for _, pod := range pods {
+			err = errors.Join(err, client.IgnoreNotFound(cluster.Delete(ctx, &pod, client.GracePeriodSeconds(lastGraceSeconds))))
+		}
+		if len(pods) > 0 {
+			return errors.Join(errors.New(kube.Describe(pods...)), err)
+		}
+		return err
+	})
 }
 
 func deleteNamespace(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namespace) error {

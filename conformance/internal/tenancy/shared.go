@@ -21,9 +21,11 @@ import (
 )
 
 const (
-	// temporaryLabel marks the operator's namespace if a run made it.
+	simulationNamespace = "assay-simulation"
+	podSecurityLabel    = "pod-security.kubernetes.io/enforce"
+	// temporaryLabel marks a shared namespace that a run made.
 	temporaryLabel = "assay.dev/temporary"
-	// crdsAnnotation, on that namespace, lists the CRDs that came with the operator.
+	// crdsAnnotation, on the operator's namespace, lists the CRDs that came with the operator.
 	crdsAnnotation = "assay.dev/installed-crds"
 
 	// ServiceCRD is present wherever some implementation of the API has been installed.
@@ -43,7 +45,7 @@ func InstallOperator(ctx context.Context, cluster *kube.Cluster, values helm.Val
 			missing = append(missing, name)
 		}
 	}
-	namespace, temporary, err := operatorNamespace(ctx, cluster)
+	namespace, temporary, err := sharedNamespace(ctx, cluster, helm.Namespace)
 	switch {
 	case err != nil:
 		return err
@@ -84,15 +86,35 @@ func RemoveShared(ctx context.Context, cluster *kube.Cluster, progress func(stri
 	if runs, err := runNamespaces(ctx, cluster); err != nil || len(runs) > 0 {
 		return err
 	}
-	nodes, err := simulate.Withdraw(ctx, cluster)
-	for _, node := range nodes {
-		progress("removed the simulation's labels from the node " + node)
+	return errors.Join(removeSimulation(ctx, cluster, progress), removeOperator(ctx, cluster, progress))
+}
+
+// Simulate gives a node simulated devices until RemoveShared, or joins the run that has.
+func Simulate(ctx context.Context, cluster *kube.Cluster, plugin simulate.Plugin, node string, limit time.Duration) error {
+	err := cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: simulationNamespace, Labels: labels.Set{temporaryLabel: "true", podSecurityLabel: "privileged"},
+	}})
+	if client.IgnoreAlreadyExists(err) != nil {
+		return err
 	}
-	return errors.Join(err, removeOperator(ctx, cluster, progress))
+	plugin.Namespace, plugin.Temporary = simulationNamespace, true
+	return plugin.Install(ctx, cluster, node, limit)
+}
+
+func removeSimulation(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {
+	namespace, temporary, err := sharedNamespace(ctx, cluster, simulationNamespace)
+	if err != nil || !temporary {
+		return err
+	}
+	progress("removing the simulated devices that a run added")
+	if err := simulate.Withdraw(ctx, cluster); err != nil {
+		return err
+	}
+	return deleteNamespace(ctx, cluster, namespace)
 }
 
 func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {
-	namespace, temporary, err := operatorNamespace(ctx, cluster)
+	namespace, temporary, err := sharedNamespace(ctx, cluster, helm.Namespace)
 	if err != nil || !temporary {
 		return err
 	}
@@ -120,10 +142,10 @@ func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(st
 	return deleteNamespace(ctx, cluster, namespace)
 }
 
-// operatorNamespace returns nil if there is none.
-func operatorNamespace(ctx context.Context, cluster *kube.Cluster) (namespace *corev1.Namespace, temporary bool, err error) {
+// sharedNamespace returns nil if there is none.
+func sharedNamespace(ctx context.Context, cluster *kube.Cluster, name string) (namespace *corev1.Namespace, temporary bool, err error) {
 	namespace = &corev1.Namespace{}
-	if err := cluster.Get(ctx, client.ObjectKey{Name: helm.Namespace}, namespace); err != nil {
+	if err := cluster.Get(ctx, client.ObjectKey{Name: name}, namespace); err != nil {
 		return nil, false, client.IgnoreNotFound(err)
 	}
 	return namespace, namespace.Labels[temporaryLabel] == "true", nil

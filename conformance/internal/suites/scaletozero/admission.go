@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -31,8 +29,7 @@ func admission(ctx context.Context, run *harness.Run) (string, error) {
 			m.Disposable()
 			m.Service.Spec.Endpoint.MaxQueue, m.Service.Spec.Endpoint.ColdStart.Mode = queueLimit, mode
 			m.Service.Spec.Scaling.ActivationTimeout.Duration = 10 * time.Minute
-			accelerator := &m.Runtime.Spec.Accelerator
-			accelerator.NodeSelector = labels.Merge(accelerator.NodeSelector, labels.Set{"assay.dev/no-such-node": "true"})
+			m.Unschedulable()
 		})
 		if err != nil {
 			return "", harness.Unobserved(err)

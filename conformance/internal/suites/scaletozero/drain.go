@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 )
@@ -52,16 +51,7 @@ func drain(ctx context.Context, run *harness.Run, service *harness.Service) (str
 // inFlightWhileStopping returns a time at which kubelet had begun to stop the pod, and after which
 // the engine itself was still generating: tokens out of a gateway's buffer prove nothing.
 func inFlightWhileStopping(ctx context.Context, run *harness.Run, service *harness.Service, pod *corev1.Pod) (time.Time, error) {
-	err := run.Await(ctx, "kubelet to begin stopping "+pod.Name, run.Profile.Limits.Request.Duration, func(ctx context.Context) error {
-		var events corev1.EventList
-		err := run.Cluster.List(ctx, &events, client.InNamespace(pod.Namespace), client.MatchingFields{
-			"involvedObject.uid": string(pod.UID), "involvedObject.fieldPath": "spec.containers{serving}", "reason": "Killing",
-		})
-		if len(events.Items) == 0 {
-			return cmp.Or(err, errors.New("no event says so"))
-		}
-		return nil
-	})
+	err := run.Await(ctx, "kubelet to begin stopping "+pod.Name, run.Profile.Limits.Request.Duration, service.KubeletSaid("Killing", pod))
 	stopping := time.Now()
 	if err != nil {
 		return stopping, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -34,7 +35,7 @@ func out(ctx context.Context, run *harness.Run, service *harness.Service) (strin
 	run.SawReplicas(len(replicas))
 	run.Report.Observations.ServingAtOnce = replicas
 
-	observed := fmt.Sprintf("%d of at most %d replicas served at once, on %v; all %d streams were sound", len(replicas), scaling.Max, devices, streams)
+	observed := fmt.Sprintf("%d of at most %d replicas served at once, on %v; all %d streams were sound", len(replicas), scaling.Max, slices.Concat(devices...), streams)
 	if want < int(scaling.Max) {
 		observed += "; there were no free devices for more"
 	}

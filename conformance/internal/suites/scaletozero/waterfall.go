@@ -10,7 +10,6 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -30,7 +29,7 @@ func watchStart(ctx context.Context, service *harness.Service) *coldStart {
 		_ = kube.Await(ctx, "a start", service.Gateway.Limit, func(ctx context.Context) error { // the check itself judges
 			pods, err := service.Replicas(ctx)
 			for _, pod := range pods {
-				s.note(pod)
+				s.note(ctx, service, pod)
 			}
 			if s.ready.IsZero() {
 				return errors.Join(err, errors.New("not ready"))
@@ -41,10 +40,8 @@ func watchStart(ctx context.Context, service *harness.Service) *coldStart {
 	return s
 }
 
-func (s *coldStart) note(pod corev1.Pod) {
-	running := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.Name == v1alpha1.ServingContainer && c.State.Running != nil
-	})
+func (s *coldStart) note(ctx context.Context, service *harness.Service, pod corev1.Pod) {
+	running := kube.Ready(pod) || s.running.IsZero() && service.KubeletSaid("Started", &pod)(ctx) == nil
 	for step, reached := range map[*time.Time]bool{&s.created: true, &s.scheduled: pod.Spec.NodeName != "", &s.running: running, &s.ready: kube.Ready(pod)} {
 		if reached && step.IsZero() {
 			*step = time.Now()

@@ -1,0 +1,81 @@
+//go:build lab
+
+package labtest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/assay-project/assay/conformance/internal/faults"
+	"github.com/assay-project/assay/conformance/internal/simulate"
+	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/reports"
+)
+
+// TestPluginFaults needs a lab for each fault.
+func TestPluginFaults(t *testing.T) {
+	for _, fault := range faults.All {
+		if fault.Plugin != "" {
+			t.Run(fault.Name, func(t *testing.T) { wantCaught(t, fault, "--device=ascend") })
+		}
+	}
+}
+
+// TestManifestFaults runs as many faults at once as -parallel allows, in one lab. Each has devices of its own.
+func TestManifestFaults(t *testing.T) {
+	c := startCluster(t, "ascend", lab.Config{})
+	for _, fault := range faults.All {
+		if fault.Plugin == "" {
+			t.Run(fault.Name, func(t *testing.T) {
+				t.Parallel()
+				wantCaught(t, fault, "--kubeconfig="+c.kubeconfig, "--device="+c.addDevice(t, fault.Name))
+			})
+		}
+	}
+}
+
+func wantCaught(t *testing.T, fault faults.Fault, args ...string) {
+	run, dir := startRun(t, append(args, "--inject="+fault.Name, "--level="+string(fault.LastLevel()))...)
+	run.exits(1)
+	report := verified(t, dir)
+	for _, id := range fault.Fails {
+		check := report.Check(id)
+		if check.Status != reports.StatusFailed || !strings.Contains(check.Message, fault.Cause) {
+			t.Errorf("want %s to fail with %q", id, fault.Cause)
+		}
+	}
+	if report.Claim.Level.Reaches(fault.FirstLevel()) {
+		t.Errorf("the claim is still %s", report.Claim.Level)
+	}
+	for _, check := range report.Checks {
+		if check.Status == reports.StatusNotRun {
+			t.Errorf("%s did not run", check.ID)
+		} else if check.Status != reports.StatusPassed {
+			t.Logf("%s %s: %s", check.ID, check.Status, check.Message)
+		}
+	}
+}
+
+// addDevice writes a user's profile for an accelerator of a new name, gives the node two of them, and returns the folder.
+func (c cluster) addDevice(t *testing.T, name string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), name)
+	must(t, os.Mkdir(dir, 0o755))
+	rename := strings.NewReplacer("nvidia.com/gpu\n", name+".example/gpu\n", "nvidia.com/gpu,", name+".example/gpu,", "name: nvidia-a10\n", "name: "+name+"\n")
+	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml"} {
+		text, err := os.ReadFile(filepath.Join("../../../devices/nvidia-a10", file))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, file), []byte(rename.Replace(string(text))), 0o644))
+	}
+	profile, err := devices.Load(dir)
+	must(t, err)
+	plugin := simulate.Plugin{Profile: profile, PluginOptions: devices.PluginOptions{Image: c.images.Stub, Namespace: metav1.NamespaceSystem, Devices: 2}}
+	must(t, plugin.Install(t.Context(), c.Cluster, "lab", 2*time.Minute))
+	return dir
+}

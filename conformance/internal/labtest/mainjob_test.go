@@ -1,0 +1,127 @@
+//go:build lab
+
+package labtest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/reports"
+)
+
+func TestMainJob(t *testing.T) {
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=NVIDIA", "--scaler-mode=metrics-api", "--workaround=<b>none</b>")
+	output := run.exits(0, "0 → 1 → 2 → 0", "assay verify "+dir+" --key "+publicKey())
+	if first, _, _ := strings.Cut(output, "\n"); !strings.Contains(first, "no hardware evidence") || !strings.Contains(first, "-kubeconfig") {
+		t.Errorf("the first line does not say that the run is simulated, and how to use hardware: %q", first)
+	}
+	report := verified(t, dir)
+	wantTopLevel(t, report, 2)
+	if !slices.Contains(report.Claim.Integrations, "scaler/metrics-api") || slices.Contains(report.Claim.Integrations, "scaler/external-push") {
+		t.Errorf("integrations %q, want only the scaler mode that ran", report.Claim.Integrations)
+	}
+	for _, role := range []string{"operator", "gateway", "engine", "prewarm", "keda", "keda-adapter", "device-plugin"} {
+		if !slices.ContainsFunc(report.Images, func(i reports.Image) bool {
+			return i.Role == role && i.Digest != "" && i.PlatformDigest == i.Digest && len(i.Notes) == 0
+		}) {
+			t.Errorf("no image of the %s that both ran and is in the registry", role)
+		}
+	}
+	for _, pattern := range []string{
+		"logs/operator/*/*", "logs/gateway/*/*", "logs/prewarm/*/*", "logs/keda/*/*", "logs/device-plugin/*/*",
+		"capacity/before.json", "capacity/peak.json", "capacity/after.json", "manifests/model/service.yaml",
+		"cluster/events.txt", "final/llmservices.yaml", "requests/scale.cold.jsonl", "metrics/scale.out-*",
+	} {
+		if found, _ := filepath.Glob(filepath.Join(dir, "evidence", pattern)); len(found) == 0 {
+			t.Errorf("no evidence at %s", pattern)
+		}
+	}
+	for _, item := range report.Baseline {
+		if (item.Value == "" || item.Source == "") == (item.Unknown == "") {
+			t.Errorf("the baseline item %s has neither a value with its source nor a reason", item.Key())
+		}
+	}
+	for _, replica := range report.Observations.ServingAtOnce {
+		if info, err := os.Stat(filepath.Join(dir, "evidence/logs/backend", replica.Pod, "serving.log")); err != nil || info.Size() == 0 {
+			t.Fatalf("the log of %s, which scale-to-zero deleted, was not kept: %v", replica.Pod, err)
+		}
+	}
+
+	start(t, "verify", dir, "--key", publicKey()).exits(0)
+	log := filepath.Join(dir, "evidence/logs/backend", report.Observations.ServingAtOnce[0].Pod, "serving.log")
+	text, err := os.ReadFile(log)
+	must(t, err)
+	text[0] ^= 1
+	must(t, os.WriteFile(log, text, 0o644))
+	start(t, "verify", dir, "--key", publicKey()).exits(1, "serving.log")
+}
+
+func TestExtendedChecks(t *testing.T) {
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--extended")
+	run.until("")
+	_ = run.cmd.Wait()
+	report := verified(t, dir)
+	wantTopLevel(t, report, 2)
+	extended := slices.DeleteFunc(report.Checks, func(c reports.Check) bool { return c.ID.Core() })
+	if len(extended) != 9 {
+		t.Errorf("%d extended checks, want 9", len(extended))
+	}
+	for _, check := range extended {
+		// How soon the pods go depends on the machine's load. BenchmarkColdStartAndRelease holds that target.
+		late := check.ID == "extended.prompt-release" && strings.Contains(check.Message, "the pods were gone")
+		if check.Status != reports.StatusPassed && !late {
+			t.Errorf("%s: %s: %s", check.ID, check.Status, check.Message)
+		}
+	}
+	// The authentication check's keys are 26 characters of base32.
+	key := regexp.MustCompile(`\b[A-Z2-7]{26}\b`)
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if text, _ := os.ReadFile(path); key.Match(text) && entry.Name() != reports.AttestationFile {
+			t.Errorf("%s holds a bearer key", path)
+		}
+		return err
+	}))
+}
+
+func TestEveryProfileReachesTheTopLevel(t *testing.T) {
+	for _, profile := range devices.All() {
+		t.Run(profile.Name, func(t *testing.T) {
+			run, dir := startRun(t, "--level=scale-to-zero", "--device="+profile.Name)
+			run.exits(0)
+			report := verified(t, dir)
+			wantTopLevel(t, report, 2)
+			t.Log(report.Timings)
+		})
+	}
+}
+
+func TestOneDeviceReachesTheTopLevelWithOneReplica(t *testing.T) {
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=amd", "--lab-devices=1")
+	run.exits(0, "free devices for 1 of 2 replicas")
+	wantTopLevel(t, verified(t, dir), 1)
+}
+
+func wantTopLevel(t *testing.T, report *reports.Report, replicas int) {
+	t.Helper()
+	claim, lifecycle := report.Claim, []int{0, 1, 2, 0}
+	if replicas == 1 {
+		lifecycle = []int{0, 1, 0}
+	}
+	if claim.Level != reports.ClaimScaleToZero || claim.Hardware || claim.EndToEnd || claim.MultiDevice ||
+		claim.MultiReplica != (replicas > 1) || !slices.Equal(claim.Lifecycle, lifecycle) {
+		t.Fatalf("claim %+v, want the top level with %d replicas and no hardware; shortfalls: %q", claim, replicas, report.Shortfalls())
+	}
+	physical := map[string]bool{}
+	for _, replica := range report.Observations.ServingAtOnce {
+		physical[replica.Devices[0].Physical] = true
+	}
+	if len(physical) != replicas || physical[""] {
+		t.Errorf("the replicas were on %+v, want %d distinct devices", report.Observations.ServingAtOnce, replicas)
+	}
+}

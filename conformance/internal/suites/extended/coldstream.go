@@ -1,0 +1,32 @@
+package extended
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+)
+
+// coldStreamError: when the engine refuses a request whose stream the gateway has already begun, the client gets an error event.
+func coldStreamError(ctx context.Context, run *harness.Run, service *harness.Service) (string, error) {
+	if service.Service.Spec.Endpoint.ColdStart.Mode == v1alpha1.ColdStartReject {
+		return "", harness.Skip("in reject mode no stream begins cold")
+	}
+	if err := service.AwaitZero(ctx); err != nil {
+		return "", harness.Unobserved(err)
+	}
+	gateway := service.Gateway
+	gateway.Name = "no-such-model"
+	run.Waiting("the engine to refuse a cold stream for an unknown model")
+	switch record := gateway.Question(ctx, harness.AsStream); {
+	case record.ErrorEvent != "":
+		return fmt.Sprintf("after %d heartbeats, the engine's refusal came as an error event: %.100q", record.Heartbeats, record.ErrorEvent), nil
+	case record.Status == http.StatusNotFound:
+		return "", harness.Unobserved(errors.New("the refusal came before any heartbeat, with its own status"))
+	default:
+		return "", errors.Join(fmt.Errorf("expected an error event for an unknown model, got the status %d and none", record.Status), record.Complete())
+	}
+}
