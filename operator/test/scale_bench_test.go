@@ -11,8 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
@@ -45,22 +43,27 @@ func BenchmarkScale(b *testing.B) {
 		large := newFleet(b, 500)
 		peak := large.peak(b)
 		writes := large.writesAtRest(b)
+		// An operator that starts beside existing children lists them all, so compare one restart with another.
+		restarted := large.restart(b).peak(b)
 		large.addUnrelatedPods(b, 5000)
-		peakWithPods := max(large.peak(b), large.restart(b).peak(b))
+		withPods := max(large.peak(b), large.restart(b).peak(b))
 		baseline := large.baseline(b)
 
-		for unit, value := range map[string]float64{
+		figures := map[string]float64{
 			"s/50": small.took.Seconds(), "s/500": large.took.Seconds(), "s/500-baseline": baseline.Seconds(), "writes-at-rest": writes,
-			"MiB/50": smallPeak, "MiB/500": peak, "MiB/500+5000pods": peakWithPods, "ns/op": 0,
-		} {
+			"MiB/50": smallPeak, "MiB/500": peak, "MiB/500-restarted": restarted, "MiB/500-restarted+5000pods": withPods,
+		}
+		b.Log(figures) // a benchmark that fails prints no metrics
+		b.ReportMetric(0, "ns/op")
+		for unit, value := range figures {
 			b.ReportMetric(value, unit)
 		}
 		atMost(b, "seconds for 500 services", large.took.Seconds(), 60)
-		atMost(b, "MiB for 500 services", peak, 200)
+		atMost(b, "MiB for 500 services", max(peak, restarted), 200)
 		atMost(b, "growth of time from 50 to 500", large.took.Seconds()/small.took.Seconds(), 10)
 		atMost(b, "growth of memory from 50 to 500", peak/smallPeak, 10)
 		atMost(b, "writes at rest", writes, 0)
-		atMost(b, "growth of memory with 5,000 unrelated pods", peakWithPods/peak, 1.1)
+		atMost(b, "growth of memory with 5,000 unrelated pods", withPods/restarted, 1.1)
 	}
 }
 
@@ -109,25 +112,16 @@ func newFleet(b *testing.B, services int) *fleet {
 	check(b, inParallel(services, func(i int) error { return f.Create(ctx, benchService(benchNamespace, i)) }))
 	_, err := operatorBinary()
 	check(b, err)
-	watcher, err := client.NewWithWatch(f.env.Config, client.Options{Scheme: f.Scheme()})
-	check(b, err)
-	changes, err := watcher.Watch(ctx, &v1alpha1.LLMServiceList{})
-	check(b, err)
-	defer changes.Stop()
-	defer time.AfterFunc(5*time.Minute, changes.Stop).Stop()
 
 	start := time.Now()
 	f.operator, err = f.startOperator(freePort(), "--leader-elect=false") // a lease is renewed even at rest
 	check(b, err)
 	// The status is written last, and is Pending only if every child was accepted.
-	for done := map[string]bool{}; len(done) < services; {
-		change, open := <-changes.ResultChan()
-		if !open || change.Type == watch.Error {
-			b.Fatalf("%d of %d services were reconciled\n%s", len(done), services, f.operator.log())
+	for f.sum(b, pending) < float64(services) {
+		if time.Since(start) > 5*time.Minute {
+			b.Fatalf("%v of %d services were reconciled\n%s", f.sum(b, pending), services, f.operator.log())
 		}
-		if svc := change.Object.(*v1alpha1.LLMService); svc.Status.Phase == v1alpha1.PhasePending {
-			done[svc.Name] = true
-		}
+		time.Sleep(200 * time.Millisecond)
 	}
 	f.took = time.Since(start)
 	f.settle(b, 0)
@@ -146,6 +140,7 @@ func (f *fleet) settle(b *testing.B, least float64) {
 }
 
 var (
+	pending    = regexp.MustCompile(`(?m)^assay_llmservice_phase\{phase="Pending".* (\S+)$`)
 	reconciles = regexp.MustCompile(`(?m)^controller_runtime_reconcile_total\{controller="llmservice".* (\S+)$`)
 	apiWrites  = regexp.MustCompile(`(?m)^rest_client_requests_total\{.*method="(?:POST|PUT|PATCH|DELETE)".* (\S+)$`)
 	peakKiB    = regexp.MustCompile(`VmHWM:\s*(\d+)`)

@@ -51,10 +51,12 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	switch {
 	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err):
 		return reconcile.Result{RequeueAfter: staleRetryAfter}, nil
-	case err == nil && (p.seen.Fault != nil || p.seen.KEDAMissing):
+	case err != nil:
+		return reconcile.Result{}, err
+	case p.seen.Fault != nil || p.seen.KEDAMissing:
 		return reconcile.Result{RequeueAfter: recheckAfter}, nil
 	}
-	return reconcile.Result{}, err
+	return reconcile.Result{}, nil
 }
 
 // converge stops at the first child that it cannot write, since later ones build on it. A *status.Cause is a fault for
