@@ -1,0 +1,64 @@
+name: Assay
+description: Validate scale-to-zero LLM serving on an accelerator, and write a signed report
+inputs:
+  version:
+    description: The version of Assay, such as v1.2.3
+    required: true
+  device:
+    description: A vendor, a profile's name or a profile's folder
+    required: true
+  level:
+    description: rendering, runtime, integrated or scale-to-zero
+    default: scale-to-zero
+  kubeconfig:
+    description: The path of the cluster's kubeconfig. With neither this nor context, the run is simulated in the lab.
+  context:
+    description: The cluster's kube-context
+  key:
+    description: The signing key as PEM text, from a secret. The default is the runner's own key, made once.
+  config:
+    description: The path of a YAML file of further options
+  out:
+    description: A new or empty folder for the report
+    default: assay-report
+outputs:
+  report:
+    description: The report's folder. A run that fails its checks has one too.
+    value: ${{ inputs.out }}
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version: "1.26"
+        cache: false
+    - name: Install Assay
+      shell: bash
+      env:
+        VERSION: ${{ inputs.version }}
+        GOBIN: ${{ runner.temp }}/assay-bin
+        CGO_ENABLED: "0"
+      run: |
+        go install -trimpath "github.com/assay-project/assay/conformance/cmd/assay@$VERSION"
+        echo "$GOBIN" >> "$GITHUB_PATH"
+    - name: Run Assay
+      shell: bash
+      env:
+        DEVICE: ${{ inputs.device }}
+        LEVEL: ${{ inputs.level }}
+        CLUSTER_CONFIG: ${{ inputs.kubeconfig }}
+        CLUSTER_CONTEXT: ${{ inputs.context }}
+        SIGNING_KEY: ${{ inputs.key }}
+        CONFIG: ${{ inputs.config }}
+        OUT: ${{ inputs.out }}
+      # exec, so that cancelling the job reaches Assay, which then cleans up.
+      run: >-
+        exec assay run "--device=$DEVICE" "--level=$LEVEL" "--out=$OUT"
+        ${CLUSTER_CONFIG:+"--kubeconfig=$CLUSTER_CONFIG"} ${CLUSTER_CONTEXT:+"--context=$CLUSTER_CONTEXT"}
+        ${CONFIG:+"--config=$CONFIG"} ${SIGNING_KEY:+--key=env://SIGNING_KEY}
+    - name: Add the report to the job's summary
+      if: always()
+      shell: bash
+      env:
+        OUT: ${{ inputs.out }}
+      run: if [ -f "$OUT/report.md" ]; then cat -- "$OUT/report.md" >> "$GITHUB_STEP_SUMMARY"; fi

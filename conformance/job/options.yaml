@@ -1,0 +1,3 @@
+# The options of `assay run`, by their flags' names.
+level: scale-to-zero
+device: nvidia

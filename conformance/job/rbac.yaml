@@ -1,0 +1,83 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: assay
+---
+# What a run does on a cluster that has an operator. A run makes its own namespace, so the role is cluster-wide.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: assay-job
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # The vendor's tool is run in a pod, and requests reach pods through the API server.
+  - apiGroups: [""]
+    resources: [pods/exec, pods/portforward]
+    verbs: [create]
+  # Secrets are copied from secrets-from, made for the authentication check, and read to keep them out of the report.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, create, update]
+  - apiGroups: [serving.noctaya.io]
+    resources: [llmservices]
+    verbs: [get, list, create, delete]
+  - apiGroups: [serving.noctaya.io]
+    resources: [inferenceruntimes]
+    verbs: [create, delete, deletecollection]
+  - apiGroups: [infrastructure.opendatahub.io]
+    resources: [hardwareprofiles]
+    verbs: [create]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, patch]
+
+  # Only observed.
+  - apiGroups: [""]
+    resources: [nodes, services, events, persistentvolumeclaims]
+    verbs: [get, list]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [local-registry-hosting]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list]
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects]
+    verbs: [list]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
+
+  # Only for `simulate: true`.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [update]
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: assay-job
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: assay-job}
+subjects:
+  - {kind: ServiceAccount, name: assay}
