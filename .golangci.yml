@@ -1,6 +1,7 @@
 version: "2"
 run:
   timeout: 20m
+  build-tags: [lab]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nilerr, unconvert, usestdlibvars]

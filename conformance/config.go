@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/assay-project/assay/conformance/internal/kube"
 )
 
 const maxFileBytes = 256 << 10
@@ -83,6 +85,10 @@ func readYAML[T any](path string, into *T) error {
 	}
 	if len(text) > maxFileBytes {
 		return fmt.Errorf("%s is larger than the limit of %d KiB", path, maxFileBytes>>10)
+	}
+	// UnmarshalStrict would read the first document, and drop the others unseen.
+	if documents, _ := kube.Decode(text); len(documents) > 1 {
+		return fmt.Errorf("%s holds more than one YAML document; remove the --- between them", path)
 	}
 	if err := yaml.UnmarshalStrict(text, into); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

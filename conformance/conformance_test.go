@@ -23,6 +23,11 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
+	// With options this is the main job, and the package's other tests have no part in it.
+	flag.Parse()
+	if filter := flag.Lookup("test.run").Value; flags.Given() && filter.String() == "" {
+		_ = filter.Set("^TestConformance$")
+	}
 	code := m.Run()
 	if code == 0 && flags.Given() && !ran {
 		fmt.Fprintln(os.Stderr, "-run left out TestConformance, so nothing was validated")

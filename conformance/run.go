@@ -72,6 +72,7 @@ func run(ctx context.Context, s settings, output io.Writer, drive driver) (*Resu
 	if err != nil {
 		return nil, err
 	}
+	redactor.Add(literalSecrets(stage.declared)...)
 	stage.announce()
 
 	r := &harness.Run{

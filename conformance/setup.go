@@ -6,12 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/doctor"
@@ -113,7 +108,7 @@ func (st *stage) furnish(ctx context.Context, r *harness.Run, p plan) error {
 		plugin := simulate.Plugin{Profile: st.declared, PluginOptions: devices.PluginOptions{
 			Image: p.profile.Runtime.Spec.Container.Image, Devices: cmp.Or(st.LabDevices, simulate.EnoughDevices(st.declared)),
 		}}
-		if err := tenancy.Simulate(ctx, st.cluster, plugin, p.simulateOn, limit); err != nil {
+		if err := tenancy.Simulate(ctx, st.cluster, plugin, p.simulateOn, limit, st.say); err != nil {
 			return err
 		}
 	}
@@ -124,38 +119,6 @@ func (st *stage) furnish(ctx context.Context, r *harness.Run, p plan) error {
 	return tenancy.InstallOperator(ctx, st.cluster, helm.Values{
 		Replicas: 1, Operator: helm.Component{Image: st.imageOf(build.Operator)}, Gateway: helm.Component{Image: st.imageOf(build.Gateway)},
 	}, limit, st.say)
-}
-
-func (st *stage) copySecrets(ctx context.Context, r *harness.Run) error {
-	for _, name := range secretsOf(r.Profile) {
-		var secret corev1.Secret
-		if err := st.cluster.Get(ctx, client.ObjectKey{Namespace: st.SecretsFrom, Name: name}, &secret); err != nil {
-			return fmt.Errorf("copy the Secret that the profile names from the namespace %s: %w", st.SecretsFrom, err)
-		}
-		secret.ObjectMeta = metav1.ObjectMeta{Namespace: r.Namespace.Name, Name: name}
-		if err := st.cluster.Create(ctx, &secret); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// secretsOf lists the Secrets that a profile's manifests expect in their namespace.
-func secretsOf(profile *devices.Profile) (names []string) {
-	spec := profile.Service.Spec
-	for _, secret := range spec.ImagePullSecrets {
-		names = append(names, secret.Name)
-	}
-	if secret := spec.Model.Source.SecretRef; secret != nil {
-		names = append(names, secret.Name)
-	}
-	for _, variable := range profile.Runtime.Spec.Container.Env {
-		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
-			names = append(names, from.SecretKeyRef.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // finish completes the report from what was observed, and leaves the cluster as the run found it.

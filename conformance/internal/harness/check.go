@@ -58,7 +58,7 @@ func (r *Run) Perform(ctx context.Context, check Check) reports.Check {
 	}
 	r.begin(check.ID)
 	began := time.Now()
-	observed, err := guarded(ctx, r, check)
+	observed, err := r.despiteDrops(ctx, check)
 	result.Duration, result.Evidence = reports.SecondsOf(time.Since(began)), r.end()
 
 	var special statusError
@@ -77,6 +77,24 @@ func (r *Run) Perform(ctx context.Context, check Check) reports.Check {
 	r.Report.Record(result)
 	r.Progress(fmt.Sprintf("%s %s: %s", result.ID, result.Status, result.Message))
 	return result
+}
+
+// despiteDrops runs a check again if it failed while a port-forward dropped: that says nothing of the cluster's
+// serving. Any other failure stands.
+func (r *Run) despiteDrops(ctx context.Context, check Check) (observed string, err error) {
+	const attempts = 3
+	defer func() { r.retries = 0 }()
+	for ; r.retries < attempts; r.retries++ {
+		drops := r.Cluster.Drops()
+		if observed, err = guarded(ctx, r, check); err == nil && r.retries > 0 {
+			observed += fmt.Sprintf(" (attempt %d, after a dropped port-forward)", r.retries+1)
+		}
+		if err == nil || ctx.Err() != nil || r.Cluster.Drops() == drops {
+			return observed, err
+		}
+		r.Progress(fmt.Sprintf("  a port-forward dropped, so this result does not count: %v", err))
+	}
+	return "", Unobserved(fmt.Errorf("port-forwards dropped in each of %d attempts; the last saw: %w", attempts, err))
 }
 
 // guarded turns a panic into an error, so that the cluster is still cleaned and the report written.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,6 +43,8 @@ type Run struct {
 	// Seen holds what checks learnt about the stack, for the baseline.
 	Seen Seen
 
+	// retries counts the earlier attempts at the current check.
+	retries int
 	engine  once[*corev1.Pod]
 	applied once[*Service]
 	ready   once[*Service]
@@ -102,6 +105,7 @@ func (r *Run) Waiting(what string) { r.Progress("  waiting for " + what) }
 
 // Time records a named measurement.
 func (r *Run) Time(name string, d time.Duration) {
+	r.Report.Timings = slices.DeleteFunc(r.Report.Timings, func(t reports.Timing) bool { return t.Name == name })
 	r.Report.Timings = append(r.Report.Timings, reports.Timing{Name: name, Duration: reports.SecondsOf(d)})
 }
 

@@ -66,6 +66,9 @@ func OnMain(check func(context.Context, *Run, *Service) (string, error)) func(co
 
 // Apply creates a service, with a runtime of its own, from the profile's manifests as edit leaves them.
 func (r *Run) Apply(ctx context.Context, name string, edit func(Manifests)) (*Service, error) {
+	if r.retries > 0 && name != MainService {
+		name = fmt.Sprintf("%s-%d", name, r.retries+1) // the earlier attempt's may still be going
+	}
 	s := &Service{Manifests: ManifestsOf(r.Profile, r.Namespace.Name, name), Name: name, run: r}
 	edit(s.Manifests)
 	s.Gateway = Model{

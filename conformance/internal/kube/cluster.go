@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,6 +44,7 @@ type Cluster struct {
 	Kubeconfig []byte
 
 	resources *resources.Resources
+	drops     atomic.Int64
 }
 
 // ConnectNamed connects to a context of a kubeconfig file. Either may be empty, for kubectl's default.

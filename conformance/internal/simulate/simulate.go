@@ -5,17 +5,16 @@ package simulate
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
@@ -53,8 +52,9 @@ func (p Plugin) Install(ctx context.Context, cluster *kube.Cluster, node string,
 			}
 			if p.Temporary && !IsTemporary(n, p.Profile) {
 				added, _ := json.Marshal(additions{
-					Labels: slices.DeleteFunc(slices.Sorted(maps.Keys(wanted.Labels)), labels.Set(n.Labels).Has),
-					Taints: withoutTaints(wanted.Taints, n.Spec.Taints),
+					Resource: p.Profile.Resource(),
+					Labels:   slices.DeleteFunc(slices.Sorted(maps.Keys(wanted.Labels)), labels.Set(n.Labels).Has),
+					Taints:   withoutTaints(wanted.Taints, n.Spec.Taints),
 				})
 				metav1.SetMetaDataAnnotation(&n.ObjectMeta, addedAnnotation+p.Profile.Name, string(added))
 			}
@@ -66,6 +66,17 @@ func (p Plugin) Install(ctx context.Context, cluster *kube.Cluster, node string,
 	if err != nil {
 		return err
 	}
+	err = p.awaitDevices(ctx, cluster, node, plugin, limit)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: %w", ErrNoPlugin, err)
+	}
+	return err
+}
+
+// ErrNoPlugin is why Install fails on a node that took the labels, but where the plugin does not work.
+var ErrNoPlugin = errors.New("the simulated device plugin does not run")
+
+func (p Plugin) awaitDevices(ctx context.Context, cluster *kube.Cluster, node string, plugin *appsv1.DaemonSet, limit time.Duration) error {
 	return kube.Await(ctx, fmt.Sprintf("the node to advertise %d %s", p.Devices, p.Profile.Resource()), limit, func(ctx context.Context) error {
 		var n corev1.Node
 		if err := cluster.Get(ctx, client.ObjectKey{Name: node}, &n); err != nil {
@@ -79,63 +90,6 @@ func (p Plugin) Install(ctx context.Context, cluster *kube.Cluster, node string,
 			return err
 		}
 		return fmt.Errorf("it does not, and %s", kube.Describe(pods...))
-	})
-}
-
-// addedAnnotation, followed by a profile's name, holds the additions to a node.
-const addedAnnotation = "added.assay.dev/"
-
-type additions struct {
-	Labels []string       `json:"labels"`
-	Taints []corev1.Taint `json:"taints"`
-}
-
-// IsTemporary reports whether a node has the profile's devices only from a temporary plugin.
-func IsTemporary(node *corev1.Node, profile *devices.Profile) bool {
-	return metav1.HasAnnotation(node.ObjectMeta, addedAnnotation+profile.Name)
-}
-
-// Withdraw takes off every node what temporary plugins added.
-func Withdraw(ctx context.Context, cluster *kube.Cluster) error {
-	var nodes corev1.NodeList
-	if err := cluster.List(ctx, &nodes, client.HasLabels{devices.LabelSimulated}); err != nil {
-		return err
-	}
-	for _, node := range nodes.Items {
-		for key, record := range node.Annotations {
-			var added additions
-			if !strings.HasPrefix(key, addedAnnotation) || json.Unmarshal([]byte(record), &added) != nil {
-				continue
-			}
-			if err := editNode(ctx, cluster, node.Name, func(n *corev1.Node) error {
-				maps.DeleteFunc(n.Labels, func(label, _ string) bool { return slices.Contains(added.Labels, label) })
-				n.Spec.Taints = withoutTaints(n.Spec.Taints, added.Taints)
-				delete(n.Annotations, key)
-				return nil
-			}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func editNode(ctx context.Context, cluster *kube.Cluster, name string, edit func(*corev1.Node) error) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		var node corev1.Node
-		if err := cluster.Get(ctx, client.ObjectKey{Name: name}, &node); err != nil {
-			return err
-		}
-		if err := edit(&node); err != nil {
-			return err
-		}
-		return cluster.Update(ctx, &node)
-	})
-}
-
-func withoutTaints(taints, unwanted []corev1.Taint) []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(taints), func(t corev1.Taint) bool {
-		return slices.ContainsFunc(unwanted, func(u corev1.Taint) bool { return u.MatchTaint(&t) })
 	})
 }
 

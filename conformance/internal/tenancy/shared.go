@@ -90,7 +90,7 @@ func RemoveShared(ctx context.Context, cluster *kube.Cluster, progress func(stri
 }
 
 // Simulate gives a node simulated devices until RemoveShared, or joins the run that has.
-func Simulate(ctx context.Context, cluster *kube.Cluster, plugin simulate.Plugin, node string, limit time.Duration) error {
+func Simulate(ctx context.Context, cluster *kube.Cluster, plugin simulate.Plugin, node string, limit time.Duration, progress func(string)) error {
 	err := cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: simulationNamespace, Labels: labels.Set{temporaryLabel: "true", podSecurityLabel: "privileged"},
 	}})
@@ -98,19 +98,23 @@ func Simulate(ctx context.Context, cluster *kube.Cluster, plugin simulate.Plugin
 		return err
 	}
 	plugin.Namespace, plugin.Temporary = simulationNamespace, true
-	return plugin.Install(ctx, cluster, node, limit)
+	if err = plugin.Install(ctx, cluster, node, limit); !errors.Is(err, simulate.ErrNoPlugin) {
+		return err
+	}
+	progress(err.Error() + "; advertising the devices in the node's status, so their identity will be unobserved")
+	return plugin.AdvertiseOnly(ctx, cluster, node)
 }
 
 func removeSimulation(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {
 	namespace, temporary, err := sharedNamespace(ctx, cluster, simulationNamespace)
 	if err != nil || !temporary {
-		return err
+		return errors.Join(err, simulate.Withdraw(ctx, cluster))
 	}
 	progress("removing the simulated devices that a run added")
-	if err := simulate.Withdraw(ctx, cluster); err != nil {
+	if err := deleteNamespace(ctx, cluster, namespace); err != nil {
 		return err
 	}
-	return deleteNamespace(ctx, cluster, namespace)
+	return simulate.Withdraw(ctx, cluster)
 }
 
 func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(string)) error {

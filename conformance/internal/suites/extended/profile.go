@@ -27,7 +27,7 @@ func hardwareProfile(ctx context.Context, run *harness.Run) (string, error) {
 	}
 	profile.Namespace = run.Namespace.Name
 	run.KeepYAML(profile, "manifests", "hardwareprofile.yaml")
-	if err := run.Cluster.Create(ctx, profile); err != nil {
+	if err := run.Cluster.Create(ctx, profile); client.IgnoreAlreadyExists(err) != nil {
 		return "", err
 	}
 	bound := func(m harness.Manifests) {

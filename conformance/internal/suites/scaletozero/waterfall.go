@@ -64,6 +64,7 @@ func (s *coldStart) record(run *harness.Run, firstToken time.Time) {
 			Name: name, Start: reports.SecondsOf(from.Sub(s.sent)), Duration: reports.SecondsOf(max(0, to.Sub(from))),
 		})
 	}
+	run.Report.ColdStart = nil
 	add("wake", s.sent, s.created)
 	add("schedule", s.created, s.scheduled)
 	add("pull", s.scheduled, running)

@@ -1,0 +1,83 @@
+# One set of build flags everywhere: each other set costs minutes of compiling.
+export CGO_ENABLED := 0
+export GOFLAGS := $(GOFLAGS) -trimpath
+
+LEVEL ?= scale-to-zero
+DEVICE ?= ascend
+# More options for the suite, such as ARGS='-context=my-cluster -extended'.
+ARGS ?=
+# For `make run`: images that the cluster can pull.
+GATEWAY_IMAGE ?= ghcr.io/assay-project/assay-gateway:dev
+OPERATOR_IMAGE ?= ghcr.io/assay-project/assay-operator:dev
+
+# Installs a pinned program into the per-user cache, and prints its path.
+SETUP = go run ./internal/programs/cmd/setup
+LAB_TEST = go test -tags lab -count=1 -timeout=90m ./conformance/internal/labtest
+ONCE = -run '^$$' -benchtime=1x -timeout=30m
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help validate test test-unit test-race test-lab faults bench fuzz lint setup setup-lab build generate install run \
+	docker-build-stub test-scale-e2e
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 20
+
+validate: setup-lab ## Run the main job in the lab, and print the report's path
+	go test ./conformance -v -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(ARGS)
+
+test: test-unit test-race ## Run the tests, with one full lab run and the quick faults
+	$(LAB_TEST) -run 'TestMainJob|TestAKilledRun'
+	$(LAB_TEST) -run 'TestManifestFaults/(wrong-argument|extra-accelerator|missing-mount|wrong-probe|garbage-output|cut-stream)$$'
+
+test-unit: setup ## Run the tests that need no lab
+	go test -timeout=20m ./...
+
+test-race: setup ## Run the gateway's tests under the race detector
+	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/upstream ./gateway/internal/demand \
+		./gateway/internal/auth ./gateway/internal/proxy
+
+test-lab: setup-lab ## Run every lab test but the faults (about 45 minutes)
+	$(LAB_TEST) -v -skip Faults
+
+faults: setup-lab ## Show that each core check fails for some injected fault (about 20 minutes)
+	$(LAB_TEST) -v -run Faults -parallel=4
+
+bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about 15 minutes)
+	.ci/system-packages --unpack nginx
+	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
+	$(LAB_TEST) $(ONCE) -bench .
+
+fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
+	@git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r package name; do \
+		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 1x || exit; done
+
+lint: ## Run golangci-lint and go vet on all code, tests too
+	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
+	go vet -tags lab ./...
+
+setup-lab: ## Install what the lab needs
+	.ci/system-packages nft=nftables ip=iproute2 $$([ "$$(id -u)" = 0 ] || echo newuidmap=uidmap)
+	$(SETUP) lab
+
+setup: setup-lab ## Install what the tests need
+	.ci/system-packages chromium=chromium
+	$(SETUP) all
+
+build: ## Build bin/assay
+	go build -o bin/ ./conformance/cmd/assay
+
+generate: ## Regenerate CRDs, deep copies, the plain manifest and the JSON Schemas
+	$(SETUP) helm >/dev/null
+	go generate ./...
+	go test ./reports -run Schema -update
+
+install: ## Install the CRDs into the cluster of the current kube-context
+	kubectl=$$($(SETUP) kubectl) && "$$kubectl" apply --server-side -f operator/chart/assay/crds && \
+		{ "$$kubectl" get -f operator/chart/assay/shared-crds 2>/dev/null || "$$kubectl" create -f operator/chart/assay/shared-crds; }
+
+run: ## Run the operator on this host, against the current kube-context
+	go run ./operator/cmd/assay-operator --gateway-image=$(GATEWAY_IMAGE) --operator-image=$(OPERATOR_IMAGE)
+
+include .ci/kind.mk
+include .ci/release.mk

@@ -1,0 +1,94 @@
+package conformance
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay-project/assay/conformance/internal/faults"
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/reports"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// wantTable compares the first column of the tables under a heading with what the code has.
+func wantTable(t *testing.T, path, heading string, want []string) {
+	t.Helper()
+	_, section, _ := strings.Cut(read(t, path), "\n## "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var got []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\|").FindAllStringSubmatch(section, -1) {
+		got = append(got, row[1])
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("%s, %s:\n got %q\nwant %q", path, heading, got, want)
+	}
+}
+
+func TestTheDocsListWhatTheCodeHas(t *testing.T) {
+	var options, checks, injected, features []string
+	fs := flag.NewFlagSet("", flag.ContinueOnError)
+	RegisterFlags(fs)
+	fs.VisitAll(func(f *flag.Flag) { options = append(options, f.Name) })
+	for _, suite := range (settings{Options: Options{Extended: true}, level: reports.LevelScaleToZero}).suites() {
+		for _, check := range suite.Checks {
+			checks = append(checks, string(check.ID))
+		}
+	}
+	for _, fault := range faults.All {
+		injected = append(injected, fault.Name)
+	}
+	for _, feature := range harness.Features {
+		features = append(features, string(feature))
+	}
+	wantTable(t, "docs/running.md", "Options", options)
+	wantTable(t, "docs/running.md", "Other implementations", features)
+	wantTable(t, "VALIDATION.md", "Checks", checks)
+	wantTable(t, "VALIDATION.md", "Every check can fail", injected)
+}
+
+func TestTheDocumentedFilesLoad(t *testing.T) {
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "docs/running.md"), -1)
+	if len(examples) != 2 {
+		t.Fatalf("%d examples, want a config and an implementation", len(examples))
+	}
+	options, err := parse("-config", write(t, "assay.yaml", examples[0][1]), "-implementation", write(t, "other.yaml", examples[1][1]))
+	if err == nil {
+		_, err = options.understand()
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLinksAndTargetsInTheDocsExist(t *testing.T) {
+	top, _ := filepath.Glob("*.md")
+	pages, _ := filepath.Glob("docs/*.md")
+	makefiles := read(t, "Makefile") + read(t, ".ci/kind.mk") + read(t, ".ci/release.mk")
+	for _, page := range append(top, pages...) {
+		text := read(t, page)
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[#)]`).FindAllStringSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s links to %s", page, link[1])
+			}
+		}
+		for _, target := range regexp.MustCompile("(?m)(?:`|^)make ([a-z][a-z0-9-]+)").FindAllStringSubmatch(text, -1) {
+			if !regexp.MustCompile(`(?m)^([\w-]+ )*` + target[1] + `[ :]`).MatchString(makefiles) {
+				t.Errorf("%s names make %s", page, target[1])
+			}
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package conformance
+
+import (
+	"context"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func write(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func parse(args ...string) (Options, error) {
+	fs := flag.NewFlagSet("test", flag.ContinueOnError)
+	fs.SetOutput(io.Discard)
+	fs.String("kubeconfig", "", "another package's")
+	flags := RegisterFlags(fs)
+	if err := fs.Parse(args); err != nil {
+		return Options{}, err
+	}
+	return flags.Options()
+}
+
+func wantError(t *testing.T, err error, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if err == nil || !strings.Contains(err.Error(), text) {
+			t.Errorf("error %v, want one with %q", err, text)
+		}
+	}
+}
+
+func TestEveryOptionHasAFlag(t *testing.T) {
+	count := 0
+	new(Options).flagSet().VisitAll(func(*flag.Flag) { count++ })
+	if fields := reflect.TypeFor[Options]().NumField(); count != fields {
+		t.Errorf("%d flags for %d options", count, fields)
+	}
+}
+
+func TestFlagsThatAreSetWinOverTheFile(t *testing.T) {
+	const clean = "level: integrated\ndevice: ascend\nmax-replicas: 3\nkeep: true\nworkaround: [a, b]\nout:\n"
+	want := Options{Level: "integrated", Device: "nvidia", MaxReplicas: 3, Kubeconfig: "k", Workarounds: []string{"a", "b"}}
+	for name, text := range map[string]string{
+		"clean":          clean,
+		"Windows":        "\ufeff# mine\r\n" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"quoted numbers": strings.Replace(clean, "3", `"3"`, 1),
+	} {
+		got, err := parse("-device=nvidia", "-config", write(t, "assay.yaml", text), "-keep=false", "-kubeconfig=k")
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, want)
+		}
+	}
+}
+
+func TestABadConfigNamesItsMistake(t *testing.T) {
+	for text, want := range map[string]string{
+		"maxReplicas: 2":                    `unknown option "maxReplicas": the options are`,
+		"max-replicas: two":                 `"two" is no value for max-replicas`,
+		"level: [runtime, integrated]":      "takes one value",
+		"level: runtime\nlevel: integrated": "already set",
+		"device: {name: x}":                 "cannot be nested",
+		"level: runtime\n---\ndevice: amd":  "more than one YAML document",
+		"# " + strings.Repeat("x", 300<<10): "larger than the limit",
+	} {
+		_, err := parse("-config", write(t, "assay.yaml", text))
+		wantError(t, err, "assay.yaml", want)
+	}
+}
+
+func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
+	other := write(t, "other.yaml", "name: x\noperator: {namespace: n, selector: a=b}")
+	for _, c := range []struct {
+		options Options
+		want    string
+	}{
+		{Options{Level: "zero", Device: "ascend"}, "rendering, runtime, integrated, scale-to-zero"},
+		{Options{Level: "scale-to-zero", Device: "tpu"}, "ascend-910b3"},
+		{Options{Level: "scale-to-zero"}, "nvidia-h100"},
+		{Options{Device: "amd", ScalerMode: "pull"}, "external-push, metrics-api"},
+		{Options{Device: "amd", Inject: "fire"}, "no-drain"},
+		{Options{Device: "amd", Inject: "no-drain"}, "use -level=scale-to-zero"},
+		{Options{Device: "amd", Level: "runtime", Inject: "wrong-device", Context: "c"}, "lab's device plugin"},
+		{Options{Device: "amd", MaxReplicas: -1}, "max-replicas"},
+		{Options{Device: "amd", Level: "scale-to-zero", MaxReplicas: 64}, "maxQueue"},
+		{Options{Device: "amd", Extended: true}, "-level=scale-to-zero"},
+		{Options{Device: "amd", Namespace: "My Run"}, "lower-case"},
+		{Options{Device: "amd", Level: "runtime", Endpoint: "localhost:8000"}, "http://localhost:8000"},
+		{Options{Device: "amd", Level: "integrated", Endpoint: "http://localhost:1"}, "only the runtime level"},
+		{Options{Device: "amd", ImageMirror: "https://mirror.example"}, "image-mirror"},
+		{Options{Device: "amd", Implementation: other}, "-kubeconfig"},
+		{Options{Device: "amd", Implementation: write(t, "i.yaml", "name: x\nfeature: []"), Context: "c"}, `unknown field "feature"`},
+		{Options{Device: "amd", Level: "runtime", Kubeconfig: write(t, "k", "apiVersion: v1\nkind: Config")}, "-context"},
+		{Options{Device: "amd", Level: "scale-to-zero", Key: write(t, "bad.key", "no key")}, "bad.key"},
+	} {
+		c.options.Out = filepath.Join(t.TempDir(), "report")
+		_, err := Run(t.Context(), c.options, io.Discard)
+		wantError(t, err, c.want)
+		if _, err := os.Stat(c.options.Out); err == nil {
+			t.Errorf("%+v made its report's folder", c.options)
+		}
+	}
+}
+
+func TestTheReproducingCommandKeepsTextAsText(t *testing.T) {
+	got := Options{Level: "runtime", Device: "./my device's $(x)", Keep: true, Key: "secret.key", Out: "o"}.command()
+	if want := `assay run --device='./my device'\''s $(x)' --keep=true --level=runtime`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestATimeOutThatCannotHoldTheRunGivesTheCommand(t *testing.T) {
+	t.Setenv("ASSAY_CACHE_DIR", t.TempDir())
+	s, err := Options{Level: "scale-to-zero", Device: "ascend"}.understand()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, fitsInto(context.Background(), s, 10*time.Minute), "building the lab, once", "go test ./conformance -timeout=", "-device=ascend -level=scale-to-zero")
+	if err := fitsInto(context.Background(), s, time.Hour); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAMirrorRedirectsEveryImage(t *testing.T) {
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	got, err := Images(Options{
+		Level: "scale-to-zero", Device: "nvidia", ImageMirror: "mirror.example:5000/all/",
+		OperatorImage: "r.example/team/operator:1" + digest, KEDAImages: "ghcr.io/kedacore",
+	})
+	want := []string{
+		"mirror.example:5000/all/vllm/vllm-openai:v0.25.1",
+		"mirror.example:5000/all/team/operator:1" + digest,
+		"mirror.example:5000/all/assay-project/assay-gateway:dev",
+		"mirror.example:5000/all/kedacore/keda:2.20.2",
+		"mirror.example:5000/all/kedacore/keda-metrics-apiserver:2.20.2",
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v\nwant %q", got, err, want)
+	}
+}
