@@ -25,7 +25,7 @@ dist-push: ## Push the images in dist/ (REGISTRY)
 
 release-check: ## Build a candidate, run both scaler modes against it in the lab, and gate it
 	$(MAKE) dist
-	$(MAKE) -j1 release-run
+	$(MAKE) release-run
 	$(MAKE) release-gate
 
 # The candidate's own archive does the testing.
@@ -40,7 +40,7 @@ release-run: release-run-external-push release-run-metrics-api ## Run both scale
 
 release-run-external-push: release_device := ascend
 release-run-metrics-api: release_device := nvidia
-release-run-external-push release-run-metrics-api: release-run-%: release-keys
+release-run-external-push release-run-metrics-api: release-run-%: setup-lab release-keys
 	rm -rf $(release_reports)/$*
 	$(release_assay) run --level scale-to-zero --device $(release_device) --scaler-mode $* \
 		--candidate dist/images --key "$$RELEASE_KEYS/assay.key" --out $(release_reports)/$*

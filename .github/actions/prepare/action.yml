@@ -15,7 +15,4 @@ runs:
         key: programs-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('internal/programs/catalog.go', 'internal/programs/makers.go') }}
     - name: Allow user namespaces
       shell: bash
-      run: |
-        sudo apt-get update
-        sudo apt-get install --yes iproute2 nftables uidmap
-        sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
