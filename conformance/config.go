@@ -1,22 +1,19 @@
 package conformance
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
-	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/internal/yamlfile"
 )
-
-const maxFileBytes = 256 << 10
 
 // applyConfig sets fs from a YAML file, but for the flags that the user gave.
 func applyConfig(path string, fs *flag.FlagSet, given []assignment) error {
@@ -74,23 +71,13 @@ func (v *values) UnmarshalJSON(data []byte) error {
 
 // readYAML reads a file that a user wrote. Unknown and repeated fields are errors.
 func readYAML[T any](path string, into *T) error {
-	file, err := os.Open(path)
+	document, err := yamlfile.Read(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	if err == nil {
+		decoder := json.NewDecoder(bytes.NewReader(document))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(into)
+	}
 	if err != nil {
-		return err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return err
-	}
-	if len(text) > maxFileBytes {
-		return fmt.Errorf("%s is larger than the limit of %d KiB", path, maxFileBytes>>10)
-	}
-	// UnmarshalStrict would read the first document, and drop the others unseen.
-	if documents, _ := kube.Decode(text); len(documents) > 1 {
-		return fmt.Errorf("%s holds more than one YAML document; remove the --- between them", path)
-	}
-	if err := yaml.UnmarshalStrict(text, into); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

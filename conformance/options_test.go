@@ -71,8 +71,9 @@ func TestABadConfigNamesItsMistake(t *testing.T) {
 		"max-replicas: two":                 `"two" is no value for max-replicas`,
 		"level: [runtime, integrated]":      "takes one value",
 		"level: runtime\nlevel: integrated": "already set",
+		"\tlevel: runtime":                  "look for tabs",
 		"device: {name: x}":                 "cannot be nested",
-		"level: runtime\n---\ndevice: amd":  "more than one YAML document",
+		"level: runtime\n---\ndevice: amd":  "expected one YAML document, got 2",
 		"# " + strings.Repeat("x", 300<<10): "larger than the limit",
 	} {
 		_, err := parse("-config", write(t, "assay.yaml", text))
@@ -81,7 +82,7 @@ func TestABadConfigNamesItsMistake(t *testing.T) {
 }
 
 func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
-	other := write(t, "other.yaml", "name: x\noperator: {namespace: n, selector: a=b}")
+	other := write(t, "other.yaml", "name: x\noperator: {namespace: ns, selector: a=b}")
 	for _, c := range []struct {
 		options Options
 		want    string

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/doctor"
+	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/conformance/internal/simulate"
@@ -38,6 +40,9 @@ func (st *stage) plan(ctx context.Context) (p plan, err error) {
 	if secrets := secretsOf(p.profile); len(secrets) > 0 && st.SecretsFrom == "" {
 		return p, fmt.Errorf("the profile names the Secrets %v, and the run's namespace is new; say where they are with -secrets-from NAMESPACE", secrets)
 	}
+	if p.profile, err = st.pinned(ctx, p.profile); err != nil {
+		return p, err
+	}
 	if !st.needsOperator() {
 		return p, nil
 	}
@@ -56,7 +61,53 @@ func (st *stage) plan(ctx context.Context) (p plan, err error) {
 			return nil
 		})
 	}
-	return p, err
+	if err != nil || p.install {
+		return p, err
+	}
+	return p, st.refuseAnotherOperator(ctx, pods)
+}
+
+// refuseAnotherOperator keeps a pass from being credited to an operator that did not earn it.
+func (st *stage) refuseAnotherOperator(ctx context.Context, judged []corev1.Pod) error {
+	ours, err := settings{}.operator().Pods(ctx, st.cluster)
+	for _, pod := range ours {
+		if !slices.ContainsFunc(judged, func(p corev1.Pod) bool { return p.UID == pod.UID }) {
+			return fmt.Errorf("the reference operator also runs here, in %s, and might do the work that is judged; uninstall it", pod.Namespace)
+		}
+		running := pod.Spec.Containers[0]
+		if st.OperatorImage != "" && running.Image != st.imageOf(build.Operator) ||
+			st.GatewayImage != "" && !slices.Contains(running.Args, "--gateway-image="+st.imageOf(build.Gateway)) {
+			return fmt.Errorf("the operator in %s has other images than those given, and a run never replaces one; "+
+				"upgrade or uninstall it, or leave out -operator-image and -gateway-image", pod.Namespace)
+		}
+	}
+	return err
+}
+
+// pinned keeps a run on the matching node with the most free devices, where the scheduler could otherwise
+// choose another product, or bind a node-local cache to a node that has no room.
+func (st *stage) pinned(ctx context.Context, profile *devices.Profile) (*devices.Profile, error) {
+	m := mainManifests(profile)
+	eligible, err := harness.Capacity(ctx, st.cluster, m)
+	if err != nil || len(eligible) < 2 {
+		return profile, err
+	}
+	hostname := map[string]string{}
+	for _, node := range st.nodes {
+		if profile.MatchesNode(&node) {
+			hostname[node.Name] = node.Labels[corev1.LabelHostname]
+		}
+	}
+	matching := slices.DeleteFunc(slices.Clone(eligible), func(n harness.NodeCapacity) bool { return hostname[n.Node] == "" })
+	if len(matching) == 0 || len(matching) == len(eligible) && !m.CacheIsOnOneNode() {
+		return profile, nil
+	}
+	best := slices.MaxFunc(matching, func(a, b harness.NodeCapacity) int { return a.Free() - b.Free() })
+	copied := *profile
+	copied.Runtime = profile.Runtime.DeepCopy()
+	accelerator := &copied.Runtime.Spec.Accelerator
+	accelerator.NodeSelector = labels.Merge(accelerator.NodeSelector, labels.Set{corev1.LabelHostname: hostname[best.Node]})
+	return &copied, nil
 }
 
 const operatorPatience = 15 * time.Second

@@ -87,7 +87,14 @@ func run(ctx context.Context, s settings, output io.Writer, drive driver) (*Resu
 		console.say("interrupted (" + context.Cause(ctx).Error() + "): writing a partial report and cleaning up")
 		err = nil
 	}
-	if err := errors.Join(err, stage.finish(context.WithoutCancel(ctx), r, observer)); err != nil {
+	finishing := context.WithoutCancel(ctx)
+	if deadline, limited := ctx.Deadline(); limited {
+		// A slow clean-up must leave time for the report.
+		var cancel context.CancelFunc
+		finishing, cancel = context.WithDeadline(finishing, deadline.Add(s.windUpTime()*3/4))
+		defer cancel()
+	}
+	if err := errors.Join(err, stage.finish(finishing, r, observer)); err != nil {
 		report.Run.Error = err.Error()
 	}
 	observe.Boundary(r)

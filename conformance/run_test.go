@@ -164,10 +164,10 @@ func TestSecretsThatAProfileSpellsOutStayOutOfTheReport(t *testing.T) {
 	wantAbsent(t, out, "planted-")
 }
 
-// aTool puts an nvidia-smi on PATH that sees one A10.
-func aTool(t *testing.T) {
+// aTool puts an nvidia-smi on PATH that sees one A10, with the given processes on it.
+func aTool(t *testing.T, processes string) {
 	t.Helper()
-	tool := write(t, "nvidia-smi", "#!/bin/sh\necho 'GPU 0: NVIDIA A10 (UUID: GPU-11111111-2222-3333-4444-555555555555)'\n")
+	tool := write(t, "nvidia-smi", "#!/bin/sh\n[ $1 = --query-compute-apps=pid ] && exec echo "+processes+"\necho 'GPU 0: NVIDIA A10 (UUID: GPU-11111111-2222-3333-4444-555555555555)'\n")
 	if err := os.Chmod(tool, 0o755); err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +176,7 @@ func aTool(t *testing.T) {
 
 func TestARealEngineThatTalksNonsenseEarnsNoRuntimeLevel(t *testing.T) {
 	url := llamatest.Start(t)
-	aTool(t)
+	aTool(t, "4242")
 	t.Setenv(endpointKeyVariable, "planted-bearer-key")
 	report, dir := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: url}, quietly)
 	if check := report.Check(reports.CheckRuntimeInventory); check.Status != reports.StatusPassed || report.Observations.RealEngine == nil {
@@ -193,8 +193,18 @@ func TestARealEngineThatTalksNonsenseEarnsNoRuntimeLevel(t *testing.T) {
 	wantAbsent(t, dir, "planted-bearer-key")
 }
 
+func TestAnIdleDeviceDoesNotVouchForAnEndpoint(t *testing.T) {
+	for processes, want := range map[string]bool{"4242": true, "": false} {
+		aTool(t, processes)
+		report, _ := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: "http://127.0.0.1:1"}, quietly)
+		if got := report.Observations.PhysicalDevice != nil; got != want {
+			t.Errorf("with the processes %q, a physical device is %t", processes, got)
+		}
+	}
+}
+
 func TestTheStubBesideARealToolIsNoHardwareEvidence(t *testing.T) {
-	aTool(t)
+	aTool(t, "4242")
 	known := devices.All()[0].KnownAnswer
 	server := httptest.NewServer(engine.New(engine.Config{Answers: map[string]string{known.Prompt: known.Answers[0] + " it is."}}))
 	defer server.Close()

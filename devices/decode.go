@@ -1,27 +1,22 @@
 package devices
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
 	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
-)
 
-const maxFileBytes = 256 << 10
+	"github.com/assay-project/assay/internal/yamlfile"
+)
 
 // decode reads one YAML document as the API server would: unknown, repeated and miscased fields are errors.
 func decode[T any](f folder, file string) (*T, error) {
 	value := new(T)
-	document, err := readDocument(f.files, file)
+	document, err := yamlfile.Read(f.files, file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path(file), err)
 	}
@@ -34,36 +29,6 @@ func decode[T any](f folder, file string) (*T, error) {
 		unknown[i] = fmt.Errorf("%s: %w", f.path(file), unknown[i])
 	}
 	return value, errors.Join(unknown...)
-}
-
-// readDocument returns the file's one YAML document as JSON.
-func readDocument(files fs.FS, name string) ([]byte, error) {
-	file, err := files.Open(name)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the file in full
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("larger than the limit of %d KiB", maxFileBytes>>10)
-	}
-	filled := 0
-	for documents := yamlv2.NewDecoder(bytes.NewReader(data)); ; {
-		var fields yamlv2.MapSlice
-		if err := documents.Decode(&fields); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%w (expected plain YAML; look for tabs, no-break spaces or a Markdown fence)", err)
-		}
-		filled += min(len(fields), 1)
-	}
-	if filled != 1 {
-		return nil, fmt.Errorf("expected one YAML document, got %d", filled)
-	}
-	return yaml.YAMLToJSONStrict(data)
 }
 
 // locate returns the path of the value that T refuses. Durations, quantities and patterns do not say where they

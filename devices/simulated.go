@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
@@ -22,7 +23,7 @@ const StubPath = "/assay-stub"
 
 const (
 	stubTokenDelay = 20 * time.Millisecond
-	stubLongStream = 4 * time.Second
+	stubLongStream = 8 * time.Second
 	stubCPU        = "20m"
 	stubMemory     = "128Mi"
 	stubCache      = "64Mi"
@@ -34,7 +35,7 @@ var literal = strings.NewReplacer("{{", `\u007b\u007b`, "$", `\u0024`)
 func seconds(n time.Duration) metav1.Duration { return metav1.Duration{Duration: n * time.Second} }
 
 // Simulated returns the profile as it runs without hardware: the stub in place of the engine, tiny sizes and
-// short times. Arguments, placement, resource name and mounts stay the real ones. The manifests are copies.
+// short times. Arguments, placement, resource name and mounts stay the real ones, on simulated nodes only. The manifests are copies.
 func (p *Profile) Simulated(stubImage string) *Profile {
 	s := *p
 	s.IsSimulated = true
@@ -53,6 +54,9 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
 	simulateService(&s.Service.Spec)
 	if s.HardwareProfile != nil {
+		if scheduling := s.HardwareProfile.Spec.Scheduling; scheduling != nil && scheduling.Node != nil {
+			scheduling.Node.NodeSelector = onlySimulated(scheduling.Node.NodeSelector)
+		}
 		simulateBounds(s.HardwareProfile.Spec.Identifiers)
 	}
 	return &s
@@ -62,6 +66,7 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 	// Several words, so that a stream has a middle at which a fault can strike.
 	answers, _ := json.Marshal(map[string]string{strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer."})
 	spec.Container.Image = image
+	spec.Accelerator.NodeSelector = onlySimulated(spec.Accelerator.NodeSelector)
 	spec.Prewarm.Command = []string{StubPath, "download", "{{.Model.Path}}"}
 	for _, variable := range []v1alpha1.EnvVar{
 		{Name: engine.EnvStartupDelay, Value: "1s"},
@@ -72,6 +77,11 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 		others := slices.DeleteFunc(spec.Container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == variable.Name })
 		spec.Container.Env = append(others, variable)
 	}
+}
+
+// onlySimulated keeps the stub off real devices of the same resource name.
+func onlySimulated(selector map[string]string) map[string]string {
+	return labels.Merge(selector, labels.Set{LabelSimulated: "true"})
 }
 
 func simulateService(spec *v1alpha1.LLMServiceSpec) {

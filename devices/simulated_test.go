@@ -105,9 +105,10 @@ func TestSimulatedKeepsWhatIsUnderTestAndLeavesTheOriginalAlone(t *testing.T) {
 		if after, _ := json.Marshal([]any{p, p.Runtime, p.Service, p.HardwareProfile}); string(after) != string(before) {
 			t.Error("the original changed")
 		}
-		container := s.Runtime.Spec.Container
+		container, placement := s.Runtime.Spec.Container, p.Runtime.Spec.Accelerator.DeepCopy()
+		placement.NodeSelector[devices.LabelSimulated] = "true"
 		if container.Image != "stub" || !slices.Equal(container.Args, p.Runtime.Spec.Container.Args) ||
-			!reflect.DeepEqual(s.Runtime.Spec.Accelerator, p.Runtime.Spec.Accelerator) {
+			!reflect.DeepEqual(s.Runtime.Spec.Accelerator, *placement) {
 			t.Errorf("runtime = %+v", s.Runtime.Spec)
 		}
 		env := map[string]string{}
@@ -146,4 +147,16 @@ func TestTheSimulatedNodeRunsThePluginAndTheBackend(t *testing.T) {
 		_, err := p.PluginDaemonSet(devices.PluginOptions{})
 		wantError(t, err, "from 1 to 64")
 	})
+}
+
+func TestAnAscendDeviceIsInUseOnlyWithAProcess(t *testing.T) {
+	p, err := devices.Select("ascend", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const idle = "| 3  910B3 | OK | 90.1  40  0 / 0 |\n| 0 | 0000:41:00.0 | 0  0 / 0  3400 / 65536 |\n"
+	inUse := p.Tool.InUse.Pattern.MatchString
+	if inUse(idle+"| No running processes found in NPU 3 |\n") || !inUse(idle+"| 3   0 | 4242 | python | 51200 |\n") {
+		t.Error("the pattern does not tell an idle device from a busy one")
+	}
 }

@@ -124,10 +124,19 @@ func (r *Report) notShown() []string {
 	if !r.Claim.MultiDevice {
 		limits = append(limits, "Replicas on distinct physical devices")
 	}
+	for _, check := range r.Checks {
+		if !check.ID.Core() && check.Status != StatusPassed {
+			limits = append(limits, fmt.Sprintf("%s, whose status is %s", check.ID, check.Status))
+		}
+	}
+	var unused []string
 	for _, integration := range r.Observations.Integrations {
 		if !integration.Used {
-			limits = append(limits, fmt.Sprintf("Untested %s: %s", integration.Kind, integration.Name))
+			unused = append(unused, integration.String())
 		}
+	}
+	if len(unused) > 0 {
+		limits = append(limits, "Untested integrations: "+strings.Join(unused, ", "))
 	}
 	for _, scenario := range r.Untested {
 		limits = append(limits, "Untested: "+scenario)

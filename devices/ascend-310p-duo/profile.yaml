@@ -28,6 +28,10 @@ limits:
 tool:
   command: [npu-smi, info]
   parser: npu-smi
+  inUse:
+    command: [npu-smi, info]
+    # A row of the process table.
+    pattern: '(?m)^\|[ \d]+\| *\d+ *\|[^|\n]*\| *\d+ *\|'
 
 identity:
   sources: [annotation, pod-status, tool]

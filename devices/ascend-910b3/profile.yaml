@@ -26,6 +26,10 @@ limits:
 tool:
   command: [npu-smi, info]
   parser: npu-smi
+  inUse:
+    command: [npu-smi, info]
+    # A row of the process table.
+    pattern: '(?m)^\|[ \d]+\| *\d+ *\|[^|\n]*\| *\d+ *\|'
   topology: [npu-smi, info, -t, topo]
 
 identity:

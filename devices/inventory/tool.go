@@ -32,10 +32,15 @@ type Tool struct {
 	Patterns Patterns `json:"patterns,omitzero"`
 	// Topology, if set, prints how the devices are connected. Its output is kept as evidence.
 	Topology []string `json:"topology,omitempty"`
+	// InUse, if set, tells a device that some process uses from one that is merely installed.
+	InUse *Usage `json:"inUse,omitempty"`
 }
 
 // Validate reports the first mistake, starting with the name of its field.
 func (t Tool) Validate() error {
+	if t.InUse != nil && (len(t.InUse.Command) == 0 || t.InUse.Pattern == nil) {
+		return errors.New("inUse: expected both a command and a pattern")
+	}
 	switch {
 	case len(t.Command) == 0 || t.Command[0] == "":
 		return errors.New("command: required: the program and its arguments, as a list")
@@ -86,6 +91,12 @@ func (t Tool) Parse(output []byte) (Inventory, error) {
 	}
 	found.Raw, found.Simulated = raw, simulatedMark.MatchString(text)
 	return found, err
+}
+
+// Usage is a command, and what it prints only while a process uses a device.
+type Usage struct {
+	Command []string       `json:"command"`
+	Pattern *regexp.Regexp `json:"pattern"`
 }
 
 var errTooMany = fmt.Errorf("more than the limit of %d devices", maxDevices)

@@ -28,6 +28,9 @@ tool:
     - --query-gpu=index,uuid,name,pci.bus_id,vbios_version,driver_version,memory.total,mig.mode.current
     - --format=csv
   parser: nvidia-smi
+  inUse:
+    command: [nvidia-smi, --query-compute-apps=pid, '--format=csv,noheader']
+    pattern: '(?m)^\d+\s*$'
   topology: [nvidia-smi, topo, -m]
 
 identity:

@@ -38,8 +38,10 @@ func parsePolicy(data []byte) (*Policy, error) {
 	var policy Policy
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&policy); err != nil && !errors.Is(err, io.EOF) {
+	if err := decoder.Decode(&policy); errors.As(err, new(*yaml.TypeError)) {
 		return nil, err
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%w (if the line looks right, look for tabs, no-break spaces or a Markdown fence)", err)
 	}
 	if err := policy.Validate(); err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ var All = []Fault{
 
 	{Name: "wrong-device", Fails: ids(reports.CheckRuntimeInventory), Cause: "expected", Plugin: simulation.WrongDevice},
 	inStub("garbage-output", "!!!!", reports.CheckRuntimeServes, reports.CheckRuntimeStreams, reports.CheckIntegratedInference),
-	inStub("cut-stream", "finish reason", reports.CheckRuntimeStreams),
+	inStub("cut-stream", "the stream was cut", reports.CheckRuntimeStreams),
 	inStub("aborted-stream", "abort", reports.CheckRuntimeStreams, reports.CheckIntegratedInference, reports.CheckScaleCold),
 	{Name: "no-allocation", Fails: ids(reports.CheckIntegratedAllocation), Cause: "unidentified", Plugin: simulation.NoAllocation},
 
@@ -63,7 +63,8 @@ var All = []Fault{
 		m.Service.Spec.Scaling.Max = 1
 	})},
 	{Name: "no-drain", Fails: ids(reports.CheckScaleDrain), Cause: "did not survive", Tamper: func(m harness.Manifests) {
-		m.Runtime.Spec.Lifecycle.PreStopDrain = new(false)
+		// With a long grace period, nothing but a stream can show the fault.
+		m.Runtime.Spec.Lifecycle = v1alpha1.Lifecycle{PreStopDrain: new(false), TerminationGracePeriodSeconds: new(int64(600))}
 	}},
 	{Name: "unbounded-queue", Fails: ids(reports.CheckScaleAdmission), Cause: "expected 429", Tamper: func(m harness.Manifests) {
 		m.Service.Spec.Endpoint.MaxQueue = 10_000

@@ -3,9 +3,11 @@ package harness
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -92,6 +94,17 @@ func (s *Service) AtZero(ctx context.Context) error {
 // AwaitZero waits until the backend is AtZero.
 func (s *Service) AwaitZero(ctx context.Context) error {
 	return s.run.Await(ctx, "the backend of "+s.Name+" to be at zero", s.run.Profile.Limits.ScaleDown.Duration, s.AtZero)
+}
+
+// Trigger is the type of the ScaledObject's only trigger, or "" if that cannot be read.
+func (s *Service) Trigger(ctx context.Context) string {
+	var scaled kedav1.ScaledObject
+	raw, err := s.run.Cluster.Clientset.Discovery().RESTClient().Get().
+		AbsPath("/apis/keda.sh/v1alpha1/namespaces", s.Service.Namespace, "scaledobjects", s.Name).DoRaw(ctx)
+	if err != nil || json.Unmarshal(raw, &scaled) != nil || len(scaled.Spec.Triggers) != 1 {
+		return ""
+	}
+	return scaled.Spec.Triggers[0].Type
 }
 
 // KubeletSaid holds once kubelet has sent an event, such as Started or Killing, about a pod's engine.

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -79,7 +81,7 @@ func (r *Run) Perform(ctx context.Context, check Check) reports.Check {
 	return result
 }
 
-// despiteDrops runs a check again if it failed while a port-forward dropped: that says nothing of the cluster's
+// despiteDrops runs a check again if it failed on a request whose own port-forward dropped: that says nothing of the cluster's
 // serving. Any other failure stands.
 func (r *Run) despiteDrops(ctx context.Context, check Check) (observed string, err error) {
 	const attempts = 3
@@ -89,7 +91,8 @@ func (r *Run) despiteDrops(ctx context.Context, check Check) (observed string, e
 		if observed, err = guarded(ctx, r, check); err == nil && r.retries > 0 {
 			observed += fmt.Sprintf(" (attempt %d, after a dropped port-forward)", r.retries+1)
 		}
-		if err == nil || ctx.Err() != nil || r.Cluster.Drops() == drops {
+		// Records hold errors as text. The count keeps an engine from earning a retry by saying the words.
+		if err == nil || ctx.Err() != nil || r.Cluster.Drops() == drops || !strings.Contains(err.Error(), kube.ErrDropped.Error()) {
 			return observed, err
 		}
 		r.Progress(fmt.Sprintf("  a port-forward dropped, so this result does not count: %v", err))

@@ -40,7 +40,7 @@ func (r *Run) Exec(ctx context.Context, pod *corev1.Pod, command []string) ([]by
 }
 
 // DevicesOf names the devices of a running pod. It asks again for a while, since sources fill in
-// late. If the vendor's tool works in the pod, it must show the profile's product there.
+// late. The vendor's tool must show the profile's product in the pod, or have done so on its node.
 func (r *Run) DevicesOf(ctx context.Context, pod *corev1.Pod) (held []identity.Device, err error) {
 	seen := identity.Observation{Pod: pod.DeepCopy(), Node: &corev1.Node{}}
 	if err := r.Cluster.Get(ctx, client.ObjectKey{Name: pod.Spec.NodeName}, seen.Node); err != nil {
@@ -70,6 +70,9 @@ func (r *Run) DevicesOf(ctx context.Context, pod *corev1.Pod) (held []identity.D
 	})
 	if err != nil {
 		return nil, errors.Join(err, toolErr)
+	}
+	if toolErr != nil && pod.Spec.NodeName != r.Seen.InventoryNode {
+		return nil, Unobserved(fmt.Errorf("nothing shows that the devices of %s are the profile's product: %w", pod.Spec.NodeName, toolErr))
 	}
 	r.KeepJSON(held, "devices", pod.Name+".json")
 	return held, nil

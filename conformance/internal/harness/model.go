@@ -107,6 +107,9 @@ func (m Model) Identify(ctx context.Context) probe.Engine {
 	ctx, cancel := context.WithTimeout(ctx, m.run.Profile.Limits.Request.Duration)
 	defer cancel()
 	engine := m.Client.Engine(ctx)
+	if engine.Kind == probe.Unknown {
+		engine = m.Client.Engine(ctx) // one lost request should not cost a run its hardware claim
+	}
 	m.run.KeepJSON(engine, "engine", string(m.run.currentCheck())+".json")
 	m.run.Seen.Engine = &engine
 	switch seen := &m.run.Report.Observations; engine.Kind {

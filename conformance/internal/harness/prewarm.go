@@ -54,7 +54,7 @@ func (s *Service) awaitPrewarm(ctx context.Context) error {
 		return err
 	}
 	s.Prewarmed = &Prewarmed{Pod: &done}
-	s.Prewarmed.Files, s.Prewarmed.ListErr = s.ListCache(ctx, "after-prewarm")
+	s.Prewarmed.Files, s.Prewarmed.ListErr = s.ListCache(ctx, "after-prewarm", done.Spec.NodeName)
 	for _, file := range s.Prewarmed.Files {
 		if match := snapshot.FindStringSubmatch(file.Path); match != nil {
 			r.Seen.Revision = match[1]
@@ -80,8 +80,8 @@ func (s *Service) prewarmJob(ctx context.Context) (*batchv1.Job, error) {
 	return nil, errors.Join(fmt.Errorf("the service owns no Job (%s)", DescribeStatus(status)), err)
 }
 
-// ListCache lists the prewarmed cache from a pod that mounts it read-only and has no accelerator.
-func (s *Service) ListCache(ctx context.Context, moment string) ([]devices.CachedFile, error) {
+// ListCache lists the prewarmed cache as a node has it, from a pod that mounts it read-only and has no accelerator.
+func (s *Service) ListCache(ctx context.Context, moment, node string) ([]devices.CachedFile, error) {
 	r, prewarm := s.run, s.Prewarmed.Pod
 	mount, volume := MountAt(&prewarm.Spec, &prewarm.Spec.Containers[0], CacheDir)
 	if volume == nil {
@@ -89,9 +89,9 @@ func (s *Service) ListCache(ctx context.Context, moment string) ([]devices.Cache
 	}
 	mount.ReadOnly = true
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: prewarm.Namespace, Name: "cache-" + moment},
+		ObjectMeta: metav1.ObjectMeta{Namespace: prewarm.Namespace, GenerateName: "cache-" + moment + "-"},
 		Spec: corev1.PodSpec{
-			NodeName: prewarm.Spec.NodeName, Tolerations: s.Tolerations(), ImagePullSecrets: s.Service.Spec.ImagePullSecrets,
+			NodeName: node, Tolerations: s.Tolerations(), ImagePullSecrets: s.Service.Spec.ImagePullSecrets,
 			RestartPolicy: corev1.RestartPolicyNever, AutomountServiceAccountToken: new(false),
 			Volumes: []corev1.Volume{*volume},
 			Containers: []corev1.Container{{

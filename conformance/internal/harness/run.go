@@ -60,12 +60,14 @@ type Seen struct {
 	// Node is where the engine last ran.
 	Node      string
 	Inventory *inventory.Inventory
-	// InventorySource says where Inventory was read.
-	InventorySource string
+	// InventorySource says where Inventory was read, and InventoryNode on which node.
+	InventorySource, InventoryNode string
 	// Topology is the evidence file that holds the vendor's view of it.
 	Topology string
 	// EndpointModel is what the user's endpoint serves, and Revision the one in the prewarmed cache.
 	EndpointModel, Revision string
+	// Trigger is the type of the KEDA trigger that woke the backend.
+	Trigger string
 	// Devices are those of the first backend.
 	Devices []identity.Device
 	Engine  *probe.Engine

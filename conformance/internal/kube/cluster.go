@@ -113,7 +113,9 @@ func (c *Cluster) PodsMatching(ctx context.Context, namespace, selector string) 
 // Exec runs a command in a container and returns what it printed. An error includes its error output.
 func (c *Cluster) Exec(ctx context.Context, pod *corev1.Pod, container string, command []string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	if err := c.resources.ExecInPod(ctx, pod.Namespace, pod.Name, container, command, &stdout, &stderr); err != nil {
+	if err := c.resources.ExecInPod(ctx, pod.Namespace, pod.Name, container, command, &stdout, &stderr); err != nil && ctx.Err() != nil {
+		return nil, fmt.Errorf("run %q in the pod %s: %w", command, pod.Name, ctx.Err()) // the buffers may still be written to
+	} else if err != nil {
 		return stdout.Bytes(), fmt.Errorf("run %q in the pod %s: %w: %.500s", command, pod.Name, err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.Bytes(), nil

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -101,44 +100,6 @@ func (c *Cluster) dial(ctx context.Context, pod *corev1.Pod, port intstr.IntOrSt
 		return nil, err
 	}
 	return c.asConn(data, failures, tunnel.CloseChan(), tunnel.Close), nil
-}
-
-// asConn turns a port-forward's streams into a connection, and counts it if the tunnel drops under it.
-func (c *Cluster) asConn(data io.ReadWriteCloser, failures io.Reader, tunnelClosed <-chan bool, closeTunnel func() error) net.Conn {
-	near, far := net.Pipe()
-	var hungUp atomic.Bool
-	go func() {
-		_, _ = io.Copy(data, far)
-		hungUp.Store(true)
-		data.Close()
-		_ = closeTunnel()
-	}()
-	explained := make(chan bool, 1)
-	go func() {
-		n, _ := io.Copy(io.Discard, failures)
-		explained <- n > 0
-	}()
-	go func() {
-		defer far.Close()
-		_, _ = io.Copy(far, data)
-		// When the pod ends a connection, the node keeps the tunnel open, or says why it does not.
-		select {
-		case <-tunnelClosed:
-			if !hungUp.Load() && !<-explained {
-				c.drops.Add(1)
-			}
-		case <-time.After(100 * time.Millisecond):
-		}
-	}()
-	return near
-}
-
-// Drops counts the port-forwards that broke between here and the node, through no fault of a pod.
-func (c *Cluster) Drops() int64 {
-	if c == nil {
-		return 0
-	}
-	return c.drops.Load()
 }
 
 func portNumber(pod *corev1.Pod, port intstr.IntOrString) (int, error) {

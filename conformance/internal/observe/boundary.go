@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
@@ -30,7 +31,8 @@ func Boundary(run *harness.Run) {
 		integrations = append(slices.DeleteFunc(integrations, func(i reports.Integration) bool { return i == unused }),
 			reports.Integration{Kind: kind, Name: name, Used: true})
 	}
-	use("scaler", string(m.Scaling().ScalerMode), reports.CheckScaleCold)
+	use("scaler", run.Seen.Trigger, reports.CheckScaleCold)
+	report.Run.ScalerMode = cmp.Or(run.Seen.Trigger, report.Run.ScalerMode)
 	if strategy := m.CacheStrategy(); strategy != v1alpha1.CacheNone {
 		use("cache", string(strategy), reports.CheckIntegratedInference)
 	}
@@ -46,12 +48,10 @@ func Boundary(run *harness.Run) {
 		}
 	}
 	seen := report.Observations
-	untested(seen.Simulated, "physical devices, their driver and device plugin, and a real engine")
-	for _, level := range reports.Levels() {
-		untested(!report.RequestedLevel.Includes(level), "the level "+string(level))
-	}
-	untested(report.RequestedLevel == reports.LevelScaleToZero && len(seen.ServingAtOnce) < 2, "more than one replica at once")
+	untested(seen.Simulated, "the vendor's driver and device plugin")
 	untested(!slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.ID.Core() }), "the extended checks: restarts, errors on streams, authentication")
+	untested(report.RequestedLevel == reports.LevelScaleToZero, "a drain that lasts longer than the profile's long stream")
+	untested(run.Endpoint != nil, "that the process on the device is the endpoint's")
 	untested(m.Accelerators() == 1, "a model that spans several devices")
 	untested(true, "other models and engine versions, the loss of a node, and throughput")
 }

@@ -2,14 +2,13 @@ package tenancy
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,7 +16,6 @@ import (
 	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/simulate"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 const (
@@ -122,13 +120,12 @@ func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(st
 	if err != nil || !temporary {
 		return err
 	}
-	var services v1alpha1.LLMServiceList
-	if err := cluster.List(ctx, &services); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
-		return err
-	}
-	if len(services.Items) > 0 {
-		progress("leaving the operator that a run installed: somebody has created an LLMService since")
-		return nil
+	crds := strings.Fields(namespace.Annotations[crdsAnnotation])
+	for _, name := range crds {
+		if used, err := inUse(ctx, cluster, name); err != nil || used {
+			progress("leaving the operator that a run installed: somebody may have created " + name + " since")
+			return err
+		}
 	}
 	progress("removing the operator that a run installed")
 	installer, err := helm.Find(ctx, progress, cluster.Kubeconfig)
@@ -138,12 +135,24 @@ func removeOperator(ctx context.Context, cluster *kube.Cluster, progress func(st
 	if err := installer.Uninstall(ctx); err != nil {
 		return err
 	}
-	for name := range strings.FieldsSeq(namespace.Annotations[crdsAnnotation]) {
+	for _, name := range crds {
 		if err := client.IgnoreNotFound(cluster.Delete(ctx, kube.CRD(name))); err != nil {
 			return err
 		}
 	}
 	return deleteNamespace(ctx, cluster, namespace)
+}
+
+// inUse reports whether a CRD has objects, which would be deleted with it.
+func inUse(ctx context.Context, cluster *kube.Cluster, crd string) (bool, error) {
+	resource, group, _ := strings.Cut(crd, ".")
+	raw, err := cluster.Clientset.Discovery().RESTClient().Get().AbsPath("/apis", group, "v1alpha1", resource).Param("limit", "1").DoRaw(ctx)
+	if err != nil {
+		return false, client.IgnoreNotFound(err)
+	}
+	var list metav1.List
+	err = json.Unmarshal(raw, &list)
+	return len(list.Items) > 0, err
 }
 
 // sharedNamespace returns nil if there is none.

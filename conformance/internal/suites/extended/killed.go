@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/kube"
 )
 
 // backendKilled: when a backend dies in mid-stream, the client can tell, and the next request is served.
@@ -26,6 +28,8 @@ func backendKilled(ctx context.Context, run *harness.Run, service *harness.Servi
 	record := stream.Wait()
 	failure := record.Complete()
 	switch {
+	case strings.Contains(record.TransportError, kube.ErrDropped.Error()):
+		return "", harness.Unobserved(failure)
 	case failure == nil && record.Chunks >= record.MaxTokens*9/10:
 		return "", harness.Unobserved(errors.New("the stream finished before the kill took effect; raise longStream.tokens in the profile"))
 	case failure == nil:

@@ -3,6 +3,7 @@ package rendering
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -42,6 +43,9 @@ func workload(b backend, f *findings) string {
 	f.require(queue == scheduler.Queue, "the scheduler's queue is %q, expected %q", queue, scheduler.Queue)
 	class := ptr.Deref(b.pod.RuntimeClassName, "")
 	f.require(class == runtime.Accelerator.RuntimeClassName, "the RuntimeClass is %q, expected %q", class, runtime.Accelerator.RuntimeClassName)
+	grace := time.Duration(ptr.Deref(b.pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
+	drain := b.want.Scaling().DrainTimeout.Duration
+	f.require(grace >= drain || !*runtime.Lifecycle.PreStopDrain, "the grace period of %s does not cover the drain timeout of %s", grace, drain)
 
 	return fmt.Sprintf("%s runs with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
 }

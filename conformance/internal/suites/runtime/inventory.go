@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -33,6 +34,9 @@ func takeInventory(ctx context.Context, run *harness.Run) (string, error) {
 		run.Report.Observations.Simulated = true
 		return fmt.Sprintf("%s shows %s, marked as simulated", run.Profile.Tool.Command[0], found), nil
 	}
+	if run.Endpoint != nil && !inUse(ctx, run) {
+		return fmt.Sprintf("%s shows %s, but no process on it, so the server may not be using it: this is no hardware evidence", run.Profile.Tool.Command[0], found), nil
+	}
 	run.Report.Observations.PhysicalDevice = &reports.Proof{Detail: found, Source: source}
 	return fmt.Sprintf("%s shows %s", run.Profile.Tool.Command[0], found), nil
 }
@@ -47,7 +51,9 @@ func inPod(ctx context.Context, run *harness.Run) (seen inventory.Inventory, whe
 			run.Seen.Topology = run.Keep(topology, "inventory", "topology.txt")
 		}
 	}
-	seen, err = run.Inventory(ctx, pod)
+	if seen, err = run.Inventory(ctx, pod); err == nil {
+		run.Seen.InventoryNode = pod.Spec.NodeName
+	}
 	return seen, "in the engine's pod on " + pod.Spec.NodeName, err
 }
 
@@ -62,6 +68,19 @@ func onThisHost(ctx context.Context, run *harness.Run) (seen inventory.Inventory
 	seen, err = run.Profile.Tool.Run(ctx)
 	run.Keep([]byte(seen.Raw), "inventory", "host.txt")
 	return seen, "on the endpoint's host", harness.Unobserved(err)
+}
+
+// inUse keeps an idle device from vouching for a server that runs on the CPU, or behind a tunnel.
+func inUse(ctx context.Context, run *harness.Run) bool {
+	usage := run.Profile.Tool.InUse
+	if usage == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, run.Profile.Limits.Request.Duration)
+	defer cancel()
+	output, err := exec.CommandContext(ctx, usage.Command[0], usage.Command[1:]...).Output()
+	run.Keep(output, "inventory", "in-use.txt")
+	return err == nil && usage.Pattern.Match(output)
 }
 
 func isThisHost(host string) bool {

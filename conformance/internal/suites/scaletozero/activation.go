@@ -47,14 +47,7 @@ func activationFailure(ctx context.Context, run *harness.Run) (string, error) {
 	var requests sync.WaitGroup
 	requests.Go(func() { held = gateway.Question(ctx, harness.AsJSON) })
 	requests.Go(func() { streamed = gateway.Question(ctx, harness.AsStream) })
-	statusErr := run.Await(ctx, "the status to say "+v1alpha1.ReasonImagePullFailed, run.Profile.Limits.Ready.Duration, func(ctx context.Context) error {
-		status, err := service.Status(ctx)
-		if err != nil || slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.Reason == v1alpha1.ReasonImagePullFailed }) {
-			return err
-		}
-		return errors.New(harness.DescribeStatus(status))
-	})
-	service.KeepStatus(ctx, "failing")
+	statusErr := awaitReason(ctx, run, service, activationTimeout)
 	run.Waiting("the activation timeout")
 	requests.Wait()
 
@@ -64,12 +57,31 @@ func activationFailure(ctx context.Context, run *harness.Run) (string, error) {
 	if streamed.ErrorEvent == "" && harness.RefusedWith(http.StatusServiceUnavailable, streamed) != nil {
 		return "", fmt.Errorf("expected the stream to end with an error event within the activation timeout of %s: %w", activationTimeout, streamed.Complete())
 	}
-	if err := cmp.Or(statusErr, service.Counted(ctx, "activation_timeout", 2)); err != nil {
+	if err := service.Counted(ctx, "activation_timeout", 2); err != nil {
 		return "", err
+	}
+	if statusErr != nil {
+		// On a busy cluster, the pod may not get as far as its pull within one activation.
+		stop := service.KeepAwake(ctx)
+		statusErr = awaitReason(ctx, run, service, run.Profile.Limits.Ready.Duration)
+		if stop(); statusErr != nil {
+			return "", statusErr
+		}
 	}
 	err = run.Await(ctx, "demand to fall back and the backend to return to zero", run.Profile.Limits.ScaleDown.Duration, func(ctx context.Context) error {
 		return errors.Join(service.NoDemand(ctx), service.AtZero(ctx))
 	})
 	return fmt.Sprintf("with an image that cannot be pulled, a request got 503 after %s and a stream an error; the status said %s; demand and replicas fell to zero",
 		held.End.Sub(held.Start).Round(100*time.Millisecond), v1alpha1.ReasonImagePullFailed), err
+}
+
+func awaitReason(ctx context.Context, run *harness.Run, service *harness.Service, limit time.Duration) error {
+	defer service.KeepStatus(ctx, "failing")
+	return run.Await(ctx, "the status to say "+v1alpha1.ReasonImagePullFailed, limit, func(ctx context.Context) error {
+		status, err := service.Status(ctx)
+		if err != nil || slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.Reason == v1alpha1.ReasonImagePullFailed }) {
+			return err
+		}
+		return errors.New(harness.DescribeStatus(status))
+	})
 }

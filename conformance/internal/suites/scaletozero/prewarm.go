@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
@@ -40,7 +41,11 @@ func prewarm(ctx context.Context, run *harness.Run, service *harness.Service) (s
 	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
 		return "", harness.Unobserved(fmt.Errorf("no backend serves from the cache: %w", err))
 	}
-	later, err := service.ListCache(ctx, "after-starts")
+	var ready []corev1.Pod
+	if err := run.Await(ctx, "that backend to be ready", run.Profile.Limits.Ready.Duration, service.ReadyReplicas(1, &ready)); err != nil {
+		return "", harness.Unobserved(err)
+	}
+	later, err := service.ListCache(ctx, "after-starts", ready[0].Spec.NodeName)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}

@@ -39,7 +39,7 @@ func release(ctx context.Context, run *harness.Run, service *harness.Service) (s
 	owed := slices.Clone(used)
 	err = run.Await(ctx, "the backend's devices to be given to another pod", run.Profile.Limits.Drain.Duration, func(ctx context.Context) error {
 		for len(owed) > 0 {
-			given, err := allocateAllFree(ctx, run, service, owed[0].Node)
+			given, err := allocateAllFree(ctx, run, service, owed[0])
 			before := len(owed)
 			owed = slices.DeleteFunc(owed, func(d identity.Device) bool {
 				return slices.ContainsFunc(given, func(g identity.Device) bool { return same(d, g) })
@@ -50,7 +50,7 @@ func release(ctx context.Context, run *harness.Run, service *harness.Service) (s
 		}
 		return nil
 	})
-	return fmt.Sprintf("the backend's pods were gone %s after a warm request, and another pod was given %v", took.Round(10*time.Millisecond), used), err
+	return fmt.Sprintf("the backend's pods were gone %s after a warm request, and %v could be allocated again", took.Round(10*time.Millisecond), used), err
 }
 
 func devicesInUse(ctx context.Context, run *harness.Run, service *harness.Service) (used []identity.Device, err error) {
@@ -72,7 +72,8 @@ func devicesInUse(ctx context.Context, run *harness.Run, service *harness.Servic
 
 // allocateAllFree has one pod take every free device of a node, for as long as it takes to name them.
 // With fewer, the plugin could hand out a spare in place of one that leaked.
-func allocateAllFree(ctx context.Context, run *harness.Run, service *harness.Service, node string) (given []identity.Device, err error) {
+func allocateAllFree(ctx context.Context, run *harness.Run, service *harness.Service, owed identity.Device) (given []identity.Device, err error) {
+	node := owed.Node
 	nodes, err := harness.Capacity(ctx, run.Cluster, service.Manifests)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,14 @@ func allocateAllFree(ctx context.Context, run *harness.Run, service *harness.Ser
 	if i < 0 || nodes[i].Free() == 0 {
 		return nil, fmt.Errorf("%s has no free %s", node, service.Resource())
 	}
-	pod := harness.PlainPod(service.Manifests, nodes[i].Free())
+	count := nodes[i].Free()
+	if owed.Sharing != "" {
+		// Shares merge inside a pod, so they cannot all be named. A lost one shows in the node's count.
+		if count = service.Accelerators(); nodes[i].Allocatable < nodes[i].Capacity {
+			return nil, fmt.Errorf("only %d of the %d shares of %s are allocatable", nodes[i].Allocatable, nodes[i].Capacity, node)
+		}
+	}
+	pod := harness.PlainPod(service.Manifests, count)
 	pod.GenerateName = "reallocation-"
 	pod.Spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
 		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{
@@ -91,7 +99,7 @@ func allocateAllFree(ctx context.Context, run *harness.Run, service *harness.Ser
 	if err := run.Cluster.Create(ctx, pod); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, run.RemovePod(ctx, pod)) }()
+	defer func() { err = errors.Join(err, run.RemovePod(context.WithoutCancel(ctx), pod)) }()
 	if err := kube.Await(ctx, "the pod "+pod.Name+" to run", run.Profile.Limits.Ready.Duration/2, run.PodRuns(pod)); err != nil {
 		return nil, errors.New(err.Error()) // not final: another workload may have come between
 	}
@@ -99,7 +107,8 @@ func allocateAllFree(ctx context.Context, run *harness.Run, service *harness.Ser
 }
 
 // same compares whole devices by what they physically are, since two sources may spell one ID differently.
+// One share of a node is as good as another.
 func same(a, b identity.Device) bool {
 	whole := a.Physical != "" && a.Sharing == "" && b.Sharing == ""
-	return a.Node == b.Node && (a.ID == b.ID || whole && a.Physical == b.Physical)
+	return a.Node == b.Node && (a.ID == b.ID || a.Sharing != "" || whole && a.Physical == b.Physical)
 }
