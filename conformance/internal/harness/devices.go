@@ -15,7 +15,7 @@ import (
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
-// NoPluginAnnotation marks a node whose simulated devices are only a number in its status.
+// NoPluginAnnotation names a resource whose simulated devices are only a number in the node's status.
 const NoPluginAnnotation = "assay.dev/no-device-plugin"
 
 // Inventory runs the vendor's tool beside the engine in a pod, and keeps what it printed.
@@ -49,7 +49,7 @@ func (r *Run) DevicesOf(ctx context.Context, pod *corev1.Pod) (held []identity.D
 	if seen.Node.Labels[devices.LabelSimulated] == "true" {
 		r.Report.Observations.Simulated = true
 	}
-	if seen.Node.Annotations[NoPluginAnnotation] != "" {
+	if seen.Node.Annotations[NoPluginAnnotation] == string(r.Profile.Resource()) {
 		return nil, Unobserved(fmt.Errorf("device identity is unobserved: %s advertises its devices in its status, with no device plugin", seen.Node.Name))
 	}
 	inside, toolErr := r.Inventory(ctx, pod)

@@ -28,7 +28,7 @@ func Await(ctx context.Context, what string, limit time.Duration, condition Cond
 	err := wait.For(func(ctx context.Context) (bool, error) {
 		seen := condition(ctx)
 		if seen != nil && ctx.Err() != nil && last != nil {
-			return false, nil // the deadline cut this poll short: it saw nothing
+			return false, nil //nolint:nilerr // the deadline cut this poll short: it saw nothing
 		}
 		last = seen
 		if errors.As(seen, new(finalError)) {

@@ -54,7 +54,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	case err != nil:
 		return reconcile.Result{}, err
 	case p.seen.Fault != nil || p.seen.KEDAMissing:
-		return reconcile.Result{RequeueAfter: recheckAfter}, nil
+		return reconcile.Result{RequeueAfter: recheckAfter}, nil //nolint:nilerr // a fault is told in the status
 	}
 	return reconcile.Result{}, nil
 }
