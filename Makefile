@@ -41,7 +41,7 @@ test-lab: setup-lab ## Run every lab test but the faults (about 45 minutes)
 	$(LAB_TEST) -v -skip Faults
 
 faults: setup-lab ## Show that each core check fails for some injected fault (about 20 minutes)
-	$(LAB_TEST) -v -run Faults -parallel=4
+	$(LAB_TEST) -v -run Faults -parallel=7
 
 bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about 15 minutes)
 	.ci/system-packages --unpack nginx
@@ -52,7 +52,7 @@ fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
 	@git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r package name; do \
 		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 1x || exit; done
 
-lint: ## Run golangci-lint and go vet on all code, tests too
+lint: lint-workflows ## Run golangci-lint and go vet on all code, tests too
 	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
 	go vet -tags lab ./...
 

@@ -144,6 +144,7 @@ func (st *stage) planSimulation(ctx context.Context) (profile *devices.Profile, 
 func (st *stage) examine(ctx context.Context, p plan, redactor *redact.Redactor) []doctor.Finding {
 	needs := doctor.Needs{
 		Cluster: st.cluster, Manifests: mainManifests(p.profile), Service: st.needsOperator(), Install: p.install,
+		Simulate: p.simulateOn != "", Extended: st.Extended,
 		Devices:    st.level.Includes(reports.LevelRuntime) && p.simulateOn == "",
 		Registries: st.registries(ctx, redactor), Images: []string{p.profile.Runtime.Spec.Container.Image},
 	}

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -69,6 +70,9 @@ func startInNamespaces(cmd *exec.Cmd) error {
 		dirs = append(dirs, filepath.Dir(path))
 	}
 	cmd.Env = []string{"PATH=" + node.Path(dirs...), "HOME=/run"}
+	if runtime.GOARCH != "amd64" {
+		cmd.Env = append(cmd.Env, "ETCD_UNSUPPORTED_ARCH="+runtime.GOARCH) // etcd 3.4 refuses to start without it
+	}
 	capabilities, err := allCapabilities()
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type Needs struct {
 	Service bool
 	// Install is true if the run will install the operator.
 	Install bool
+	// Simulate is true if it will add simulated devices, and Extended if it will run the extended checks.
+	Simulate, Extended bool
 	// Devices is false if the run will bring simulated ones, or needs none.
 	Devices bool
 	// Images are looked up through Registries.

@@ -16,16 +16,20 @@ type right struct{ verbs, resource string }
 // The run's namespace does not exist yet, so these are needed in all namespaces.
 var (
 	podRights = []right{
-		{"create delete patch list", "namespaces"}, {"get list", "nodes"}, {"create delete list watch", "pods"},
+		{"create delete get patch list", "namespaces"}, {"get list", "nodes"}, {"create delete get list watch", "pods"},
 		{"get", "pods/log"}, {"create", "pods/exec"}, {"create", "pods/portforward"},
 		{"list", "events"}, {"create list", "secrets"}, {"get", "serviceaccounts"},
 	}
 	serviceRights = []right{
-		{"create get delete", "llmservices.serving.noctaya.io"}, {"create delete", "inferenceruntimes.serving.noctaya.io"},
+		{"create get list delete", "llmservices.serving.noctaya.io"}, {"create delete", "inferenceruntimes.serving.noctaya.io"},
 		{"get list", "deployments.apps"}, {"list", "jobs.batch"}, {"get", "services"},
 		{"list", "storageclasses.storage.k8s.io"}, {"get", "customresourcedefinitions.apiextensions.k8s.io"},
 	}
-	installRights = []right{
+	extendedRights = []right{
+		{"patch", "pods"}, {"patch", "deployments.apps"}, {"update", "secrets"}, {"create", "hardwareprofiles.infrastructure.opendatahub.io"},
+	}
+	simulateRights = []right{{"update", "nodes"}, {"patch", "nodes/status"}, {"create", "daemonsets.apps"}}
+	installRights  = []right{
 		{"create delete", "customresourcedefinitions.apiextensions.k8s.io"},
 		{"create delete", "clusterrolebindings.rbac.authorization.k8s.io"},
 		{"create delete", "mutatingwebhookconfigurations.admissionregistration.k8s.io"},
@@ -39,6 +43,12 @@ func permissions(ctx context.Context, needs Needs) (Verdict, string) {
 	}
 	if needs.Install {
 		rights = append(rights, installRights...)
+	}
+	if needs.Extended {
+		rights = append(rights, extendedRights...)
+	}
+	if needs.Simulate {
+		rights = append(rights, simulateRights...)
 	}
 	denied := make([]string, len(rights))
 	var asking errgroup.Group

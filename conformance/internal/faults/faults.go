@@ -46,7 +46,7 @@ var All = []Fault{
 		m.Runtime.Spec.Health.Readiness = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/version", Port: m.Port()}}}
 	}},
 
-	{Name: "wrong-device", Fails: ids(reports.CheckRuntimeInventory), Cause: "expected", Plugin: simulation.WrongDevice},
+	{Name: "wrong-device", Fails: ids(reports.CheckRuntimeInventory), Cause: "wrong device", Plugin: simulation.WrongDevice},
 	inStub("garbage-output", "!!!!", reports.CheckRuntimeServes, reports.CheckRuntimeStreams, reports.CheckIntegratedInference),
 	inStub("cut-stream", "the stream was cut", reports.CheckRuntimeStreams),
 	inStub("aborted-stream", "abort", reports.CheckRuntimeStreams, reports.CheckIntegratedInference, reports.CheckScaleCold),

@@ -63,7 +63,7 @@ func TestMainJob(t *testing.T) {
 }
 
 func TestExtendedChecks(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--extended")
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend-310p-pro", "--extended")
 	run.until("")
 	_ = run.cmd.Wait()
 	report := verified(t, dir)
@@ -102,7 +102,7 @@ func TestEveryProfileReachesTheTopLevel(t *testing.T) {
 }
 
 func TestOneDeviceReachesTheTopLevelWithOneReplica(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=amd", "--lab-devices=1")
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=nvidia-h100", "--lab-devices=1")
 	run.exits(0, "free devices for 1 of 2 replicas")
 	wantTopLevel(t, verified(t, dir), 1)
 }
