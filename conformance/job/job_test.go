@@ -19,13 +19,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/assay-project/assay/conformance"
 	"github.com/assay-project/assay/conformance/internal/doctor"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
 	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/conformance/internal/tenancy"
 	"github.com/assay-project/assay/devices"
@@ -43,27 +43,15 @@ func program(t *testing.T, name string) string {
 // applied returns the administrator of an API server that has the operator's CRDs and these manifests.
 func applied(t *testing.T) (admin *kube.Cluster, kubectl func(args ...string) []byte) {
 	g := NewWithT(t)
-	environment := &envtest.Environment{
-		UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute,
-		CRDInstallOptions: envtest.CRDInstallOptions{Paths: []string{"../../operator/chart/assay/crds"}, ErrorIfPathMissing: true, MaxTime: time.Minute},
-	}
-	environment.ControlPlane.Etcd = &envtest.Etcd{Path: program(t, "etcd")}
-	environment.ControlPlane.KubectlPath = program(t, "kubectl")
-	environment.ControlPlane.GetAPIServer().Path = program(t, "kube-apiserver")
-	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
-	g.Expect(environment.Start()).Error().NotTo(HaveOccurred())
-	t.Cleanup(func() { g.Expect(environment.Stop()).To(Succeed()) })
-
+	admin = kubetest.Start(t, "../../operator/chart/assay/crds")
 	home := t.TempDir()
-	g.Expect(os.WriteFile(filepath.Join(home, "config"), environment.KubeConfig, 0o600)).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(home, "config"), admin.Kubeconfig, 0o600)).To(Succeed())
 	kubectl = func(args ...string) []byte {
 		out, err := programs.Output(exec.Command(program(t, "kubectl"), append(args, "--kubeconfig="+home+"/config", "--cache-dir="+home)...))
 		g.Expect(err).NotTo(HaveOccurred())
 		return bytes.TrimSpace(out)
 	}
 	kubectl("apply", "--kustomize=.", "--validate=strict", "--warnings-as-errors")
-	admin, err := kube.Connect(environment.KubeConfig)
-	g.Expect(err).NotTo(HaveOccurred())
 	return admin, kubectl
 }
 
