@@ -78,6 +78,10 @@ var _ = Describe("A service", func() {
 		scaler := object[kedav1.ScaledObject](model)
 		Expect(await[kedav1.ScaledObject](model).NeedToBePausedByAnnotation()).To(BeTrue())
 		startGateway()
+		Consistently(scaler, "1s").Should(HaveField("Annotations", HaveKey(kedav1.PausedAnnotation)), "KEDA has not recorded the pause yet")
+		recorded := await[kedav1.ScaledObject](model)
+		recorded.Status.Conditions = kedav1.Conditions{{Type: kedav1.ConditionPaused, Status: metav1.ConditionTrue}}
+		Expect(k8s.Status().Update(ctx, recorded)).To(Succeed())
 		Eventually(scaler).Should(HaveField("Annotations", Not(HaveKey(kedav1.PausedAnnotation))))
 
 		for status, reason := range map[metav1.ConditionStatus]string{"False": v1alpha1.ReasonScalerFailed, "True": v1alpha1.ReasonScalerReady} {

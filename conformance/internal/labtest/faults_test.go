@@ -5,6 +5,7 @@ package labtest
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/stub/simulation"
 )
 
 // TestPluginFaults needs a lab for each fault.
@@ -54,6 +56,11 @@ func wantCaught(t *testing.T, fault faults.Fault, args ...string) {
 		t.Errorf("the claim is still %s", report.Claim.Level)
 	}
 	for _, check := range report.Checks {
+		// Without its device, a container fails lower levels too.
+		below := !slices.Contains(fault.FirstLevel().Checks(), check.ID) && slices.Contains(reports.CoreChecks(fault.FirstLevel()), check.ID)
+		if below && fault.Plugin != simulation.NoAllocation && check.Status != reports.StatusPassed {
+			t.Errorf("%s, of a level that the fault does not touch, is %s", check.ID, check.Status)
+		}
 		if check.Status == reports.StatusNotRun {
 			t.Errorf("%s did not run", check.ID)
 		} else if check.Status != reports.StatusPassed {

@@ -18,7 +18,7 @@ func (p *pass) syncScaler(ctx context.Context, want *kedav1.ScaledObject) error 
 	if p.seen.KEDAMissing {
 		return nil
 	}
-	if live := p.seen.Scaler; !status.Available(p.seen.Gateway) && (live == nil || live.Annotations[annotationAwaitsGateway] != "") {
+	if p.holdsScaler() {
 		want.Annotations = map[string]string{kedav1.PausedAnnotation: "true", annotationAwaitsGateway: "true"}
 	}
 	err := apply(ctx, p, want, func(live *kedav1.ScaledObject) {
@@ -32,4 +32,15 @@ func (p *pass) syncScaler(ctx context.Context, want *kedav1.ScaledObject) error 
 		p.seen.KEDAMissing, err = true, nil
 	}
 	return err
+}
+
+// holdsScaler reports whether the operator's own pause goes on. It ends only after KEDA has recorded it: KEDA may miss
+// the end of a pause that it is still recording, and then calls the object paused for good.
+func (p *pass) holdsScaler() bool {
+	live, gatewayReady := p.seen.Scaler, status.Available(p.seen.Gateway)
+	if live == nil {
+		return !gatewayReady
+	}
+	recorded := live.Status.Conditions.GetPausedCondition()
+	return live.Annotations[annotationAwaitsGateway] != "" && (!gatewayReady || !recorded.IsTrue())
 }
