@@ -14,9 +14,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/llamatest"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/engine"
-	"github.com/assay-project/assay/stub/llamatest"
 )
 
 // signed performs a run with a new key, and returns its report as a verifier reads it.

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/internal/launch"
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )

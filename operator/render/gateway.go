@@ -6,7 +6,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 

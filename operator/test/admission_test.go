@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
 )

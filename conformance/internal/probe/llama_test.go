@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/stub/llamatest"
+	"github.com/assay-project/assay/internal/llamatest"
 )
 
 func TestRealEngineWithRandomWeightsPassesTheProtocolAndFailsTheKnownAnswer(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/internal/launch"
 )
 
 func TestRenderedArgumentsConfigureTheGateway(t *testing.T) {

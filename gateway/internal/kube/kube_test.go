@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/assay-project/assay/gateway/internal/kube"
-	"github.com/assay-project/assay/gateway/launch"
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/internal/programs"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/gateway/internal/kube"
-	"github.com/assay-project/assay/stub/llamatest"
+	"github.com/assay-project/assay/internal/llamatest"
 )
 
 func TestOfficialClientThroughToLlamaServer(t *testing.T) {
