@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // Drain configures `assay-gateway drain`, the sidecar of backend pods.

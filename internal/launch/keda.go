@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // PollingIntervalSeconds is the ScaledObject's pollingInterval in both scaler modes. Only a poll can scale to zero,

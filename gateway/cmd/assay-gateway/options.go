@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assay-project/assay/gateway/internal/server"
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // options are the flags of serve.

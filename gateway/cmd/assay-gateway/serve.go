@@ -14,7 +14,7 @@ import (
 
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/server"
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 const serviceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/gateway/internal/demand"
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // BenchmarkIdle measures a gateway that has served requests and been scraped, and then has nothing to do.

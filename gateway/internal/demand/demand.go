@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // ErrDraining is the sidecar's refusal of a lease.

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // leave shuts down in order: fail readiness, serve on until traffic has moved elsewhere, close the door, and finish.

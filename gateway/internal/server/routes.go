@@ -5,7 +5,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/assay-project/assay/gateway/internal/wire"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // ServeHTTP answers the paths that need no key and never wake the backend, and passes the rest to the proxy.
