@@ -73,8 +73,7 @@ const (
 	StatusNotApplicable Status = "not-applicable"
 )
 
-// Statuses returns every status.
-func Statuses() []Status {
+func statuses() []Status {
 	return []Status{StatusPassed, StatusFailed, StatusError, StatusSkipped, StatusNotApplicable, StatusNotRun}
 }
 

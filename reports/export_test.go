@@ -21,7 +21,13 @@ func SignStatementOf(r *Report, reportJSON []byte, key *SigningKey) ([]byte, err
 	return signBundle(statement, key)
 }
 
+const (
+	PredicateType = predicateType
+	MaxReportSize = maxReportSize
+)
+
 var (
+	Statuses     = statuses
 	CheckVersion = checkVersion
 	ParseReport  = parseReport
 	OpenBundle   = openBundle

@@ -102,8 +102,8 @@ func seal(root *os.Root, r *Report, key *SigningKey) error {
 	if err := root.WriteFile(ReportFile, data, 0o644); err != nil {
 		return err
 	}
-	if len(data) > MaxReportSize {
-		return fmt.Errorf("%s has %d bytes and stays unsigned: a verifier accepts at most %d", ReportFile, len(data), MaxReportSize)
+	if len(data) > maxReportSize {
+		return fmt.Errorf("%s has %d bytes and stays unsigned: a verifier accepts at most %d", ReportFile, len(data), maxReportSize)
 	}
 	statement, err := newStatement(r, data)
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// MaxReportSize is the most bytes that report.json may have.
-const MaxReportSize = 16 << 20
+// maxReportSize is the most bytes that report.json may have.
+const maxReportSize = 16 << 20
 
 var digestPattern = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
 
@@ -63,8 +63,8 @@ func (r *Report) validate() error {
 		switch {
 		case !check.ID.Core() && !strings.HasPrefix(string(check.ID), "extended."):
 			return fmt.Errorf("the check %q is neither a core check nor named extended.*", check.ID)
-		case !slices.Contains(Statuses(), check.Status):
-			return fmt.Errorf("the check %q has the status %q, expected one of %v", check.ID, check.Status, Statuses())
+		case !slices.Contains(statuses(), check.Status):
+			return fmt.Errorf("the check %q has the status %q, expected one of %v", check.ID, check.Status, statuses())
 		case seen[check.ID]:
 			return fmt.Errorf("the check %q has two results", check.ID)
 		}

@@ -36,7 +36,7 @@ func openFolder(dir string) (*os.Root, error) {
 }
 
 func readReportFile(root *os.Root) ([]byte, error) {
-	data, err := readRegular(root, ReportFile, MaxReportSize)
+	data, err := readRegular(root, ReportFile, maxReportSize)
 	if err == nil {
 		err = checkVersion(data)
 	}

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
-// PredicateType is the type of the in-toto statement in a report's attestation.
-const PredicateType = "https://in-toto.io/attestation/test-result/v0.1"
+// predicateType is the type of the in-toto statement in a report's attestation.
+const predicateType = "https://in-toto.io/attestation/test-result/v0.1"
 
 // newStatement says, in in-toto's terms, what r says. Verify builds it again and compares, so for a given schema
 // version its output must never change.
@@ -60,7 +60,7 @@ func newStatement(r *Report, reportJSON []byte) (*intoto.Statement, error) {
 		return nil, err
 	}
 	statement := &intoto.Statement{
-		Type: intoto.StatementTypeUri, Subject: subjects, PredicateType: PredicateType, Predicate: &structpb.Struct{},
+		Type: intoto.StatementTypeUri, Subject: subjects, PredicateType: predicateType, Predicate: &structpb.Struct{},
 	}
 	if err := protojson.Unmarshal(encoded, statement.Predicate); err != nil {
 		return nil, err

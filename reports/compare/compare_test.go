@@ -87,3 +87,18 @@ func TestMatrixHasOneRowPerAuthenticReport(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixNamesAScalerModeOnceAndOnlyIfItWasUsed(t *testing.T) {
+	key, used, configured := sample.Key(t), sample.Hardware(), sample.Hardware()
+	used.Observations.Integrations = []reports.Integration{{Kind: "scaler", Name: "external-push", Used: true}}
+	configured.RequestedLevel = reports.LevelRuntime
+	for r, want := range map[*reports.Report]int{used: 1, configured: 0} {
+		matrix, err := NewMatrix([]string{sample.Folder(t, r, key)}, key.Public())
+		sample.Must(t, err)
+		var out strings.Builder
+		sample.Must(t, matrix.WriteMarkdown(&out))
+		if strings.Count(out.String(), "external-push") != want {
+			t.Errorf("want the mode %d times in\n%s", want, out.String())
+		}
+	}
+}

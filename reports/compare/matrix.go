@@ -27,7 +27,6 @@ type MatrixRow struct {
 	RequestedLevel reports.Level `json:"requestedLevel"`
 	Claim          reports.Claim `json:"claim"`
 	Implementation string        `json:"implementation,omitempty"`
-	ScalerMode     string        `json:"scalerMode,omitempty"`
 	Ended          time.Time     `json:"ended"`
 	Report         string        `json:"report"`
 }
@@ -53,7 +52,7 @@ func NewMatrix(dirs []string, keys ...*reports.PublicKey) (*Matrix, error) {
 		default:
 			m.Rows = append(m.Rows, MatrixRow{
 				Device: r.Device, Simulated: r.Observations.Simulated, Passed: r.Passed(), RequestedLevel: r.RequestedLevel,
-				Claim: r.Claim, Implementation: r.Run.Implementation, ScalerMode: r.Run.ScalerMode, Ended: r.Run.Ended, Report: dir,
+				Claim: r.Claim, Implementation: r.Run.Implementation, Ended: r.Run.Ended, Report: dir,
 			})
 		}
 	}
@@ -87,7 +86,7 @@ func (m *Matrix) document() text.Document {
 		if !row.Passed {
 			claim += " (failed " + string(row.RequestedLevel) + ")"
 		}
-		with := append([]string{row.Implementation, row.ScalerMode}, row.Claim.Integrations...)
+		with := append([]string{row.Implementation}, row.Claim.Integrations...)
 		with = slices.DeleteFunc(with, func(s string) bool { return s == "" })
 		support.Add(row.Device, row.evidence(), claim, text.YesNo(row.Claim.MultiReplica), text.YesNo(row.Claim.MultiDevice),
 			strings.Join(with, ", "), row.Ended.UTC().Format(time.DateOnly), row.Report)

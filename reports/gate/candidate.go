@@ -34,7 +34,7 @@ func (c candidate) is(image reports.Image) bool {
 	return image.Reference == c.reference
 }
 
-// ranIn reports whether the candidate ran, and no other build of it took part in its role.
+// ranIn reports whether the candidate ran, and no other image took part in its role.
 func (c candidate) ranIn(r *reports.Report) (bool, string) {
 	ran := slices.DeleteFunc(slices.Clone(r.Images), func(image reports.Image) bool { return image.Digest == "" })
 	met, reason := false, ""
@@ -50,7 +50,7 @@ func (c candidate) ranIn(r *reports.Report) (bool, string) {
 			}
 		}
 		for _, other := range ran {
-			if other.Role == image.Role && repositoryOf(other) == repositoryOf(image) && !sameBuild(other, image) {
+			if other.Role == image.Role && !sameBuild(other, image) {
 				return false, fmt.Sprintf("%s also ran as %s, so the evidence is mixed", other.Digest, other.Role)
 			}
 		}
@@ -64,12 +64,4 @@ func (c candidate) ranIn(r *reports.Report) (bool, string) {
 
 func sameBuild(a, b reports.Image) bool {
 	return cmp.Or(a.IndexDigest, a.Digest) == cmp.Or(b.IndexDigest, b.Digest) || a.Digest == b.Digest
-}
-
-func repositoryOf(image reports.Image) string {
-	name, _, _ := strings.Cut(image.Reference, "@")
-	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
-		return name[:colon]
-	}
-	return name
 }

@@ -32,7 +32,7 @@ type Row struct {
 // Check verifies each of dirs with the policy's keys, and judges them at the time now. A folder that is not authentic
 // refuses the candidate, whatever the others show. An error means that the gate could not run.
 func Check(policy *Policy, dirs []string, now time.Time) (*Decision, error) {
-	if err := policy.Validate(); err != nil {
+	if err := policy.validate(); err != nil {
 		return nil, fmt.Errorf("policy: %w", err)
 	}
 	keys, err := policy.trustedKeys()

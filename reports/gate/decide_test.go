@@ -79,6 +79,16 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 		"two builds in one role": {func(r *R, _ *Policy) {
 			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: tag + "1", Digest: sample.Digest("d")})
 		}, "image"},
+		"another repository in the role": {func(r *R, _ *Policy) {
+			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: "mirror.example/operator:v0", Digest: sample.Digest("d")})
+		}, "image"},
+		"one build on two platforms": {func(r *R, _ *Policy) {
+			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: tag, Digest: sample.Digest("d"), IndexDigest: sample.Digest("a")})
+		}, ""},
+		"a scaler that woke nothing": {func(r *R, p *Policy) {
+			p.Devices[0].Level = "integrated"
+			r.Record(reports.Check{ID: reports.CheckScaleCold, Status: reports.StatusNotRun})
+		}, "scalerMode"},
 		"another operator":     {func(r *R, _ *Policy) { r.Run.Implementation = "other" }, "implementation"},
 		"another scaler":       {func(r *R, _ *Policy) { r.Run.ScalerMode = "metrics-api" }, "scalerMode"},
 		"untested integration": {func(_ *R, p *Policy) { p.Devices[0].Integrations = []string{"scheduler/volcano"} }, "integration"},

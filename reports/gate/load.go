@@ -43,7 +43,7 @@ func parsePolicy(data []byte) (*Policy, error) {
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%w (if the line looks right, look for tabs, no-break spaces or a Markdown fence)", err)
 	}
-	if err := policy.Validate(); err != nil {
+	if err := policy.validate(); err != nil {
 		return nil, err
 	}
 	return &policy, refuseIgnored(data)

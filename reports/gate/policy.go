@@ -6,6 +6,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,7 +59,7 @@ func (p *Policy) requirementsFor(d Device, now time.Time) ([]requirement, error)
 		}
 		all = append(all, recent(age, p.MaxAge, now))
 	}
-	for _, image := range append(append([]string{}, p.Images...), d.Images...) {
+	for _, image := range slices.Concat(p.Images, d.Images) {
 		wanted, err := parseCandidate(image)
 		if err != nil {
 			return nil, err
@@ -68,8 +69,8 @@ func (p *Policy) requirementsFor(d Device, now time.Time) ([]requirement, error)
 	return append(all, stack(d)...), nil
 }
 
-// Validate refuses a policy that is malformed, or that requires nothing.
-func (p *Policy) Validate() error {
+// validate refuses a policy that is malformed, or that requires nothing.
+func (p *Policy) validate() error {
 	if len(p.Devices) == 0 {
 		return errors.New("it requires nothing: list at least one entry, with a name and a level, under devices")
 	}

@@ -79,15 +79,14 @@ func recent(limit time.Duration, asWritten string, now time.Time) requirement {
 // stack returns the requirements on what the run was made of.
 func stack(d Device) []requirement {
 	var all []requirement
-	named := func(field, wanted string, get func(reports.Run) string) {
-		if wanted != "" {
-			all = append(all, requirement{field + " " + wanted, func(r *reports.Report) (bool, string) {
-				return sameName(get(r.Run), wanted), "the run has " + cmp.Or(get(r.Run), "none")
-			}})
-		}
+	if d.Implementation != "" {
+		all = append(all, requirement{"implementation " + d.Implementation, func(r *reports.Report) (bool, string) {
+			return sameName(r.Run.Implementation, d.Implementation), "the run has " + cmp.Or(r.Run.Implementation, "none")
+		}})
 	}
-	named("implementation", d.Implementation, func(r reports.Run) string { return r.Implementation })
-	named("scalerMode", d.ScalerMode, func(r reports.Run) string { return r.ScalerMode })
+	if d.ScalerMode != "" {
+		all = append(all, scaledBy(d.ScalerMode))
+	}
 	for _, wanted := range d.Integrations {
 		all = append(all, requirement{"integration " + wanted, func(r *reports.Report) (bool, string) {
 			used := r.Claim.Integrations
@@ -105,6 +104,16 @@ func stack(d Device) []requirement {
 		all = append(all, baselineIs(key, d.Stack[key]))
 	}
 	return all
+}
+
+// scaledBy needs a backend that the scaler woke: a report names its mode even if the run never got that far.
+func scaledBy(mode string) requirement {
+	return requirement{"scalerMode " + mode, func(r *reports.Report) (bool, string) {
+		if status := r.Check(reports.CheckScaleCold).Status; status != reports.StatusPassed {
+			return false, fmt.Sprintf("no scaler was seen to wake a backend: the status of %s is %s", reports.CheckScaleCold, status)
+		}
+		return sameName(r.Run.ScalerMode, mode), "the run has " + cmp.Or(r.Run.ScalerMode, "none")
+	}}
 }
 
 // baselineIs is met only if every item under key has the value. An unknown item has none.
