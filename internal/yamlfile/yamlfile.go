@@ -28,18 +28,31 @@ func Read(files fs.FS, name string) ([]byte, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("larger than the limit of %d KiB", maxFileBytes>>10)
 	}
-	filled := 0
-	for documents := yamlv2.NewDecoder(bytes.NewReader(data)); ; {
-		var fields yamlv2.MapSlice
-		if err := documents.Decode(&fields); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+	document, err := onlyDocument(data)
+	if err != nil {
+		return nil, err
+	}
+	return yaml.YAMLToJSON(document)
+}
+
+// onlyDocument returns the one document of data that is not empty, wherever it stands.
+func onlyDocument(data []byte) ([]byte, error) {
+	documents := yamlv2.NewDecoder(bytes.NewReader(data))
+	documents.SetStrict(true)
+	var filled []map[string]any
+	for {
+		var fields map[string]any
+		switch err := documents.Decode(&fields); {
+		case errors.Is(err, io.EOF) && len(filled) == 1:
+			return yamlv2.Marshal(filled[0])
+		case errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("expected one YAML document, got %d", len(filled))
+		case errors.As(err, new(*yamlv2.TypeError)):
+			return nil, fmt.Errorf("expected fields as `name: value`, each once: %w", err)
+		case err != nil:
 			return nil, fmt.Errorf("%w (expected plain YAML; look for tabs, no-break spaces or a Markdown fence)", err)
+		case len(fields) > 0:
+			filled = append(filled, fields)
 		}
-		filled += min(len(fields), 1)
 	}
-	if filled != 1 {
-		return nil, fmt.Errorf("expected one YAML document, got %d", filled)
-	}
-	return yaml.YAMLToJSONStrict(data)
 }
