@@ -37,7 +37,22 @@ func All() []*Profile {
 }
 
 // Load reads a user's folder. The error names the file and the field of each mistake.
-func Load(dir string) (*Profile, error) { return folder{os.DirFS(dir), dir}.load() }
+//
+// Reports and policies know a device by its profile's name, so a copy may keep a built-in name only with its match.
+func Load(dir string) (*Profile, error) {
+	f := folder{os.DirFS(dir), dir}
+	p, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	p.Default = false
+	for _, original := range All() {
+		if original.Name == p.Name && !original.Match.sameDevices(p.Match) {
+			return nil, fmt.Errorf("%s: name: %q is a built-in profile with another match.product or other memory bounds; give yours a name of its own", f.path(profileFile), p.Name)
+		}
+	}
+	return p, nil
+}
 
 type folder struct {
 	files fs.FS
@@ -59,6 +74,7 @@ func (f folder) load() (*Profile, error) {
 	if err := errors.Join(err, decodeInto(&p.Runtime, f, runtimeFile), decodeInto(&p.Service, f, serviceFile), hardwareErr); err != nil {
 		return nil, err
 	}
+	p.Runtime.Spec.Vendor = strings.ToLower(p.Runtime.Spec.Vendor)
 	p.Name, p.Vendor = strings.ToLower(p.Name), p.Runtime.Spec.Vendor
 	p.Title = cmp.Or(p.Title, p.Name)
 	p.Service.Namespace = ""

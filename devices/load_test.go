@@ -35,6 +35,19 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"profile.yaml", "(?P<physical>", "(", "identity.ids[0].pattern: expected a group"},
 		{"profile.yaml", "[pod-status,", "[env,", "identity.sources[0]"},
 		{"profile.yaml", `'\bMI300X\b'`, `'.*'`, "match.product"},
+		{"profile.yaml", `'\bMI300X\b'`, `'.+'`, "match.product: expected a pattern"},
+		{"profile.yaml", `'\bMI300X\b'`, `'\bMI300[AX]\b'`, `name: "amd-mi300x" is a built-in profile`},
+		{"profile.yaml", "[Paris]", "[France.]", "an echo would pass"},
+		{"profile.yaml", "[Paris]", "['?!']", "has no letter or digit"},
+		{"profile.yaml", "  topology:", "  inUse: {command: [amd-smi], pattern: '\\d*'}\n  topology:", "tool.inUse.pattern"},
+		{"profile.yaml", "  topology:", "  inUse: {command: [''], pattern: x}\n  topology:", "tool.inUse.command"},
+		{"profile.yaml", `'(?m)^GPU: \d+'`, `'(?m)^'`, "tool.patterns.device"},
+		{"profile.yaml", "BDF: {{.ID}}", "PCI: {{.ID}}", "simulation.hardware.toolOutput: "},
+		{"profile.yaml", "effect: PreferNoSchedule", "effect: noschedule", "simulation.taint.effect"},
+		{"service.yaml", "NodeLocalPVC", "nodelocalpvc", "spec.cache.strategy"},
+		{"service.yaml", "  scaling:", "  scaling:\n    scalerMode: External-Push", "spec.scaling.scalerMode"},
+		{"hardwareprofile.yaml", "type: Node", "type: node", "spec.scheduling.type"},
+		{"hardwareprofile.yaml", "resourceType: Memory", "resourceType: memory", "spec.identifiers[1].resourceType"},
 		{"profile.yaml", "[Paris]", "[France]", "knownAnswer.answers[0]"},
 		{"profile.yaml", "[Paris]", "Paris", "knownAnswer.answers: "},
 		{"profile.yaml", "tokens: 4000", "tokens: 8192", "longStream.tokens"},
@@ -63,15 +76,35 @@ func TestAFileAsWindowsSavesItLoadsTheSame(t *testing.T) {
 		return "\ufeff" + strings.ReplaceAll("# mine\n---\n"+text+"---\n", "\n", "\r\n")
 	})
 	wantError(t, err)
-	if want := named(t, "amd"); !reflect.DeepEqual(got, want) {
+	want := named(t, "amd")
+	want.Default = false // a vendor's name selects only built-in profiles
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAVendorInCapitalsIsTheSameVendor(t *testing.T) {
+	p, err := edited(t, "runtime.yaml", strings.NewReplacer("vendor: amd", "vendor: Ascend").Replace)
+	wantError(t, err)
+	if p.Vendor != "ascend" || p.Runtime.Spec.Vendor != "ascend" {
+		t.Errorf("the vendor is %q, and %q in the runtime", p.Vendor, p.Runtime.Spec.Vendor)
+	}
+}
+
+func TestACopyMayChangeItsLimitsOrTakeANewName(t *testing.T) {
+	for _, oldNew := range [][]string{
+		{"coldStart: 12m", "coldStart: 1h"},
+		{"name: amd-mi300x", "name: amd-mi300", `\bMI300X\b`, `\bMI300[AX]\b`},
+	} {
+		_, err := edited(t, "profile.yaml", strings.NewReplacer(oldNew...).Replace)
+		wantError(t, err)
 	}
 }
 
 func TestANewVendorsToolIsSimulatedWithoutARebuild(t *testing.T) {
 	p, err := edited(t, "profile.yaml", strings.NewReplacer("[amd-smi, static", "[hl-smi, static").Replace)
 	wantError(t, err)
-	if got := p.Simulated("stub").Tool.Command; !slices.Equal(got, []string{devices.StubPath, "tool"}) {
+	if got := p.Simulated("stub").Tool.Command; !slices.Equal(got, []string{"/assay-stub", "tool"}) {
 		t.Errorf("command = %q", got)
 	}
 }

@@ -14,6 +14,11 @@ var spaces = strings.NewReplacer("-", " ", "_", " ")
 
 func (m Match) product(name string) bool { return m.Product.MatchString(spaces.Replace(name)) }
 
+// sameDevices reports whether both accept the same output of a vendor's tool.
+func (m Match) sameDevices(other Match) bool {
+	return m.Product.String() == other.Product.String() && m.MinMemoryMiB == other.MinMemoryMiB && m.MaxMemoryMiB == other.MaxMemoryMiB
+}
+
 // MatchesNode reports whether the node advertises the profile's resource, and no label says that it is another
 // product. Product labels are optional, so a node without them matches several profiles.
 func (p *Profile) MatchesNode(node *corev1.Node) bool {

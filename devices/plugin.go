@@ -73,7 +73,7 @@ func (p *Profile) PluginDaemonSet(o PluginOptions) (*appsv1.DaemonSet, error) {
 		AutomountServiceAccountToken:  new(false),
 		TerminationGracePeriodSeconds: new(int64(5)),
 		Containers: []corev1.Container{{
-			Name: pluginContainer, Image: o.Image, Command: []string{StubPath, "device-plugin"},
+			Name: pluginContainer, Image: o.Image, Command: []string{stubPath, "device-plugin"},
 			Env: []corev1.EnvVar{{Name: simulation.EnvConfig, Value: strings.ReplaceAll(string(encoded), "$", `\u0024`)}},
 			// Kubelet's sockets belong to root.
 			SecurityContext: &corev1.SecurityContext{RunAsUser: new(int64(0)), RunAsGroup: new(int64(0)), AllowPrivilegeEscalation: new(false)},

@@ -18,7 +18,7 @@ type Profile struct {
 	Name string `json:"name"`
 	// Title is the product as its maker names it.
 	Title string `json:"title"`
-	// Default makes this the profile that its vendor's name selects where there are no nodes to match.
+	// Default makes this the built-in profile that its vendor's name selects where there are no nodes to match.
 	Default bool `json:"default,omitempty"`
 
 	Match       Match          `json:"match"`

@@ -18,8 +18,8 @@ import (
 	"github.com/assay-project/assay/stub/simulation"
 )
 
-// StubPath is where the stub's image holds its binary.
-const StubPath = "/assay-stub"
+// stubPath is where the stub's image holds its binary.
+const stubPath = "/assay-stub"
 
 const (
 	stubTokenDelay = 20 * time.Millisecond
@@ -45,11 +45,11 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 		ScaleDown: seconds(60), Request: seconds(30), Drain: seconds(45),
 	}
 	s.LongStream.Tokens = min(p.LongStream.Tokens, int(stubLongStream/stubTokenDelay))
-	s.CacheListing = []string{StubPath, "list-cache", cacheDir}
+	s.CacheListing = []string{stubPath, "list-cache", cacheDir}
 	s.PluginPods = []PluginPods{{Selector: pluginNameLabel + "=" + pluginName, Container: pluginContainer}}
 	s.Tool.Topology = nil
 	if !slices.Contains(simulation.Tools(), p.Tool.Command[0]) {
-		s.Tool.Command = []string{StubPath, "tool"}
+		s.Tool.Command = []string{stubPath, "tool"}
 	}
 	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
 	simulateService(&s.Service.Spec)
@@ -67,7 +67,7 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 	answers, _ := json.Marshal(map[string]string{strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer."})
 	spec.Container.Image = image
 	spec.Accelerator.NodeSelector = onlySimulated(spec.Accelerator.NodeSelector)
-	spec.Prewarm.Command = []string{StubPath, "download", "{{.Model.Path}}"}
+	spec.Prewarm.Command = []string{stubPath, "download", "{{.Model.Path}}"}
 	for _, variable := range []v1alpha1.EnvVar{
 		{Name: engine.EnvStartupDelay, Value: "1s"},
 		{Name: engine.EnvTokenDelay, Value: stubTokenDelay.String()},

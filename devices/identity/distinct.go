@@ -19,8 +19,8 @@ func Distinct(replicas ...[]Device) error {
 	all := slices.Concat(replicas...)
 	for i, a := range all {
 		for _, b := range all[:i] {
-			if a.Node == b.Node && (a.ID == b.ID || a.Physical != "" && a.Physical == b.Physical) {
-				return fmt.Errorf("%w: %s and %s on node %s are the same device", ErrSameDevice, b.ID, a.ID, a.Node)
+			if sameHost(a, b) && (a.ID == b.ID || a.Physical != "" && a.Physical == b.Physical) {
+				return fmt.Errorf("%w: %s and %s are the same device", ErrSameDevice, b, a)
 			}
 		}
 	}
@@ -36,10 +36,12 @@ func Distinct(replicas ...[]Device) error {
 		}
 		for _, b := range all[:i] {
 			// A tool in a container may number devices anew, and a plugin may overrule kubelet.
-			if a.Node == b.Node && a.Source != b.Source {
+			if sameHost(a, b) && a.Source != b.Source {
 				return fmt.Errorf("%w: %s comes from %s and %s from %s, which may number devices differently", ErrUnidentified, b, b.Source, a, a.Source)
 			}
 		}
 	}
 	return nil
 }
+
+func sameHost(a, b Device) bool { return a.Node == b.Node || a.Boot != "" && a.Boot == b.Boot }

@@ -2,7 +2,6 @@ package identity
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +26,8 @@ type Observation struct {
 // Device is one device that a pod holds.
 type Device struct {
 	Node string `json:"node"`
+	// Boot is the node's boot ID, which nodes that are containers on one host share. A simulated device has none.
+	Boot string `json:"boot,omitempty"`
 	// ID is as the source gave it.
 	ID     string `json:"id"`
 	Source Source `json:"source"`
@@ -38,11 +39,9 @@ type Device struct {
 
 func (d Device) String() string { return d.ID + " on " + d.Node }
 
-// ErrOverexposed marks a pod that sees more devices than it was given, so its engine may be using any of them.
-var ErrOverexposed = errors.New("the pod sees devices that it was not given")
-
 // Identify returns the pod's devices of the given resource. If no source names any, the error wraps
 // ErrUnidentified and says what each one lacked; sources fill in late, so ask again until a deadline.
+// A pod that sees more devices than it was given is an error for good, since its engine may be using any of them.
 func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, error) {
 	if o.Pod.Spec.NodeName == "" {
 		return nil, fmt.Errorf("%w: pod %s is on no node", ErrUnidentified, o.Pod.Name)
@@ -50,7 +49,7 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 	var lacks []string
 	for _, source := range append([]Source{HAMi}, r.Sources...) {
 		devices, err := r.read(source, resource, o)
-		if i := slices.IndexFunc(devices, func(d Device) bool { return !IsID(d.ID) }); i >= 0 {
+		if i := slices.IndexFunc(devices, func(d Device) bool { return !isID(d.ID) }); i >= 0 {
 			err = fmt.Errorf("%q is no device ID", devices[i].ID)
 		} else if want := requested(o.Pod, resource); len(devices) > 0 && len(devices) < want {
 			err = fmt.Errorf("names %d of the %d devices requested", len(devices), want)
@@ -64,7 +63,7 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 		}
 		given := cmp.Or(requested(o.Pod, resource), len(devices))
 		if o.Inventory != nil && len(o.Inventory.Devices) > given {
-			return nil, fmt.Errorf("%w: pod %s was given %d, and its tool lists %d", ErrOverexposed, o.Pod.Name, given, len(o.Inventory.Devices))
+			return nil, fmt.Errorf("the pod sees devices that it was not given: pod %s was given %d, and its tool lists %d", o.Pod.Name, given, len(o.Inventory.Devices))
 		}
 		for i := range devices {
 			devices[i].Node, devices[i].Source = o.Pod.Spec.NodeName, source
@@ -84,7 +83,7 @@ func requested(pod *corev1.Pod, resource corev1.ResourceName) (n int) {
 	return n
 }
 
-// refine adds what an ID does not reveal: the parent of a partition, and sharing that shows only on the node.
+// refine adds what an ID does not reveal: the parent of a partition, the host, and sharing that shows only on the node.
 func (r Rules) refine(device *Device, o Observation) {
 	if o.Inventory != nil {
 		for _, seen := range o.Inventory.Devices {
@@ -98,6 +97,9 @@ func (r Rules) refine(device *Device, o Observation) {
 	}
 	if o.Node == nil {
 		return
+	}
+	if o.Inventory == nil || !o.Inventory.Simulated {
+		device.Boot = o.Node.Status.NodeInfo.BootID
 	}
 	for _, rule := range r.SharedWhen {
 		if value, ok := o.Node.Labels[rule.Label]; ok && rule.Pattern.MatchString(value) {

@@ -90,6 +90,9 @@ func TestIdentify(t *testing.T) {
 		"sharing on the node": {of("nvidia", gpuA).with(func(p *pod) {
 			p.Node.Labels = map[string]string{"nvidia.com/gpu.sharing-strategy": "mps"}
 		}), "pod-status " + a + " mps"},
+		"vGPU": {of("nvidia", gpuA).with(func(p *pod) {
+			p.Node.Labels = map[string]string{"nvidia.com/vgpu.present": "true"}
+		}), "pod-status " + a + " vgpu"},
 		"HAMi on the node": {of("ascend", "Ascend910-1").with(func(p *pod) {
 			p.Node.Annotations = map[string]string{"hami.io/node-register-Ascend910B3": "[]"}
 		}), "pod-status 1 hami"},
@@ -134,27 +137,34 @@ func TestWhatNamesNoDevice(t *testing.T) {
 		}
 	}
 	p := of("nvidia", gpuA).seeing(inventory.Device{ID: gpuA}, inventory.Device{ID: gpuB})
-	if found, err := p.profile.Identify(p.Observation); !errors.Is(err, identity.ErrOverexposed) {
+	if found, err := p.profile.Identify(p.Observation); err == nil || errors.Is(err, identity.ErrUnidentified) {
 		t.Errorf("a pod that sees every GPU: got %v, %v", found, err)
 	}
 }
 
 func TestDistinct(t *testing.T) {
 	elsewhere := func(p *pod) { p.Pod.Spec.NodeName = "n2" }
+	booted := func(id string) func(*pod) { return func(p *pod) { p.Node.Status.NodeInfo.BootID = id } }
+	simulated := func(p *pod) { p.Inventory = &inventory.Inventory{Simulated: true} }
+	here, there := of("nvidia", gpuA).with(booted("b1")), of("nvidia", gpuA).with(booted("b1")).with(elsewhere)
 	for name, test := range map[string]struct {
 		first, second pod
 		want          error
 	}{
-		"two GPUs":              {of("nvidia", gpuA), of("nvidia", gpuB), nil},
-		"one ID on two nodes":   {of("ascend", "Ascend910-0"), of("ascend", "Ascend910-0").with(elsewhere), nil},
-		"one ID":                {of("amd", "slot-1"), of("amd", "slot-1"), identity.ErrSameDevice},
-		"slices of one GPU":     {of("nvidia", gpuA+"::0"), of("nvidia", gpuA+"::1"), identity.ErrSameDevice},
-		"one chip, two sources": {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "3"}), identity.ErrSameDevice},
-		"slices of two GPUs":    {of("nvidia", gpuA+"::0"), of("nvidia", gpuB+"::0"), identity.ErrShared},
-		"MIG":                   {of("nvidia", "MIG-1"), of("nvidia", "MIG-2"), identity.ErrShared},
-		"unknown forms":         {of("amd", "slot-1"), of("amd", "slot-2"), identity.ErrUnidentified},
-		"two sources":           {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "0"}), identity.ErrUnidentified},
-		"a replica with none":   {of("nvidia", gpuA), of("nvidia"), identity.ErrUnidentified},
+		"two GPUs":                        {of("nvidia", gpuA), of("nvidia", gpuB), nil},
+		"one ID on two nodes":             {of("ascend", "Ascend910-0"), of("ascend", "Ascend910-0").with(elsewhere), nil},
+		"one GPU, two nodes of one host":  {here, there, identity.ErrSameDevice},
+		"two GPUs, two nodes of one host": {here, of("nvidia", gpuB).with(booted("b1")).with(elsewhere), nil},
+		"simulated nodes of one host":     {here.with(simulated), there.with(simulated), nil},
+		"one ID on two hosts":             {of("ascend", "Ascend910-0").with(booted("b1")), of("ascend", "Ascend910-0").with(booted("b2")).with(elsewhere), nil},
+		"one ID":                          {of("amd", "slot-1"), of("amd", "slot-1"), identity.ErrSameDevice},
+		"slices of one GPU":               {of("nvidia", gpuA+"::0"), of("nvidia", gpuA+"::1"), identity.ErrSameDevice},
+		"one chip, two sources":           {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "3"}), identity.ErrSameDevice},
+		"slices of two GPUs":              {of("nvidia", gpuA+"::0"), of("nvidia", gpuB+"::0"), identity.ErrShared},
+		"MIG":                             {of("nvidia", "MIG-1"), of("nvidia", "MIG-2"), identity.ErrShared},
+		"unknown forms":                   {of("amd", "slot-1"), of("amd", "slot-2"), identity.ErrUnidentified},
+		"two sources":                     {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "0"}), identity.ErrUnidentified},
+		"a replica with none":             {of("nvidia", gpuA), of("nvidia"), identity.ErrUnidentified},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first, _ := test.first.profile.Identify(test.first.Observation)

@@ -105,9 +105,9 @@ func (r Rules) trace(id string) Device {
 	return Device{ID: id}
 }
 
-// IsID reports whether text can name a device. The values "void", "none", "all", the empty one and the mount
+// isID reports whether text can name a device. The values "void", "none", "all", the empty one and the mount
 // path, which runtimes put where IDs would be, cannot.
-func IsID(text string) bool {
+func isID(text string) bool {
 	name, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "::")
 	return !slices.Contains([]string{"", "void", "none", "all", "n/a"}, name) && !strings.HasPrefix(name, "/var/run/")
 }

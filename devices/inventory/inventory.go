@@ -58,19 +58,19 @@ func (d Device) Usable() bool {
 	return slices.Contains([]string{"", "ok", "healthy", "good", "warning"}, strings.ToLower(d.Health))
 }
 
-var memoryAmount = regexp.MustCompile(`(?i)^(\d{1,9})\s*(MiB|MB|GiB|GB)?$`)
+var memoryAmount = regexp.MustCompile(`(?i)^(\d{1,9}(?:\.\d+)?)\s*(MiB|MB|GiB|GB)?$`)
 
-// mebibytes reads "81559 MiB" or "192 GB", and gives 0 for anything else. These tools write MB and mean MiB.
+// mebibytes reads "81559 MiB" or "15.5 GB", and gives 0 for anything else. These tools write MB and mean MiB.
 func mebibytes(text string) int {
 	match := memoryAmount.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
 		return 0
 	}
-	n, _ := strconv.Atoi(match[1])
+	n, _ := strconv.ParseFloat(match[1], 64)
 	if strings.HasPrefix(strings.ToLower(match[2]), "g") {
-		return n << 10
+		n *= 1024
 	}
-	return n
+	return int(n)
 }
 
 // reported returns a value, or "" where the tool wrote a placeholder such as "N/A" or "[Not Supported]".

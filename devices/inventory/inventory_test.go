@@ -83,6 +83,7 @@ func TestOutputThatCannotBeTrustedIsRefusedAndKept(t *testing.T) {
 		{"npu", strings.Replace(npu, "| 0             | 0000:C1", "0000:C1", 1), "expected the second row of NPU 4"},
 		{"npu", "ascendhal_version=7.1\nVersion=24.1.0\nInnerversion=V100\n", `driver "24.1.0" but no device`},
 		{"npu", npu + npu, "appears twice"},
+		{"nvidia", strings.Replace(csv, "GPU-b", "GPU-a", 1), "appears twice"},
 		{"nvidia", "No devices were found", "No devices were found"},
 		{"nvidia", csv[:len(csv)-20], "8 columns, got 7"},
 		{"nvidia", fixture(t, "nvidia-xml")[:400], "cut short"},
@@ -93,6 +94,21 @@ func TestOutputThatCannotBeTrustedIsRefusedAndKept(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), test.want) || len(found.Devices) > 0 || found.Raw != test.output {
 			t.Errorf("got %v, %v; want the error %q", found.Devices, err, test.want)
 		}
+	}
+}
+
+func TestAWarningBetweenRowsHidesNoDevice(t *testing.T) {
+	output := strings.Replace(fixture(t, "nvidia-csv"), "\n1, ", "\nWARNING: infoROM is corrupted at gpu 0000:CA:00.0\n1, ", 1)
+	other := "# another table\n" + strings.Repeat("x, ", 7) + "x\n"
+	if found, err := tools["nvidia"].Parse([]byte(output + other)); err != nil || len(found.Devices) != 2 {
+		t.Errorf("got %v, %v", found.Devices, err)
+	}
+}
+
+func TestMemoryMayHaveAFraction(t *testing.T) {
+	found, err := tools["regex"].Parse([]byte("GPU: 0\nMARKET_NAME: X\nBDF: 1\nSIZE: 15.5 GB\n"))
+	if err != nil || found.Devices[0].MemoryMiB != 15872 {
+		t.Errorf("got %v, %v", found.Devices, err)
 	}
 }
 

@@ -39,7 +39,10 @@ func parseNvidia(text string) (Inventory, error) {
 // join adds a device, or fills the gaps of its earlier entry. One with no UUID is known by its bus ID.
 func join(devices []Device, next Device) []Device {
 	i := slices.IndexFunc(devices, func(d Device) bool {
-		return next.ID != "" && d.ID == next.ID || next.BusID != "" && d.BusID == next.BusID && (next.ID == "" || d.ID == d.BusID)
+		if d.BusID == "" || next.BusID == "" {
+			return next.ID != "" && d.ID == next.ID
+		}
+		return strings.EqualFold(d.BusID, next.BusID) && (next.ID == "" || d.ID == next.ID || d.ID == d.BusID)
 	})
 	if i < 0 {
 		if next.ID == "" && slices.ContainsFunc(devices, func(d Device) bool { return d.BusID == "" && d.ID != "" }) {

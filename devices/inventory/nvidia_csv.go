@@ -3,25 +3,30 @@ package inventory
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
+
+var namesAGPU = regexp.MustCompile(`(?:^|,)\s*(?:GPU-\S+|` + busID + `)\s*(?:,|$)`)
 
 // nvidiaCSV reads `nvidia-smi --query-gpu=... --format=csv`, with any columns in any order, provided that they
 // include the name and the UUID or bus ID. The tool quotes nothing, so this is not RFC 4180.
 func nvidiaCSV(text string) (found Inventory, _ error) {
 	var header []string
+	interrupted := false // by a line that is no row: a warning, or the start of other output
 	for line := range strings.Lines(text) {
 		row := strings.Split(line, ",")
 		if len(row) == 1 || strings.HasPrefix(line, "#") {
-			if strings.TrimSpace(line) != "" {
-				header = nil
-			}
+			interrupted = interrupted || strings.TrimSpace(line) != ""
 			continue
 		}
 		if names := columnNames(row); slices.Contains(names, "name") && (slices.Contains(names, "uuid") || slices.Contains(names, "pci.bus_id")) {
-			header = names
+			header, interrupted = names, false
 			continue
+		}
+		if interrupted && (len(row) != len(header) || !namesAGPU.MatchString(line)) {
+			header = nil
 		}
 		if header == nil {
 			continue

@@ -27,6 +27,9 @@ func (p Patterns) validate() error {
 	if p.Device == nil || p.ID == nil || p.Product == nil {
 		return errors.New("patterns: device, id and product are required with the parser regex")
 	}
+	if p.Device.MatchString("") {
+		return errors.New("patterns.device: expected a pattern for the text that starts a device, got one that matches empty text")
+	}
 	for _, field := range []struct {
 		name    string
 		pattern *regexp.Regexp

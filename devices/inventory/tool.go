@@ -36,14 +36,21 @@ type Tool struct {
 	InUse *Usage `json:"inUse,omitempty"`
 }
 
+// Usage is a command, and what it prints only while a process uses a device.
+type Usage struct {
+	Command []string       `json:"command"`
+	Pattern *regexp.Regexp `json:"pattern"`
+}
+
 // Validate reports the first mistake, starting with the name of its field.
 func (t Tool) Validate() error {
-	if t.InUse != nil && (len(t.InUse.Command) == 0 || t.InUse.Pattern == nil) {
-		return errors.New("inUse: expected both a command and a pattern")
-	}
 	switch {
 	case len(t.Command) == 0 || t.Command[0] == "":
 		return errors.New("command: required: the program and its arguments, as a list")
+	case t.InUse != nil && (len(t.InUse.Command) == 0 || t.InUse.Command[0] == ""):
+		return errors.New("inUse.command: required: the program and its arguments, as a list")
+	case t.InUse != nil && (t.InUse.Pattern == nil || t.InUse.Pattern.MatchString("") || t.InUse.Pattern.MatchString("\n")):
+		return errors.New("inUse.pattern: expected a pattern that matches a process, and not empty output")
 	case t.Parser == ParserRegex:
 		return t.Patterns.validate()
 	case t.Parser != ParserNvidiaSMI && t.Parser != ParserNPUSMI:
@@ -91,12 +98,6 @@ func (t Tool) Parse(output []byte) (Inventory, error) {
 	}
 	found.Raw, found.Simulated = raw, simulatedMark.MatchString(text)
 	return found, err
-}
-
-// Usage is a command, and what it prints only while a process uses a device.
-type Usage struct {
-	Command []string       `json:"command"`
-	Pattern *regexp.Regexp `json:"pattern"`
 }
 
 var errTooMany = fmt.Errorf("more than the limit of %d devices", maxDevices)

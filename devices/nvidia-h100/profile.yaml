@@ -50,6 +50,7 @@ identity:
     - {label: nvidia.com/gpu.sharing-strategy, pattern: '^mps$', sharing: mps}
     - {label: nvidia.com/gpu.product, pattern: '-MIG-', sharing: mig}
     - {label: nvidia.com/gpu.product, pattern: '-SHARED$', sharing: time-slicing}
+    - {label: nvidia.com/vgpu.present, pattern: '^true$', sharing: vgpu}
 
 pluginPods:
   - {selector: app=nvidia-device-plugin-daemonset, container: nvidia-device-plugin}

@@ -34,7 +34,7 @@ func newDevicesCommand() *cobra.Command {
 				if p.Default {
 					vendor += " (default)"
 				}
-				if err := table.Append(p.Name, vendor, p.Title, string(p.Resource()), p.Runtime.Spec.Container.Image); err != nil {
+				if err := table.Append(p.Name, shownAsText(vendor), shownAsText(p.Title), shownAsText(string(p.Resource())), shownAsText(p.Runtime.Spec.Container.Image)); err != nil {
 					return fmt.Errorf("listing %s: %w", p.Name, err)
 				}
 			}

@@ -9,6 +9,16 @@ import (
 
 const savedA10 = "GPU 0: NVIDIA A10 (UUID: GPU-a)\n"
 
+func TestAProfilesTitleStaysText(t *testing.T) {
+	dir := t.TempDir()
+	orFatal(t, os.CopyFS(dir, os.DirFS("../../../devices/amd-mi300x")))
+	path := filepath.Join(dir, "profile.yaml")
+	text, err := os.ReadFile(path)
+	orFatal(t, err)
+	orFatal(t, os.WriteFile(path, []byte(strings.Replace(string(text), "title: AMD Instinct MI300X", `title: "a\e[2J"`, 1)), 0o644))
+	wantExit(t, []string{"devices", dir}, 0, `a\x1b[2J`)
+}
+
 func TestDevicesAndInventory(t *testing.T) {
 	tools := t.TempDir()
 	if err := os.WriteFile(filepath.Join(tools, "nvidia-smi"), []byte("#!/bin/sh\necho 'GPU 0: NVIDIA H100 PCIe (UUID: GPU-h)'\n"), 0o700); err != nil {

@@ -37,7 +37,7 @@ func (v inventoryView) write(w io.Writer, asJSON bool) error {
 		if memoryMiB > 0 {
 			memory = fmt.Sprint(memoryMiB, " MiB")
 		}
-		rows = append(rows, []string{toolText(id), toolText(product), toolText(memory), toolText(health), toolText(bus)})
+		rows = append(rows, []string{shownAsText(id), shownAsText(product), shownAsText(memory), shownAsText(health), shownAsText(bus)})
 	}
 	for _, device := range v.Devices {
 		if device.Partitioned {
@@ -55,15 +55,15 @@ func (v inventoryView) write(w io.Writer, asJSON bool) error {
 		return err
 	}
 	for _, link := range v.Links {
-		fmt.Fprintf(w, "Link:     %s to %s by %s\n", link.From, link.To, toolText(link.Kind))
+		fmt.Fprintf(w, "Link:     %s to %s by %s\n", link.From, link.To, shownAsText(link.Kind))
 	}
 	_, err := fmt.Fprintf(w, "Driver:   %s\nRuntime:  %s\nFirmware: %s\nMatches:  %s\n",
-		toolText(v.Driver), toolText(v.Runtime), toolText(v.Firmware), cmp.Or(strings.Join(v.Profiles, ", "), "no profile"))
+		shownAsText(v.Driver), shownAsText(v.Runtime), shownAsText(v.Firmware), cmp.Or(strings.Join(v.Profiles, ", "), "no profile"))
 	return err
 }
 
-// toolText escapes what a terminal would act on, and shows a dash for what the tool did not report.
-func toolText(text string) string {
+// shownAsText escapes what a terminal would act on, and shows a dash for no text.
+func shownAsText(text string) string {
 	quoted := strconv.Quote(cmp.Or(text, "-"))
 	return quoted[1 : len(quoted)-1]
 }
