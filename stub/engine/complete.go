@@ -63,7 +63,7 @@ func (e *Engine) generate(ctx context.Context, p plan, emit func(token string)) 
 			return finishAbort
 		default:
 		}
-		e.load.tokens.Add(1)
+		e.load.tokens.Inc()
 		emit(p.token(i))
 	}
 	return p.finish

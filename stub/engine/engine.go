@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// Name is how the engine identifies itself at /version and /v1/models.
-const Name = "assay-stub"
+// ownName is how the engine identifies itself at /version and /v1/models.
+const ownName = "assay-stub"
 
 const (
 	idleTimeout  = 5 * time.Second // vLLM's keep-alive
@@ -24,7 +24,7 @@ type Engine struct {
 	config   Config
 	started  time.Time
 	mux      *http.ServeMux
-	load     load
+	load     *load
 	requests atomic.Int64
 	aborted  chan struct{}
 	abort    sync.Once
@@ -35,12 +35,13 @@ func New(config Config) *Engine {
 	config.TokenCount = cmp.Or(config.TokenCount, 1)
 	config.MaxModelLen = cmp.Or(config.MaxModelLen, 32768)
 	e := &Engine{config: config, started: time.Now(), mux: http.NewServeMux(), aborted: make(chan struct{})}
+	e.load = newLoad(e.names()[0])
 	e.mux.HandleFunc("GET /health", e.whenLoaded(func(http.ResponseWriter, *http.Request) {}))
 	e.mux.HandleFunc("POST /v1/chat/completions", e.whenLoaded(e.complete(chatAPI)))
 	e.mux.HandleFunc("POST /v1/completions", e.whenLoaded(e.complete(textAPI)))
 	e.mux.HandleFunc("GET /v1/models", e.models)
 	e.mux.HandleFunc("GET /version", e.version)
-	e.mux.HandleFunc("GET /metrics", e.metrics)
+	e.mux.Handle("GET /metrics", e.load.page)
 	e.mux.HandleFunc("POST /control", e.control)
 	return e
 }
@@ -90,14 +91,14 @@ func (e *Engine) names() []string {
 func (e *Engine) version(w http.ResponseWriter, _ *http.Request) {
 	writeJSON(w, http.StatusOK, struct {
 		Version string `json:"version"`
-	}{Name + "/" + cmp.Or(e.config.Version, "dev")})
+	}{ownName + "/" + cmp.Or(e.config.Version, "dev")})
 }
 
 func (e *Engine) models(w http.ResponseWriter, _ *http.Request) {
 	list := modelList{Object: "list"}
 	for _, name := range e.names() {
 		list.Data = append(list.Data, model{
-			ID: name, Object: "model", Created: e.started.Unix(), OwnedBy: Name,
+			ID: name, Object: "model", Created: e.started.Unix(), OwnedBy: ownName,
 			Root: cmp.Or(e.config.Model, name), MaxModelLen: e.config.MaxModelLen,
 		})
 	}

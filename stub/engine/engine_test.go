@@ -75,7 +75,7 @@ func TestMetricsFollowLoadUnlessSet(t *testing.T) {
 		time.Sleep(time.Minute)
 		call(t, e, "/control", `{"waiting": 5}`, 200)
 		call(t, e, "/metrics", "", 200, "vllm:num_requests_running"+labels+"} 0\n", "vllm:num_requests_waiting"+labels+"} 5\n",
-			"vllm:generation_tokens_total"+labels+"} 4\n", "vllm:request_success_total"+labels+`,finished_reason="stop"} 1`)
+			"vllm:generation_tokens_total"+labels+"} 4\n", `vllm:request_success_total{engine="0",finished_reason="stop",model_name="a\"b"} 1`)
 		call(t, e, "/control", `{"wating": 5}`, 400, "wating")
 		call(t, e, "/control", `{}`, 200)
 		call(t, e, "/metrics", "", 200, "vllm:num_requests_waiting"+labels+"} 0\n")

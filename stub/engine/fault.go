@@ -24,16 +24,15 @@ const (
 	NeverReady Fault = "never-ready"
 )
 
-// Faults lists every Fault.
-func Faults() []Fault {
+func faults() []Fault {
 	return []Fault{GarbageOutput, CutStream, AbortedStream, ColdCache, Crash, NeverReady}
 }
 
 // ParseFault accepts a fault's name in any letter case, or the empty string for none.
 func ParseFault(name string) (Fault, error) {
 	fault := Fault(strings.ToLower(strings.TrimSpace(name)))
-	if fault != "" && !slices.Contains(Faults(), fault) {
-		return "", fmt.Errorf("unknown fault %q: use one of %v", name, Faults())
+	if fault != "" && !slices.Contains(faults(), fault) {
+		return "", fmt.Errorf("unknown fault %q: use one of %v", name, faults())
 	}
 	return fault, nil
 }

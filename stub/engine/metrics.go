@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
 // fullCache is the number of running requests at which the KV cache reads as full.
@@ -14,12 +17,11 @@ const fullCache = 256
 
 // load is what /metrics reports.
 type load struct {
-	running atomic.Int64
-	tokens  atomic.Int64
-
-	mu       sync.Mutex // guards the fields below
-	finished map[string]int64
-	set      gauges
+	running  atomic.Int64
+	set      atomic.Pointer[gauges]
+	tokens   prometheus.Counter
+	finished *prometheus.CounterVec
+	page     http.Handler
 }
 
 // gauges are the values set through /control. A nil one follows real load.
@@ -29,40 +31,36 @@ type gauges struct {
 	KVCache *float64 `json:"kv_cache"`
 }
 
-func (l *load) countFinish(reason string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.finished == nil {
-		l.finished = map[string]int64{}
+func newLoad(model string) *load {
+	registry := prometheus.NewRegistry()
+	labels := prometheus.Labels{"engine": "0", "model_name": strings.ToValidUTF8(model, "")}
+	metrics := promauto.With(prometheus.WrapRegistererWith(labels, registry))
+	l := &load{
+		tokens:   metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:generation_tokens_total", Help: "Tokens generated."}),
+		finished: metrics.NewCounterVec(prometheus.CounterOpts{Name: "vllm:request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
+		page:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 	}
-	l.finished[reason]++
+	l.set.Store(&gauges{})
+	for _, reason := range []string{finishStop, finishLength, finishAbort} {
+		l.finished.WithLabelValues(reason)
+	}
+	gauge := func(name, help string, value func(set *gauges, running float64) *float64) {
+		metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			return *value(l.set.Load(), float64(l.running.Load()))
+		})
+	}
+	gauge("vllm:num_requests_waiting", "Requests queued.", func(set *gauges, _ float64) *float64 { return cmp.Or(set.Waiting, new(0.0)) })
+	gauge("vllm:num_requests_running", "Requests being answered.", func(set *gauges, running float64) *float64 { return cmp.Or(set.Running, &running) })
+	gauge("vllm:kv_cache_usage_perc", "KV cache in use, from 0 to 1.", func(set *gauges, running float64) *float64 {
+		return cmp.Or(set.KVCache, new(min(running/fullCache, 1)))
+	})
+	return l
 }
 
-var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-
-func (e *Engine) metrics(w http.ResponseWriter, _ *http.Request) {
-	var page strings.Builder
-	labels := `engine="0",model_name="` + labelEscaper.Replace(e.names()[0]) + `"`
-	sample := func(name, kind string, value float64, set *float64) {
-		if set != nil {
-			value = *set
-		}
-		fmt.Fprintf(&page, "# TYPE %s %s\n%[1]s{%[3]s} %[4]g\n", name, kind, labels, value)
+func (l *load) countFinish(reason string) {
+	if reason != finishCut {
+		l.finished.WithLabelValues(reason).Inc()
 	}
-	l := &e.load
-	running := float64(l.running.Load())
-	l.mu.Lock()
-	sample("vllm:num_requests_waiting", "gauge", 0, l.set.Waiting)
-	sample("vllm:num_requests_running", "gauge", running, l.set.Running)
-	sample("vllm:kv_cache_usage_perc", "gauge", min(running/fullCache, 1), l.set.KVCache)
-	sample("vllm:generation_tokens_total", "counter", float64(l.tokens.Load()), nil)
-	page.WriteString("# TYPE vllm:request_success_total counter\n")
-	for _, reason := range []string{finishStop, finishLength, finishAbort} {
-		fmt.Fprintf(&page, "vllm:request_success_total{%s,finished_reason=%q} %d\n", labels, reason, l.finished[reason])
-	}
-	l.mu.Unlock()
-	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	_, _ = fmt.Fprint(w, page.String())
 }
 
 // control replaces the set gauges, so an empty object returns all of them to real load.
@@ -74,8 +72,6 @@ func (e *Engine) control(w http.ResponseWriter, r *http.Request) {
 		badRequest(`Expected JSON with numbers for "waiting", "running" or "kv_cache": ` + err.Error()).write(w)
 		return
 	}
-	e.load.mu.Lock()
-	e.load.set = set
-	e.load.mu.Unlock()
+	e.load.set.Store(&set)
 	writeJSON(w, http.StatusOK, set)
 }

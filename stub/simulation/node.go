@@ -39,31 +39,31 @@ func NewNode(c Config) (*Node, error) {
 
 func (c Config) device(i int) (d device, err error) {
 	h, perCard := c.Hardware, max(c.Hardware.ChipsPerCard, 1)
-	chip := Chip{Index: i, Card: i / perCard, OnCard: i % perCard, Product: h.Product, MemoryMiB: h.MemoryMiB}
+	data := chip{Index: i, Card: i / perCard, OnCard: i % perCard, Product: h.Product, MemoryMiB: h.MemoryMiB}
 	switch c.Fault {
 	case NoAllocation:
 		return device{id: fmt.Sprint("void::", i), visible: "void"}, nil
 	case SharedDevice:
-		chip.Index, chip.Card, chip.OnCard, chip.Share = 0, 0, 0, i
+		data.Index, data.Card, data.OnCard, data.Share = 0, 0, 0, i
 	case WrongDevice:
-		chip.Product = h.WrongProduct
+		data.Product = h.WrongProduct
 	}
 	render := func(field, text string) string {
-		out, failure := chip.render(text)
+		out, failure := data.render(text)
 		if failure != nil && err == nil {
 			err = fmt.Errorf("%s: %w", field, failure)
 		}
 		return out
 	}
-	chip.ID = render("id", h.ID)
-	d = device{id: chip.ID, visible: render("visibleID", cmp.Or(h.VisibleID, h.ID)), output: render("toolOutput.device", h.ToolOutput.Device)}
+	data.ID = render("id", h.ID)
+	d = device{id: data.ID, visible: render("visibleID", cmp.Or(h.VisibleID, h.ID)), output: render("toolOutput.device", h.ToolOutput.Device)}
 	if c.Fault == SharedDevice {
 		d.id = render("shareID", h.ShareID)
 	}
 	return d, err
 }
 
-func (c Chip) render(text string) (string, error) {
+func (c chip) render(text string) (string, error) {
 	if text == "" {
 		return "", fmt.Errorf("required: a template such as %q", "device-{{.Index}}")
 	}

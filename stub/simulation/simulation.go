@@ -24,8 +24,8 @@ const (
 // Mark is the first line that the simulated tool prints.
 const Mark = "# SIMULATED by assay-stub: these devices do not exist, and this output is no hardware evidence"
 
-// MaxDevices bounds Config.Count.
-const MaxDevices = 64
+// maxDevices bounds Config.Count.
+const maxDevices = 64
 
 // Tools lists the names under which the stub binary acts as a vendor's tool.
 func Tools() []string { return []string{"amd-smi", "npu-smi", "nvidia-smi"} }
@@ -44,10 +44,10 @@ const (
 	LeakedDevice Fault = "leaked-device"
 )
 
-// Faults lists every Fault.
-func Faults() []Fault { return []Fault{WrongDevice, NoAllocation, SharedDevice, LeakedDevice} }
+func faults() []Fault { return []Fault{WrongDevice, NoAllocation, SharedDevice, LeakedDevice} }
 
-// Hardware is one kind of device in its vendor's notation. Its templates see the fields of Chip.
+// Hardware is one kind of device in its vendor's notation. Its templates see .Index, .Card, .OnCard, .Share, .ID,
+// .Product and .MemoryMiB.
 type Hardware struct {
 	Product string `json:"product"`
 	// WrongProduct is a product that the profile does not match, for the fault WrongDevice.
@@ -73,8 +73,8 @@ type ToolOutput struct {
 	Device string `json:"device"`
 }
 
-// Chip is the data of Hardware's templates.
-type Chip struct {
+// chip is the data of Hardware's templates.
+type chip struct {
 	// Index counts the node's devices from 0; Card and OnCard place the device on a card.
 	Index, Card, OnCard int
 	// Share counts the shares of one device from 0.
@@ -96,10 +96,10 @@ func (c Config) validate() error {
 	switch {
 	case c.Resource == "":
 		return fmt.Errorf("expected a resource name to advertise, such as %q", "nvidia.com/gpu")
-	case c.Count < 1 || c.Count > MaxDevices:
-		return fmt.Errorf("expected from 1 to %d simulated devices, got %d", MaxDevices, c.Count)
-	case c.Fault != "" && !slices.Contains(Faults(), c.Fault):
-		return fmt.Errorf("unknown plugin fault %q: use one of %v", c.Fault, Faults())
+	case c.Count < 1 || c.Count > maxDevices:
+		return fmt.Errorf("expected from 1 to %d simulated devices, got %d", maxDevices, c.Count)
+	case c.Fault != "" && !slices.Contains(faults(), c.Fault):
+		return fmt.Errorf("unknown plugin fault %q: use one of %v", c.Fault, faults())
 	}
 	return nil
 }
