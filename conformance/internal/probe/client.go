@@ -74,8 +74,9 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 	reader := reader{record: &record, onFirstToken: request.OnFirstToken}
 	reader.read(response.Body)
 	if c.APIKey != "" { // some servers repeat a key that they refuse
-		record.Body = strings.ReplaceAll(record.Body, c.APIKey, "[key]")
-		record.ErrorEvent = strings.ReplaceAll(record.ErrorEvent, c.APIKey, "[key]")
+		for _, text := range []*string{&record.Body, &record.Challenge, &record.ErrorEvent, &record.ProtocolError} {
+			*text = strings.ReplaceAll(*text, c.APIKey, "[key]")
+		}
 	}
 	return record
 }

@@ -130,6 +130,19 @@ func TestARefusalIsRecordedWithoutTheKey(t *testing.T) {
 	}
 }
 
+func TestAMalformedAnswerIsRecordedWithoutTheKey(t *testing.T) {
+	client := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("WWW-Authenticate", r.Header.Get("Authorization"))
+		_, _ = io.WriteString(w, "unknown key "+r.Header.Get("Authorization"))
+	})
+	client.APIKey = "s3cret"
+	record := client.Chat(t.Context(), probe.Request{})
+	wantError(t, record.Complete(), "unknown key Bearer [key]")
+	if record.Challenge != "Bearer [key]" {
+		t.Errorf("the challenge is %q", record.Challenge)
+	}
+}
+
 func TestARedirectIsNotFollowed(t *testing.T) {
 	other := serve(t, engine.New(engine.Config{}).ServeHTTP)
 	client := serve(t, http.RedirectHandler(other.BaseURL+"chat/completions", http.StatusTemporaryRedirect).ServeHTTP)

@@ -13,7 +13,7 @@ const (
 	maxExcerptBytes  = 2 << 10
 )
 
-// Record is what one request observed. It never holds the API key. A time that did not occur is zero.
+// Record is what one request observed. Its errors leave out the API key. A time that did not occur is zero.
 type Record struct {
 	Model     string `json:"model"`
 	Prompt    string `json:"prompt"`

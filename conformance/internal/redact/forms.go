@@ -16,7 +16,7 @@ const minPartLength = 8
 // every line.
 func parts(value string) []string {
 	trimmed := strings.TrimSpace(value)
-	if len(trimmed) < MinLength {
+	if len(trimmed) < minLength {
 		return nil
 	}
 	all := []string{trimmed, value}
@@ -28,7 +28,7 @@ func parts(value string) []string {
 	return slices.Compact(all)
 }
 
-// forms returns the ways in which programs write secret. Each has at least MinLength bytes.
+// forms returns the ways in which programs write secret. Each has at least minLength bytes.
 func forms(secret string) []string {
 	inJSON, inGo := jsonEscape(secret), unquote(strconv.Quote(secret))
 	all := []string{

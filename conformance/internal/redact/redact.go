@@ -17,8 +17,8 @@ import (
 	"sync"
 )
 
-// MinLength is the length of the shortest value that is redacted. Shorter ones ("true", "8000") are everywhere.
-const MinLength = 6
+// minLength is the length of the shortest value that is redacted. Shorter ones ("true", "8000") are everywhere.
+const minLength = 6
 
 // Redactor is safe for concurrent use.
 type Redactor struct {
@@ -26,7 +26,7 @@ type Redactor struct {
 
 	mu sync.RWMutex // guards the fields below
 	// literals is indexed by the first bytes of each text.
-	literals map[[MinLength]byte][]literal
+	literals map[[minLength]byte][]literal
 	longest  int
 }
 
@@ -34,7 +34,7 @@ type literal struct{ text, placeholder string }
 
 // New returns a Redactor that knows only the token shapes.
 func New() *Redactor {
-	return &Redactor{key: []byte(rand.Text()), literals: map[[MinLength]byte][]literal{}}
+	return &Redactor{key: []byte(rand.Text()), literals: map[[minLength]byte][]literal{}}
 }
 
 // Add registers secret values. It affects all text redacted afterwards, in open Writers too.
@@ -45,7 +45,7 @@ func (r *Redactor) Add(values ...string) {
 		for _, secret := range parts(value) {
 			placeholder := r.placeholder([]byte(secret))
 			for _, form := range forms(secret) {
-				head := [MinLength]byte([]byte(form))
+				head := [minLength]byte([]byte(form))
 				if !slices.ContainsFunc(r.literals[head], func(l literal) bool { return l.text == form }) {
 					r.literals[head] = append(r.literals[head], literal{form, placeholder})
 					r.longest = max(r.longest, len(form))
@@ -105,8 +105,8 @@ func (r *Redactor) findLiterals(data []byte) []match {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	var found []match
-	for i := 0; i+MinLength <= len(data); i++ {
-		for _, l := range r.literals[[MinLength]byte(data[i:])] {
+	for i := 0; i+minLength <= len(data); i++ {
+		for _, l := range r.literals[[minLength]byte(data[i:])] {
 			if end := i + len(l.text); end <= len(data) && string(data[i:end]) == l.text {
 				found = append(found, match{i, i, end, l.placeholder})
 			}

@@ -64,7 +64,7 @@ func TestUnregisteredTokens(t *testing.T) {
 		{"Authorization: Bearer X", "abc.DEF-123"},
 		{`"Authorization":["Basic X"]`, "dXNlcjpwYXNz"},
 		{`{"auths":{"r":{"auth":"X"}}}`, "dXNlcjpwYXNz"},
-		{"https://user:X@host/path", "pw"},
+		{"https://user:X@host/path", "pw"}, {"https://user:X@host/a@b", "p@ssword"},
 		{"got X.", "hf_" + long}, {"got X", "sk-" + long}, {"got X", "ghp_" + long},
 		{"X", "eyJ" + long + ".eyJ" + long + "." + long},
 		{"HF_TOKEN=X next", "hunter22"}, {`{\"password\":\"X\"}`, "hunter22"}, {"{'api_key': ['X']}", "hunter22"},

@@ -27,7 +27,7 @@ var shapes = []shape{
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)bearer +([\w.~+/-]{8,}=*)`)},
 	{[]string{"basic"}, regexp.MustCompile(`(?i)authorization[^\w\n]{1,8}basic +([a-z0-9+/]{8,}=*)`)},
 	{[]string{`"auth`}, regexp.MustCompile(`"auth\\*": *\\*"([A-Za-z0-9+/]{8,}=*)`)},
-	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@"']*:([^\s/@"']+)@`)},
+	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@`)},
 	{[]string{"hf_"}, regexp.MustCompile(`(hf_[A-Za-z0-9]{20,})`)},
 	{[]string{"sk-", "nvapi-"}, regexp.MustCompile(`(?:^|[^\w-]|\\[nt])((?:sk|nvapi)-[\w-]{20,})`)},
 	{[]string{"ghp_", "gho_", "ghs_", "ghu_", "_pat_"}, regexp.MustCompile(`((?:gh[posu]|github_pat|dckr_pat)_[\w-]{20,})`)},
