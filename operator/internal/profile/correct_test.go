@@ -160,6 +160,24 @@ func TestWithdrawalFollowsKServesRewriteAndSparesTheUsersEdit(t *testing.T) {
 	g.Expect(profile.Withdraw(stored)).To(Equal(newWorkload(g, "InferenceService", "predictor: {model: {resources: {limits: {cpu: 5}}}}")))
 }
 
+func TestADamagedRecordNeverLocksAWorkload(t *testing.T) {
+	g := NewWithT(t)
+	original := newWorkload(g, "InferenceService", "predictor: {model: {}}")
+	result, err := profile.Correct(original, newInput(g, "identifiers: ["+bounds("cpu", 1, 2, 8)+"]"))
+	g.Expect(err).NotTo(HaveOccurred())
+	damaged := result.Workload.DeepCopy()
+	damaged.SetAnnotations(map[string]string{profile.AnnotationInjected: "{"})
+	g.Expect(profile.Withdraw(damaged)).Error().To(MatchError(ContainSubstring("remove it")))
+
+	removed := damaged.DeepCopy()
+	removed.SetAnnotations(nil)
+	profile.KeepRecord(damaged, removed)
+	g.Expect(profile.Withdraw(removed)).Error().NotTo(HaveOccurred(), "a damaged record can be removed")
+
+	profile.KeepRecord(result.Workload, damaged)
+	g.Expect(profile.Withdraw(damaged)).To(Equal(original), "an update cannot damage a sound record")
+}
+
 func TestCheckRefusesWhatALaterWebhookChanged(t *testing.T) {
 	g := NewWithT(t)
 	in := newInput(g, "identifiers: ["+bounds("cpu", 2, 4, 8)+"]")

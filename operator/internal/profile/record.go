@@ -45,10 +45,24 @@ func (r record) save(workload *unstructured.Unstructured) {
 	}
 }
 
-// KeepRecord copies the record from the stored workload into an update that has lost it.
+// recordOf returns nil if the workload has no record, or a damaged one.
+func recordOf(workload *unstructured.Unstructured) (*record, error) {
+	text := workload.GetAnnotations()[AnnotationInjected]
+	if text == "" {
+		return nil, nil
+	}
+	var injected record
+	if err := json.Unmarshal([]byte(text), &injected); err != nil {
+		return nil, fmt.Errorf("annotation %s has been damaged; remove it: %w", AnnotationInjected, err)
+	}
+	return &injected, nil
+}
+
+// KeepRecord copies a sound record from the stored workload into an update that has lost or damaged it.
 func KeepRecord(before, after *unstructured.Unstructured) {
-	if text := before.GetAnnotations()[AnnotationInjected]; text != "" && after.GetAnnotations()[AnnotationInjected] == "" {
-		within(after.Object, "metadata", "annotations")[AnnotationInjected] = text
+	stored, _ := recordOf(before)
+	if written, _ := recordOf(after); stored != nil && written == nil {
+		within(after.Object, "metadata", "annotations")[AnnotationInjected] = before.GetAnnotations()[AnnotationInjected]
 	}
 }
 
@@ -56,13 +70,12 @@ func KeepRecord(before, after *unstructured.Unstructured) {
 // changed since is the user's, and stays.
 func Withdraw(workload *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	own := workload.DeepCopy()
-	text := own.GetAnnotations()[AnnotationInjected]
-	if text == "" {
-		return own, nil
+	injected, err := recordOf(own)
+	if err != nil {
+		return nil, err
 	}
-	var injected record
-	if err := json.Unmarshal([]byte(text), &injected); err != nil {
-		return nil, fmt.Errorf("annotation %s has been damaged; remove it: %w", AnnotationInjected, err)
+	if injected == nil {
+		return own, nil
 	}
 	targets, err := targetsOf(own)
 	if err != nil {
