@@ -7,7 +7,6 @@ metadata:
     pod-security.kubernetes.io/enforce: restricted
 ---
 # Source: assay/crds/serving.noctaya.io_inferenceruntimes.yaml
----
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -312,6 +311,7 @@ spec:
                                   - type: string
                                   description: Specifies the output format of the
                                     exposed resources, defaults to "1"
+                                  maxLength: 64
                                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                   x-kubernetes-int-or-string: true
                                 resource:
@@ -415,6 +415,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -430,6 +432,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -482,6 +486,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -501,18 +507,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -529,6 +541,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -553,6 +567,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                   readiness:
@@ -578,6 +594,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -593,6 +611,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -645,6 +665,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -664,18 +686,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -692,6 +720,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -716,6 +746,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                   startup:
@@ -742,6 +774,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -757,6 +791,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -809,6 +845,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -828,18 +866,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -856,6 +900,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -880,6 +926,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                 type: object
@@ -923,6 +971,8 @@ spec:
                     - type: string
                     description: Port is a number or the name of the container's port;
                       that port by default.
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                   queueDepth:
                     description: QueueDepth is the gauge of waiting requests.
@@ -956,6 +1006,8 @@ spec:
                 description: Priority decides among the runtimes of one vendor; the
                   highest wins.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               vendor:
                 description: Vendor is nvidia, ascend or any other name.
@@ -985,7 +1037,6 @@ spec:
 
 ---
 # Source: assay/crds/serving.noctaya.io_llmservices.yaml
----
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -1073,6 +1124,7 @@ spec:
                     default: 50Gi
                     description: Size of the claim. Raising it expands the claim where
                       the storage class allows.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -1159,17 +1211,19 @@ spec:
                     description: MaxQueue is the most requests that one gateway replica
                       admits at a time; more get 429.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   openAICompatible:
                     default: true
                     description: OpenAICompatible tells readers of the object what
-                      the engine speaks. The gateway passes any API through.
+                      the engine speaks. It changes nothing.
                     type: boolean
                   replicas:
                     default: 1
                     description: Replicas is the number of gateway pods.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   resources:
@@ -1211,6 +1265,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
+                          maxLength: 64
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                           x-kubernetes-int-or-string: true
                         description: |-
@@ -1222,6 +1277,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
+                          maxLength: 64
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                           x-kubernetes-int-or-string: true
                         description: |-
@@ -1331,6 +1387,7 @@ spec:
                     description: Accelerators is the number of whole devices. It is
                       1 unless set here, in limits, or by a hardware profile.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   cpu:
@@ -1338,6 +1395,7 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is the CPU request.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -1349,6 +1407,7 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      maxLength: 64
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                       x-kubernetes-int-or-string: true
                     description: Limits are as in a Pod.
@@ -1363,6 +1422,7 @@ spec:
                     - type: integer
                     - type: string
                     description: Memory is both the memory request and the limit.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -1374,6 +1434,7 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      maxLength: 64
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                       x-kubernetes-int-or-string: true
                     description: Requests are as in a Pod.
@@ -1511,11 +1572,13 @@ spec:
                     default: 1
                     description: Max is the most backend replicas.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   metric:
                     default: queueDepth
-                    description: Metric is what Target counts.
+                    description: 'Metric is what Target counts: queueDepth, the requests
+                      that the gateway has admitted.'
                     enum:
                     - queueDepth
                     type: string
@@ -1524,6 +1587,7 @@ spec:
                     description: Min is the fewest backend replicas. At 0 an idle
                       service holds no accelerator.
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   scaleDownStabilization:
@@ -1550,6 +1614,7 @@ spec:
                     description: Target is the number of admitted requests that one
                       replica should carry.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                 type: object
@@ -1693,6 +1758,8 @@ spec:
               replicas:
                 description: Replicas is the number of ready backends.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               resolvedRuntime:
                 description: ResolvedRuntime is the InferenceRuntime in use.

@@ -12,7 +12,7 @@
 //     time. It needs no fallback, initialCooldownPeriod or useCachedMetrics: the gateway keeps demand up while a pod
 //     loads, and lets it fall when the activation timeout has passed.
 //
-// Replicas find each other in the EndpointSlices of Service N and talk on [PeerPort], so peers need no Service.
+// Replicas find each other in the EndpointSlices of Service N and talk on [wire.PeerPort], so peers need no Service.
 //
 // # The backend
 //
@@ -24,6 +24,6 @@
 //
 // No Service sets publishNotReadyAddresses: EndpointSlices list starting and terminating pods without it.
 //
-// A NetworkPolicy must let gateways reach the API server, each other on [PeerPort], and backends on the engine's port
-// and [DrainPort].
+// A NetworkPolicy must let gateways reach the API server, each other on [wire.PeerPort], and backends on the engine's port
+// and [wire.DrainPort].
 package launch

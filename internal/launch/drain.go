@@ -34,13 +34,13 @@ func (d Drain) Apply(pod *corev1.PodSpec, image string) {
 	if engine.Lifecycle == nil {
 		engine.Lifecycle = &corev1.Lifecycle{}
 	}
-	engine.Lifecycle.PreStop = &corev1.LifecycleHandler{HTTPGet: httpGet(wire.DrainPath, DrainPort)}
+	engine.Lifecycle.PreStop = &corev1.LifecycleHandler{HTTPGet: httpGet(wire.DrainPath, wire.DrainPort)}
 
 	pod.Containers = append(pod.Containers, corev1.Container{
-		Name:  DrainContainer,
+		Name:  "drain",
 		Image: image,
 		Args:  d.Args(),
-		Ports: []corev1.ContainerPort{tcpPort("assay-drain", DrainPort)},
+		Ports: []corev1.ContainerPort{tcpPort("assay-drain", wire.DrainPort)},
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{
 				corev1.ResourceCPU:    resource.MustParse("5m"),
@@ -48,7 +48,7 @@ func (d Drain) Apply(pod *corev1.PodSpec, image string) {
 			},
 			Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("64Mi")},
 		},
-		SecurityContext: restricted(),
+		SecurityContext: Restricted(),
 	})
 
 	grace := int64(seconds(d.Timeout + exitMargin))

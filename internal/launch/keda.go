@@ -22,7 +22,7 @@ type Trigger struct {
 // PushTrigger has the gateway push activity to KEDA over gRPC. With [Serve.ScalerTLSSecret], the caller adds an
 // authenticationRef that supplies caCert, tlsClientCert and tlsClientKey.
 func (s Serve) PushTrigger() Trigger {
-	metadata := map[string]string{"scalerAddress": fmt.Sprintf("%s.%s.svc:%d", s.ScalerService, s.Namespace, ScalerPort)}
+	metadata := map[string]string{"scalerAddress": fmt.Sprintf("%s.%s.svc:%d", s.ScalerService, s.Namespace, wire.ScalerPort)}
 	if s.ScalerTLSSecret != "" {
 		metadata["enableTLS"] = "true"
 	}

@@ -10,23 +10,8 @@ import (
 	"github.com/assay-project/assay/internal/launch/wire"
 )
 
-// Container ports.
-const (
-	// HTTPPort serves clients, probes and /metrics.
-	HTTPPort = wire.HTTPPort
-	// ScalerPort serves KEDA's external-scaler protocol.
-	ScalerPort = wire.ScalerPort
-	// PeerPort tells other replicas this one's share of the demand.
-	PeerPort = wire.PeerPort
-	// DrainPort is the sidecar's port in backend pods. The engine cannot use it.
-	DrainPort = wire.DrainPort
-)
-
-// Container names.
-const (
-	GatewayContainer = "gateway"
-	DrainContainer   = "drain"
-)
+// User is the user and group of Assay's images.
+const User int64 = 65532
 
 // exitMargin is the part of a grace period that is left for the process to exit.
 const exitMargin = 10 * time.Second
@@ -37,7 +22,7 @@ const exitMargin = 10 * time.Second
 // has admitted; the grace period covers a request that still has to wait for a cold start.
 func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 	container := corev1.Container{
-		Name:  GatewayContainer,
+		Name:  "gateway",
 		Image: image,
 		Args:  s.Args(),
 		Env: []corev1.EnvVar{
@@ -45,14 +30,14 @@ func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 			fieldEnv(wire.PodNamespaceEnv, "metadata.namespace"),
 		},
 		Ports: []corev1.ContainerPort{
-			tcpPort("http", HTTPPort), tcpPort("grpc", ScalerPort), tcpPort("peer", PeerPort),
+			tcpPort("http", wire.HTTPPort), tcpPort("grpc", wire.ScalerPort), tcpPort("peer", wire.PeerPort),
 		},
 		// A terminating pod leaves its Service whatever this probe says. The high threshold keeps it "serving", which
 		// lets kube-proxy fall back on it when it was the only replica and its successor is still starting.
 		ReadinessProbe:  httpProbe(wire.ReadyPath, 1, seconds(wire.Handover)),
 		LivenessProbe:   httpProbe(wire.LivePath, 10, 6),
 		Resources:       *s.Resources.DeepCopy(),
-		SecurityContext: restricted(),
+		SecurityContext: Restricted(),
 	}
 	var volumes []corev1.Volume
 	mount := func(name, dir string, secret corev1.SecretVolumeSource) {
@@ -92,12 +77,12 @@ func Strategy() appsv1.DeploymentStrategy {
 
 // ClientServicePort is the only port of the client Service.
 func ClientServicePort() corev1.ServicePort {
-	return corev1.ServicePort{Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(HTTPPort)}
+	return corev1.ServicePort{Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(wire.HTTPPort)}
 }
 
 // ScalerServicePort is the only port of the scaler Service.
 func ScalerServicePort() corev1.ServicePort {
-	return corev1.ServicePort{Name: "grpc", Protocol: corev1.ProtocolTCP, Port: ScalerPort, TargetPort: intstr.FromInt32(ScalerPort)}
+	return corev1.ServicePort{Name: "grpc", Protocol: corev1.ProtocolTCP, Port: wire.ScalerPort, TargetPort: intstr.FromInt32(wire.ScalerPort)}
 }
 
 func fieldEnv(name, field string) corev1.EnvVar {
@@ -115,7 +100,7 @@ func httpGet(path string, port int32) *corev1.HTTPGetAction {
 
 func httpProbe(path string, period, failures int32) *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:     corev1.ProbeHandler{HTTPGet: httpGet(path, HTTPPort)},
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: httpGet(path, wire.HTTPPort)},
 		PeriodSeconds:    period,
 		TimeoutSeconds:   3,
 		SuccessThreshold: 1,
@@ -123,10 +108,11 @@ func httpProbe(path string, period, failures int32) *corev1.Probe {
 	}
 }
 
-func restricted() *corev1.SecurityContext {
+// Restricted is the security context of a container from one of Assay's images.
+func Restricted() *corev1.SecurityContext {
 	return &corev1.SecurityContext{
 		RunAsNonRoot:             new(true),
-		RunAsUser:                new(int64(65532)),
+		RunAsUser:                new(User),
 		AllowPrivilegeEscalation: new(false),
 		ReadOnlyRootFilesystem:   new(true),
 		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 // Where [Serve.PodSpec] mounts Secrets. They are whole volumes, never subPaths, so that kubelet refreshes them.
@@ -78,7 +80,7 @@ func (s Serve) Args() []string {
 		args = append(args, "--model="+model)
 	}
 	if s.DrainSidecar {
-		args = append(args, "--drain-port="+strconv.Itoa(DrainPort))
+		args = append(args, "--drain-port="+strconv.Itoa(wire.DrainPort))
 	}
 	if s.Key != nil {
 		args = append(args, "--key-file="+path.Join(KeyDir, keyFile))

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -13,6 +11,7 @@ import (
 	"github.com/assay-project/assay/internal/launch"
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 // pullSeconds is the part of the progress deadline that is left for scheduling and for pulling the image.
@@ -21,12 +20,12 @@ const pullSeconds = 30 * 60
 func (p *plan) backend() *appsv1.Deployment {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      p.labelsOf(ComponentBackend, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName}),
+			Labels:      p.labelsOf(label.Backend, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName}),
 			Annotations: p.backendAnnotations(),
 		},
 		Spec: p.backendPod(),
 	}
-	meta := p.meta(v1alpha1.BackendName(p.name), ComponentBackend)
+	meta := p.meta(v1alpha1.BackendName(p.name), label.Backend)
 	for _, key := range []string{hardwarev1.LabelQueueName, hardwarev1.LabelPriorityClass} {
 		if value, ok := p.labels[key]; ok {
 			meta.Labels[key], template.Labels[key] = value, value
@@ -64,12 +63,15 @@ func (p *plan) backendAnnotations() map[string]string {
 }
 
 func (p *plan) backendPod() corev1.PodSpec {
-	port := p.runtime.Container.Port
+	port, env := p.runtime.Container.Port, p.engineEnv()
+	if p.devices == 0 {
+		env = withEnv(env, noGPUs)
+	}
 	pod := p.podWithCache(corev1.Container{
 		Name:           v1alpha1.ServingContainer,
 		Image:          p.runtime.Container.Image,
 		Args:           p.args,
-		Env:            p.engineEnv(),
+		Env:            env,
 		Ports:          []corev1.ContainerPort{{Name: port.Name, ContainerPort: port.ContainerPort, Protocol: corev1.ProtocolTCP}},
 		Resources:      p.engineResources(),
 		StartupProbe:   p.startupProbe(),
@@ -83,7 +85,7 @@ func (p *plan) backendPod() corev1.PodSpec {
 	switch {
 	case p.source.kind == sourcePVC:
 		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: p.source.location, ReadOnly: true}
-		mount(&pod, "model", ModelsDir, readOnly, corev1.VolumeSource{PersistentVolumeClaim: claim})
+		mount(&pod, "model", modelsDir, readOnly, corev1.VolumeSource{PersistentVolumeClaim: claim})
 	case p.source.kind == sourceOCI && !p.cacheIsClaim():
 		// No Job can fill this volume on whichever node the pod lands.
 		pod.InitContainers = []corev1.Container{p.stageContainer()}
@@ -106,35 +108,11 @@ func (p *plan) backendPod() corev1.PodSpec {
 	return pod
 }
 
-// podWithCache is what the backend and the prewarm Job have in common: their placement, and the cache.
-func (p *plan) podWithCache(container corev1.Container) corev1.PodSpec {
-	pod := corev1.PodSpec{
-		Containers:                   []corev1.Container{container},
-		ImagePullSecrets:             p.spec.ImagePullSecrets,
-		AutomountServiceAccountToken: new(false),
-		// A Service named vllm would otherwise set VLLM_PORT to a URL.
-		EnableServiceLinks: new(false),
-		Tolerations:        slices.Clone(p.runtime.Accelerator.Tolerations),
-	}
-	if len(p.runtime.Accelerator.NodeSelector)+len(p.spec.NodeSelector) > 0 {
-		pod.NodeSelector = map[string]string{}
-		maps.Copy(pod.NodeSelector, p.runtime.Accelerator.NodeSelector)
-		maps.Copy(pod.NodeSelector, p.spec.NodeSelector)
-	}
-	for _, toleration := range p.spec.Tolerations {
-		if !slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }) {
-			pod.Tolerations = append(pod.Tolerations, toleration)
-		}
-	}
-	p.attachCache(&pod)
-	return pod
-}
-
 // backendService also tells metric scrapers where the engine's metrics are, and what they are called.
 func (p *plan) backendService() *corev1.Service {
 	port, metrics := p.runtime.Container.Port, p.runtime.Metrics
 	orDefault(&metrics.Port.IntVal, port.ContainerPort)
-	meta := p.meta(v1alpha1.BackendServiceName(p.name), ComponentBackend)
+	meta := p.meta(v1alpha1.BackendServiceName(p.name), label.Backend)
 	meta.Annotations = map[string]string{
 		"prometheus.io/scrape":                    "true",
 		"prometheus.io/path":                      metrics.Path,

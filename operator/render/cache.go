@@ -2,20 +2,19 @@ package render
 
 import (
 	"path"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 const (
 	cacheVolume = "cache"
 	// hostCacheDir holds a folder for each namespace, and in it one for each service.
 	hostCacheDir = "/var/lib/assay/cache"
-	// ownUser is the user and group of Assay's images.
-	ownUser int64 = 65532
 )
 
 func (p *plan) cacheIsClaim() bool {
@@ -32,7 +31,7 @@ func (p *plan) cacheClaim() *corev1.PersistentVolumeClaim {
 	}
 	return &corev1.PersistentVolumeClaim{
 		TypeMeta:   kind("v1", "PersistentVolumeClaim"),
-		ObjectMeta: p.meta(v1alpha1.CacheName(p.name), ComponentCache),
+		ObjectMeta: p.meta(v1alpha1.CacheName(p.name), label.Cache),
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes:      []corev1.PersistentVolumeAccessMode{mode},
 			StorageClassName: p.spec.Cache.StorageClassName,
@@ -53,12 +52,12 @@ func (p *plan) attachCache(pod *corev1.PodSpec) {
 	default:
 		volume.EmptyDir = &corev1.EmptyDirVolumeSource{}
 	}
-	mount(pod, cacheVolume, CacheDir, writable, volume)
+	mount(pod, cacheVolume, cacheDir, writable, volume)
 
 	// A new claim belongs to root. A group applies to all of a pod's volumes, so none is set beside a user's own claim.
 	if p.cacheIsClaim() && p.source.kind != sourcePVC {
 		pod.SecurityContext = &corev1.PodSecurityContext{
-			FSGroup: new(ownUser), FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
+			FSGroup: new(launch.User), FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
 		}
 	}
 	// A ReadWriteOnce disk attaches to one node at a time.
@@ -72,42 +71,4 @@ func (p *plan) attachCache(pod *corev1.PodSpec) {
 			}},
 		}}
 	}
-}
-
-// engineEnv points the hubs' clients at the cache and gives them their token. The runtime's own variables win.
-func (p *plan) engineEnv() []corev1.EnvVar {
-	env := []corev1.EnvVar{
-		{Name: "HF_HOME", Value: path.Join(CacheDir, "huggingface")},
-		{Name: "MODELSCOPE_CACHE", Value: path.Join(CacheDir, "modelscope")},
-	}
-	token := "HF_TOKEN"
-	if p.source.kind == sourceModelScope {
-		env = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"})
-		token = "MODELSCOPE_API_TOKEN"
-	}
-	env = slices.DeleteFunc(env, func(ours corev1.EnvVar) bool {
-		return slices.ContainsFunc(p.env, func(theirs corev1.EnvVar) bool { return theirs.Name == ours.Name })
-	})
-	env = append(env, p.env...)
-	if secret := p.spec.Model.Source.SecretRef; secret != nil && p.source.kind != sourceOCI {
-		from := &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: *secret, Key: "token"}}
-		env = withEnv(env, corev1.EnvVar{Name: token, ValueFrom: from})
-	}
-	return env
-}
-
-// withEnv replaces any variable of the same name.
-func withEnv(env []corev1.EnvVar, v corev1.EnvVar) []corev1.EnvVar {
-	return append(slices.DeleteFunc(env, func(old corev1.EnvVar) bool { return old.Name == v.Name }), v)
-}
-
-type access bool
-
-const readOnly, writable access = true, false
-
-// mount adds a volume to the pod and to its first container.
-func mount(pod *corev1.PodSpec, name, dir string, mode access, source corev1.VolumeSource) {
-	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
-	first := &pod.Containers[0]
-	first.VolumeMounts = append(first.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: mode == readOnly})
 }

@@ -70,6 +70,8 @@ func TestEveryFieldReachesAChild(t *testing.T) {
 		{`runtime: {argsOverride: [--served-model-name, a, b, --x]}`, "container: {args: [--served-model-name=z]}", gateway + ".containers[0].args[*]", And(has("--model=a --model=b"), Not(has("=z")))},
 
 		{"resources: {limits: {a.io/gpu: 4}}", "", engine + ".resources", is(`{"limits":{"a.io/gpu":"4"},"requests":{"a.io/gpu":"4"}}`)},
+		{"resources: {limits: {a.io/gpu: 0}}", "", engine + `.env[?(@.name=="NVIDIA_VISIBLE_DEVICES")].value`, is("void")},
+		{"resources: {limits: {a.io/gpu: 1}}", "", engine + ".env[*].name", Not(has("NVIDIA_VISIBLE_DEVICES"))},
 		{"resources: {requests: {cpu: 1, b.io/nic: 2}}", "", engine + ".resources.limits", is(`{"a.io/gpu":"1","b.io/nic":"2"}`)},
 		{"resources: {limits: {a.io/gpu: 2}}", "accelerator: {deviceClassName: c}", engine + ".resources", is(`{"claims":[{"name":"accelerator"}]}`)},
 		{"resources: {limits: {a.io/gpu: 2}}", "accelerator: {deviceClassName: c}", ".DeviceClaim.spec.spec.devices.requests[0].exactly.count", is("2")},

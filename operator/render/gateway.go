@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 func (p *plan) serve() launch.Serve {
@@ -39,7 +40,7 @@ func (p *plan) serve() launch.Serve {
 }
 
 func (p *plan) gatewayMeta() metav1.ObjectMeta {
-	return p.meta(v1alpha1.GatewayName(p.name), ComponentGateway)
+	return p.meta(v1alpha1.GatewayName(p.name), label.Gateway)
 }
 
 func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
@@ -53,7 +54,7 @@ func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
 			Selector: &metav1.LabelSelector{MatchLabels: p.gatewaySelector()},
 			Strategy: launch.Strategy(),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: p.labelsOf(ComponentGateway, p.gatewaySelector())},
+				ObjectMeta: metav1.ObjectMeta{Labels: p.labelsOf(label.Gateway, p.gatewaySelector())},
 				Spec:       pod,
 			},
 		},
@@ -80,11 +81,11 @@ func (p *plan) gatewayBinding() *rbacv1.RoleBinding {
 }
 
 func (p *plan) clientService() *corev1.Service {
-	return service(p.meta(p.name, ComponentGateway), p.gatewaySelector(), launch.ClientServicePort())
+	return service(p.meta(p.name, label.Gateway), p.gatewaySelector(), launch.ClientServicePort())
 }
 
 func (p *plan) scalerService() *corev1.Service {
-	return service(p.meta(v1alpha1.ScalerServiceName(p.name), ComponentGateway), p.gatewaySelector(), launch.ScalerServicePort())
+	return service(p.meta(v1alpha1.ScalerServiceName(p.name), label.Gateway), p.gatewaySelector(), launch.ScalerServicePort())
 }
 
 func service(meta metav1.ObjectMeta, selector map[string]string, port corev1.ServicePort) *corev1.Service {

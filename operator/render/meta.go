@@ -9,26 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-)
-
-// Labels on every child and on every pod.
-const (
-	// LabelManagedBy has the value ManagedBy.
-	LabelManagedBy = "app.kubernetes.io/managed-by"
-	// LabelInstance is the name of the LLMService.
-	LabelInstance = "app.kubernetes.io/instance"
-	// LabelComponent is one of the Component values.
-	LabelComponent = "app.kubernetes.io/component"
-
-	ManagedBy = "assay-operator"
-)
-
-// Values of LabelComponent.
-const (
-	ComponentBackend = "backend"
-	ComponentGateway = "gateway"
-	ComponentPrewarm = "prewarm"
-	ComponentCache   = "cache"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 func (p *plan) meta(name, component string) metav1.ObjectMeta {
@@ -36,14 +17,14 @@ func (p *plan) meta(name, component string) metav1.ObjectMeta {
 }
 
 func (p *plan) labelsOf(component string, extra map[string]string) map[string]string {
-	labels := map[string]string{LabelManagedBy: ManagedBy, LabelInstance: p.name, LabelComponent: component}
+	labels := map[string]string{label.ManagedBy: label.Operator, label.Instance: p.name, label.Component: component}
 	maps.Copy(labels, extra)
 	return labels
 }
 
 // backendSelector leaves out the runtime, which may change while a Deployment's selector may not.
 func (p *plan) backendSelector() map[string]string {
-	return map[string]string{v1alpha1.LabelService: p.name, LabelComponent: ComponentBackend}
+	return map[string]string{v1alpha1.LabelService: p.name, label.Component: label.Backend}
 }
 
 func (p *plan) gatewaySelector() map[string]string {

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/assay-project/assay/internal/launch"
+	"github.com/assay-project/assay/internal/launch/wire"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -44,8 +44,8 @@ func newPlan(svc *v1alpha1.LLMService, rt *v1alpha1.InferenceRuntime, images Ima
 	switch {
 	case p.source.kind == sourceOCI && images.Operator == "":
 		return nil, errors.New("an oci:// model is staged by the operator's image, and none was given")
-	case p.runtime.Container.Port.ContainerPort == launch.DrainPort:
-		return nil, fmt.Errorf("runtime %s: port %d belongs to the drain sidecar; choose another", rt.Name, launch.DrainPort)
+	case p.runtime.Container.Port.ContainerPort == wire.DrainPort:
+		return nil, fmt.Errorf("runtime %s: port %d belongs to the drain sidecar; choose another", rt.Name, wire.DrainPort)
 	}
 	if err := p.expandTemplates(); err != nil {
 		return nil, fmt.Errorf("runtime %s: %w", rt.Name, err)

@@ -7,7 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 const (
@@ -50,10 +52,10 @@ func (p *plan) prewarmJob() *batchv1.Job {
 
 	name := suffixed(v1alpha1.PrewarmName(p.name), string(p.source.kind), p.source.location,
 		p.spec.Model.Source.Revision, strconv.FormatBool(p.cacheIsClaim()))
-	labels := p.labelsOf(ComponentPrewarm, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelPrewarm: p.name})
+	labels := p.labelsOf(label.Prewarm, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelPrewarm: p.name})
 	return &batchv1.Job{
 		TypeMeta:   kind("batch/v1", "Job"),
-		ObjectMeta: p.meta(name, ComponentPrewarm),
+		ObjectMeta: p.meta(name, label.Prewarm),
 		Spec: batchv1.JobSpec{
 			BackoffLimit: new(int32(2)),
 			Template:     corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: pod},
@@ -67,36 +69,27 @@ func (p *plan) downloadContainer() corev1.Container {
 		command = []string{"python3", "-c", hubClients[p.source.kind], p.source.location, p.spec.Model.Source.Revision}
 	}
 	return corev1.Container{
-		Name:    prewarmContainer,
-		Image:   p.runtime.Container.Image,
-		Command: command,
-		// CUDA images ask for all GPUs, and NVIDIA's runtime grants them to a pod that requests none.
-		Env:                      withEnv(p.engineEnv(), corev1.EnvVar{Name: "NVIDIA_VISIBLE_DEVICES", Value: "void"}),
+		Name:                     prewarmContainer,
+		Image:                    p.runtime.Container.Image,
+		Command:                  command,
+		Env:                      withEnv(p.engineEnv(), noGPUs),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 }
 
 // stageContainer unpacks an oci:// model into the cache, and does nothing if it is there.
 func (p *plan) stageContainer() corev1.Container {
-	user := ownUser
-	if p.spec.Cache.Strategy == v1alpha1.CacheHostPath {
-		user = 0 // kubelet makes the folder for root
-	}
 	container := corev1.Container{
 		Name:                     "stage",
 		Image:                    p.images.Operator,
 		Args:                     []string{"stage", p.source.location, p.source.path},
-		Env:                      []corev1.EnvVar{{Name: "NVIDIA_VISIBLE_DEVICES", Value: "void"}},
-		VolumeMounts:             []corev1.VolumeMount{{Name: cacheVolume, MountPath: CacheDir}},
+		Env:                      []corev1.EnvVar{noGPUs},
+		VolumeMounts:             []corev1.VolumeMount{{Name: cacheVolume, MountPath: cacheDir}},
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
-		SecurityContext: &corev1.SecurityContext{
-			RunAsUser:                &user,
-			RunAsNonRoot:             new(user != 0),
-			AllowPrivilegeEscalation: new(false),
-			ReadOnlyRootFilesystem:   new(true),
-			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-			SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-		},
+		SecurityContext:          launch.Restricted(),
+	}
+	if p.spec.Cache.Strategy == v1alpha1.CacheHostPath { // kubelet makes the folder for root
+		container.SecurityContext.RunAsUser, container.SecurityContext.RunAsNonRoot = new(int64(0)), new(false)
 	}
 	if p.spec.Model.Source.SecretRef != nil {
 		container.Env = append(container.Env, corev1.EnvVar{Name: "DOCKER_CONFIG", Value: registryDir})

@@ -9,6 +9,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/quota"
 )
 
@@ -74,7 +75,7 @@ func (p *plan) deviceClaim() *resourcev1.ResourceClaimTemplate {
 	}
 	return &resourcev1.ResourceClaimTemplate{
 		TypeMeta:   kind("resource.k8s.io/v1", "ResourceClaimTemplate"),
-		ObjectMeta: p.meta(suffixed(p.name+"-devices", class, strconv.FormatInt(p.devices, 10)), ComponentBackend),
+		ObjectMeta: p.meta(suffixed(p.name+"-devices", class, strconv.FormatInt(p.devices, 10)), label.Backend),
 		Spec: resourcev1.ResourceClaimTemplateSpec{Spec: resourcev1.ResourceClaimSpec{
 			Devices: resourcev1.DeviceClaim{Requests: []resourcev1.DeviceRequest{{
 				Name: deviceRequest,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 // maxWindowSeconds is the longest stabilization window that an HPA accepts.
@@ -25,7 +26,7 @@ func (p *plan) scaledObject(serve launch.Serve) *kedav1.ScaledObject {
 	stabilization := seconds(scaling.ScaleDownStabilization.Duration)
 	return &kedav1.ScaledObject{
 		TypeMeta:   kind("keda.sh/v1alpha1", "ScaledObject"),
-		ObjectMeta: p.meta(p.name, ComponentBackend),
+		ObjectMeta: p.meta(p.name, label.Backend),
 		Spec: kedav1.ScaledObjectSpec{
 			ScaleTargetRef:  &kedav1.ScaleTarget{APIVersion: "apps/v1", Kind: "Deployment", Name: v1alpha1.BackendName(p.name)},
 			MinReplicaCount: &scaling.Min,

@@ -10,8 +10,8 @@ import (
 
 // Where a backend finds its weights.
 const (
-	CacheDir  = "/cache"
-	ModelsDir = "/models"
+	cacheDir  = "/cache"
+	modelsDir = "/models"
 )
 
 type sourceKind string
@@ -48,10 +48,10 @@ func parseSource(uri string) (source, error) {
 		return source{kind: sourceModelScope, location: rest, path: rest}, nil
 	case scheme == "pvc" && pvcModel.MatchString(rest) && !slices.Contains(strings.Split(rest, "/"), ".."):
 		claim, folder, _ := strings.Cut(rest, "/")
-		return source{kind: sourcePVC, location: claim, path: path.Join(ModelsDir, folder)}, nil
+		return source{kind: sourcePVC, location: claim, path: path.Join(modelsDir, folder)}, nil
 	case scheme == "oci" && ociModel.MatchString(rest):
 		_, digest, _ := strings.Cut(rest, "@sha256:")
-		return source{kind: sourceOCI, location: rest, path: path.Join(CacheDir, "oci", digest)}, nil
+		return source{kind: sourceOCI, location: rest, path: path.Join(cacheDir, "oci", digest)}, nil
 	}
 	return source{}, fmt.Errorf("model.source.uri is %q; write hf://org/name, modelscope://org/name, "+
 		"pvc://claim[/path] or oci://repo@sha256:DIGEST", uri)

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/assay-project/assay/internal/launch"
+	"github.com/assay-project/assay/internal/launch/wire"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
 )
@@ -83,6 +83,13 @@ var _ = Describe("The API server", func() {
 		Entry(nil, "spec: {resources: {limits: {cpu: -1}}}", "zero or more"),
 		Entry(nil, `spec: {endpoint: {resources: {limits: {cpu: "1e1.5"}}}}`, "should match"),
 		Entry(nil, "spec: {replicas: 2}", "unknown field"),
+		// Stored, a number that Go cannot decode would keep the operator from reading any service.
+		Entry(nil, "spec: {endpoint: {maxQueue: 2147483647}}", ""),
+		Entry(nil, "spec: {endpoint: {maxQueue: 2147483648}}", "endpoint.maxQueue"),
+		Entry(nil, "spec: {resources: {accelerators: 99999999999}}", "resources.accelerators"),
+		Entry(nil, "spec: {resources: {memory: 99999999999}}", ""),
+		Entry(nil, "spec: {tolerations: [{key: a, tolerationSeconds: 1e19}]}", "tolerationSeconds"),
+		Entry(nil, "spec: {cache: {size: '"+strings.Repeat("9", 65)+"'}}", "Too long"),
 	)
 
 	DescribeTable("judges a runtime", judge(runtimeYAML), EntryDescription("%s → %q"),
@@ -90,7 +97,7 @@ var _ = Describe("The API server", func() {
 		Entry(nil, `spec: {container: {args: ["{{.Model.Name}}"]}}`, "use only {{.Model.Path}}"),
 		Entry(nil, `spec: {container: {env: [{name: A, value: "{{.Model.Path"}]}}`, "use only {{.Model.Path}}"),
 		Entry(nil, `spec: {prewarm: {command: ["{{.Path}}"]}}`, "use only {{.Model.Path}}"),
-		Entry(nil, fmt.Sprintf("spec: {container: {port: {containerPort: %d}}}", launch.DrainPort), "drain sidecar"),
+		Entry(nil, fmt.Sprintf("spec: {container: {port: {containerPort: %d}}}", wire.DrainPort), "drain sidecar"),
 		Entry(nil, "spec: {accelerator: {resourceName: null, runtimeClassName: a}}", "set resourceName"),
 		Entry(nil, "spec: {accelerator: {resourceName: gpu}}", "domain/name"),
 		Entry(nil, "spec: {accelerator: {hostMounts: [usr/local]}}", "absolute path"),
@@ -98,6 +105,10 @@ var _ = Describe("The API server", func() {
 		Entry(nil, "spec: {metrics: {port: http}}", ""),
 		Entry(nil, "spec: {metrics: {port: other}}", "name of container.port"),
 		Entry(nil, "spec: {health: {liveness: {successThreshold: 2}}}", "allows only 1"),
+		Entry(nil, "spec: {priority: -99999999999}", "spec.priority"),
+		Entry(nil, "spec: {health: {startup: {failureThreshold: 99999999999}}}", "startup.failureThreshold"),
+		Entry(nil, "spec: {health: {readiness: {httpGet: {port: 80008000800}}}}", "httpGet.port"),
+		Entry(nil, "spec: {health: {readiness: {httpGet: {port: http}}}}", ""),
 	)
 
 	cpu := func(counts string) string { return "spec: {identifiers: [{identifier: cpu, " + counts + "}]}" }

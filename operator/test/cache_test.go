@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 var _ = Describe("Prewarming", func() {
@@ -27,7 +27,7 @@ var _ = Describe("Prewarming", func() {
 	warm := func() {
 		GinkgoHelper()
 		Eventually(backend).Should(HaveField("Spec.Template", gated))
-		succeed(onlyPod(render.ComponentPrewarm))
+		succeed(onlyPod(label.Prewarm))
 		Eventually(backend).Should(HaveField("Spec.Template", Not(gated)))
 	}
 	BeforeEach(func() {
@@ -38,10 +38,10 @@ var _ = Describe("Prewarming", func() {
 
 	It("keeps a backend off every node until the weights are there", func() {
 		scale(1)
-		onlyPod(render.ComponentBackend, gated)
+		onlyPod(label.Backend, gated)
 		Eventually(service).Should(beWaiting(v1alpha1.PhasePending, v1alpha1.ReasonPrewarming))
 		warm()
-		onlyPod(render.ComponentBackend, Not(gated))
+		onlyPod(label.Backend, Not(gated))
 	})
 
 	It("is not repeated for a new engine image", func() {
@@ -64,12 +64,12 @@ var _ = Describe("Prewarming", func() {
 		warm()
 		startGateway()
 		scale(1)
-		becomeReady(onlyPod(render.ComponentBackend))
+		becomeReady(onlyPod(label.Backend))
 		Eventually(service).Should(beReady())
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Model.Source.URI = "hf://Qwen/Qwen3-8B" })
 		Eventually(service).Should(haveCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonPrewarming))
 		Expect(backend()).To(HaveField("Spec.Template", loads("Qwen/Qwen3-0.6B")))
-		succeed(onlyPod(render.ComponentPrewarm))
+		succeed(onlyPod(label.Prewarm))
 		Eventually(backend).Should(HaveField("Spec.Template", And(loads("Qwen/Qwen3-8B"), Not(gated))))
 	})
 
@@ -82,12 +82,12 @@ var _ = Describe("Prewarming", func() {
 	})
 
 	It("reports a pod that cannot start", func() {
-		report(onlyPod(render.ComponentPrewarm), corev1.PodPending, corev1.ContainerStatus{State: waiting("ErrImagePull")})
+		report(onlyPod(label.Prewarm), corev1.PodPending, corev1.ContainerStatus{State: waiting("ErrImagePull")})
 		expectFailure(v1alpha1.ReasonImagePullFailed, "prewarm")
 	})
 
 	It("reports its failure with the cause, and runs again once the spec is mended", func() {
-		pod := onlyPod(render.ComponentPrewarm)
+		pod := onlyPod(label.Prewarm)
 		edit(pod.OwnerReferences[0].Name, func(job *batchv1.Job) { job.Spec.BackoffLimit = new(int32(0)) })
 		report(pod, corev1.PodFailed, corev1.ContainerStatus{State: exited(1, "Error", "401: the model is gated")})
 		expectFailure(v1alpha1.ReasonPrewarmFailed, "401: the model is gated")

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 var _ = Describe("A runtime with a device class", func() {
@@ -37,7 +37,7 @@ var _ = Describe("A runtime with a device class", func() {
 			rt.Spec.Accelerator.DeviceClassName, rt.Spec.Accelerator.Tolerations = namespace, tolerateNode()
 		})
 		scale(1)
-		pod := onlyPod(render.ComponentBackend, beScheduled())
+		pod := onlyPod(label.Backend, beScheduled())
 		Expect(allocated()).To(ConsistOf("gpu-0", "gpu-1"))
 		scale(0)
 		remove(pod)
@@ -51,7 +51,7 @@ var _ = Describe("A runtime with a device class", func() {
 			return templates.Items, err
 		}).Should(ConsistOf(HaveField("Spec.Spec.Devices.Requests", ConsistOf(HaveField("Exactly.Count", int64(1))))))
 		scale(1)
-		onlyPod(render.ComponentBackend, beScheduled())
+		onlyPod(label.Backend, beScheduled())
 		Expect(allocated()).To(HaveLen(1))
 	})
 })

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 var _ = Describe("The example", func() {
@@ -23,10 +23,10 @@ var _ = Describe("The example", func() {
 		must(k8s.run("kubectl", "apply", "-n", namespace, "-f", file))
 
 		startGateway()
-		succeed(onlyPod(render.ComponentPrewarm, HaveField("Spec.NodeSelector", HaveKey("nvidia.com/gpu.present"))))
+		succeed(onlyPod(label.Prewarm, HaveField("Spec.NodeSelector", HaveKey("nvidia.com/gpu.present"))))
 		must(k8s.run("kubectl", "wait", "-n", namespace, "llmservice/qwen", "--for=jsonpath={.status.phase}=ScaledToZero", "--timeout="+patience.String()))
 		scale(1)
-		Expect(onlyPod(render.ComponentBackend).Spec.Containers[0].Resources.Limits.Memory().String()).To(Equal("16Gi"))
+		Expect(onlyPod(label.Backend).Spec.Containers[0].Resources.Limits.Memory().String()).To(Equal("16Gi"))
 	})
 
 	It("of every device is admitted, and so are its children", func() {

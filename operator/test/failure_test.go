@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/render"
 )
 
@@ -18,7 +19,7 @@ var _ = Describe("A failure", func() {
 		deploy(nil)
 		startGateway()
 		scale(1)
-		pod := onlyPod(render.ComponentBackend)
+		pod := onlyPod(label.Backend)
 		report(pod, corev1.PodRunning, container)
 		expectFailure(reason, message)
 		container.Ready, container.State = true, running
@@ -103,7 +104,7 @@ var _ = Describe("A failure", func() {
 		}),
 		Entry("a role that carries the operator's labels", func() client.Object {
 			role := &rbacv1.Role{ObjectMeta: named("qwen-gateway")}
-			role.Labels = map[string]string{render.LabelManagedBy: render.ManagedBy, render.LabelInstance: model}
+			role.Labels = map[string]string{label.ManagedBy: label.Operator, label.Instance: model}
 			return role
 		}),
 	)

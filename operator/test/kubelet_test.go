@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 // addNode registers a node for the spec's runtime. Only pods that tolerate its taint land there.
@@ -36,7 +36,7 @@ func tolerateNode() []corev1.Toleration {
 func pods(component string) func() ([]corev1.Pod, error) {
 	return func() ([]corev1.Pod, error) {
 		var list corev1.PodList
-		err := k8s.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{render.LabelComponent: component})
+		err := k8s.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{label.Component: component})
 		return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
 			return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 		}), err
@@ -103,6 +103,6 @@ func remove(pod *corev1.Pod) {
 
 func startGateway() {
 	GinkgoHelper()
-	becomeReady(onlyPod(render.ComponentGateway))
+	becomeReady(onlyPod(label.Gateway))
 	Eventually(object[appsv1.Deployment](v1alpha1.GatewayName(model))).Should(HaveField("Status.ReadyReplicas", int32(1)))
 }

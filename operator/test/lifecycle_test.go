@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 func engineImage(image string) OmegaMatcher {
@@ -32,7 +32,7 @@ var _ = Describe("A service", func() {
 		scale(1)
 		Eventually(service).Should(beWaiting(v1alpha1.PhasePending, v1alpha1.ReasonSchedulingDelayed))
 		addNode("1")
-		pod := onlyPod(render.ComponentBackend, beScheduled())
+		pod := onlyPod(label.Backend, beScheduled())
 		Eventually(service).Should(beWaiting(v1alpha1.PhaseLoading, v1alpha1.ReasonStarting))
 		report(pod, corev1.PodRunning, corev1.ContainerStatus{State: running})
 		Eventually(service).Should(beWaiting(v1alpha1.PhaseLoading, v1alpha1.ReasonModelLoading))
@@ -66,11 +66,11 @@ var _ = Describe("A service", func() {
 		addNode("1")
 		deploy(onNode)
 		scale(1)
-		old := onlyPod(render.ComponentBackend, beScheduled())
+		old := onlyPod(label.Backend, beScheduled())
 		becomeReady(old)
 		edit(namespace, func(rt *v1alpha1.InferenceRuntime) { rt.Spec.Container.Image = "registry.example/engine:2" })
 		remove(old)
-		onlyPod(render.ComponentBackend, beScheduled(), engineImage("registry.example/engine:2"))
+		onlyPod(label.Backend, beScheduled(), engineImage("registry.example/engine:2"))
 	})
 
 	It("lets KEDA begin when the gateway is ready, and leaves a person's pause alone", func() {
@@ -114,7 +114,7 @@ var _ = Describe("A service", func() {
 			d.Labels, d.Spec.Template.Spec.Containers[0].Image = nil, "registry.example/other"
 			d.Spec.Template.Annotations["kubectl.kubernetes.io/restartedAt"] = "now"
 		})
-		Eventually(backend).Should(And(HaveField("Labels", HaveKey(render.LabelManagedBy)), HaveField("Spec.Template", And(
+		Eventually(backend).Should(And(HaveField("Labels", HaveKey(label.ManagedBy)), HaveField("Spec.Template", And(
 			engineImage("registry.example/engine:1"), HaveField("ObjectMeta.Annotations", HaveKey("kubectl.kubernetes.io/restartedAt"))))))
 
 		old := await[corev1.Service](model)
@@ -125,7 +125,7 @@ var _ = Describe("A service", func() {
 	It("has a gateway that meets the restricted Pod Security Standard", func() {
 		edit(namespace, func(ns *corev1.Namespace) { ns.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
 		deploy(nil)
-		onlyPod(render.ComponentGateway)
+		onlyPod(label.Gateway)
 	})
 
 	It("takes its children with it", func() {

@@ -16,7 +16,7 @@ import (
 
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/operator/internal/label"
 )
 
 // newProfile allows 1 to most GPUs, and places workloads on the node of the namespace.
@@ -59,7 +59,7 @@ var _ = Describe("A hardware profile", func() {
 		addNode("2")
 		deploy(func(svc *v1alpha1.LLMService, _ *v1alpha1.InferenceRuntime) { bound(svc, "gpu") })
 		scale(1)
-		limits := onlyPod(render.ComponentBackend, beScheduled()).Spec.Containers[0].Resources.Limits
+		limits := onlyPod(label.Backend, beScheduled()).Spec.Containers[0].Resources.Limits
 		Expect([]string{limits.Cpu().String(), limits.Name("nvidia.com/gpu", "").String()}).To(Equal([]string{"4", "2"}))
 		Expect(k8s.run("kubectl", "get", "hardwareprofiles", "-n", namespace)).To(MatchRegexp(`gpu +nvidia.com/gpu +1 +2 +4 +2 +8 +Node`))
 	})

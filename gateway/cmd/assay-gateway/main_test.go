@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/assay-project/assay/internal/launch"
+	"github.com/assay-project/assay/internal/launch/wire"
 )
 
 func TestRenderedArgumentsConfigureTheGateway(t *testing.T) {
@@ -33,7 +34,7 @@ func TestRenderedArgumentsConfigureTheGateway(t *testing.T) {
 	for what, ok := range map[string]bool{
 		"services":  o.ClientService == "n" && o.BackendService == "n-backend",
 		"models":    strings.Join(o.Models, " ") == "a,b --c",
-		"probing":   o.HealthPath == "/health" && o.DrainPort == launch.DrainPort,
+		"probing":   o.HealthPath == "/health" && o.DrainPort == wire.DrainPort,
 		"admission": o.MaxQueue == 4 && o.Target == 2 && o.RejectCold,
 		"times":     o.HeartbeatInterval == time.Second && o.ActivationTimeout == time.Minute && o.DrainTimeout == time.Hour,
 		"secrets":   o.KeyFile == launch.KeyDir+"/key" && o.ScalerTLSDir == launch.TLSDir,

@@ -6,10 +6,14 @@ import "time"
 
 // Default ports.
 const (
-	HTTPPort   = 8080
+	// HTTPPort serves clients, probes and /metrics.
+	HTTPPort = 8080
+	// ScalerPort serves KEDA's external-scaler protocol.
 	ScalerPort = 9090
-	PeerPort   = 9091
-	DrainPort  = 15990
+	// PeerPort tells other replicas this one's share of the demand.
+	PeerPort = 9091
+	// DrainPort is the sidecar's port in backend pods. The engine cannot use it.
+	DrainPort = 15990
 )
 
 // Paths of the client port.

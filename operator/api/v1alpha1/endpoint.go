@@ -7,7 +7,7 @@ import (
 
 // Endpoint configures the gateway.
 type Endpoint struct {
-	// OpenAICompatible tells readers of the object what the engine speaks. The gateway passes any API through.
+	// OpenAICompatible tells readers of the object what the engine speaks. It changes nothing.
 	// +optional
 	// +kubebuilder:default=true
 	OpenAICompatible *bool `json:"openAICompatible,omitempty"`

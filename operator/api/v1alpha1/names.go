@@ -12,11 +12,8 @@ const (
 // ServingContainer is the name of the engine's container in a backend pod.
 const ServingContainer = "serving"
 
-// Vendors with a meaning of their own. Any other name is accepted too.
-const (
-	VendorNVIDIA = "nvidia"
-	VendorAscend = "ascend"
-)
+// VendorAscend is the one vendor with defaults of its own: see [Accelerator.HostMounts].
+const VendorAscend = "ascend"
 
 // BackendName is the name of a service's backend Deployment.
 func BackendName(service string) string { return service }

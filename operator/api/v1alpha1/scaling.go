@@ -13,9 +13,6 @@ const (
 	ScalerMetricsAPI   ScalerMode = "metrics-api"
 )
 
-// MetricQueueDepth scales on the requests that the gateway has admitted.
-const MetricQueueDepth = "queueDepth"
-
 // Scaling bounds the replicas and times their coming and going.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="scaling.min is above scaling.max (1 by default): lower min or raise max"
@@ -36,7 +33,7 @@ type Scaling struct {
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=1
 	Target int32 `json:"target,omitempty"`
-	// Metric is what Target counts.
+	// Metric is what Target counts: queueDepth, the requests that the gateway has admitted.
 	// +optional
 	// +kubebuilder:default=queueDepth
 	// +kubebuilder:validation:Enum=queueDepth

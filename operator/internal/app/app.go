@@ -25,6 +25,7 @@ import (
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/internal/certs"
 	"github.com/assay-project/assay/operator/internal/controller"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/webhook"
 	"github.com/assay-project/assay/operator/render"
 )
@@ -62,7 +63,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress:        o.HealthAddress,
 		LeaderElection:                o.LeaderElect,
-		LeaderElectionID:              render.ManagedBy,
+		LeaderElectionID:              label.Operator,
 		LeaderElectionNamespace:       o.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 	}

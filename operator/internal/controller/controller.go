@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/render"
 )
 
@@ -47,7 +48,7 @@ type reconciler struct {
 func CacheOptions() cache.Options {
 	all := cache.ByObject{Label: labels.Everything()}
 	return cache.Options{
-		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{render.LabelManagedBy: render.ManagedBy}),
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{label.ManagedBy: label.Operator}),
 		DefaultTransform:     cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.LLMService{}:       all,
@@ -67,9 +68,9 @@ var trimPod toolscache.TransformFunc = func(object any) (any, error) {
 
 // Add registers the controller with a manager whose cache has [CacheOptions].
 func Add(ctx context.Context, mgr manager.Manager, images render.Images) error {
-	r := &reconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(render.ManagedBy), images: images}
+	r := &reconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(label.Operator), images: images}
 	err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, podIndex, func(pod client.Object) []string {
-		return []string{pod.GetLabels()[render.LabelInstance]}
+		return []string{pod.GetLabels()[label.Instance]}
 	})
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func Add(ctx context.Context, mgr manager.Manager, images render.Images) error {
 }
 
 func serviceOf(_ context.Context, child client.Object) []reconcile.Request {
-	name := child.GetLabels()[render.LabelInstance]
+	name := child.GetLabels()[label.Instance]
 	if name == "" {
 		return nil
 	}

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/status"
-	"github.com/assay-project/assay/operator/render"
 )
 
 // annotationRendered is a hash of a child as it was rendered. Comparing fields cannot tell one that has left the spec
@@ -106,7 +106,7 @@ func prune[T any, P object[T]](ctx context.Context, p *pass, items []T, stale fu
 }
 
 func (p *pass) listChildren(ctx context.Context, list client.ObjectList) error {
-	return p.client.List(ctx, list, client.InNamespace(p.svc.Namespace), client.MatchingLabels{render.LabelInstance: p.svc.Name})
+	return p.client.List(ctx, list, client.InNamespace(p.svc.Namespace), client.MatchingLabels{label.Instance: p.svc.Name})
 }
 
 // stamp sets annotationRendered, unless it is set.

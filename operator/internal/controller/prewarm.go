@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/status"
-	"github.com/assay-project/assay/operator/render"
 )
 
 const (
@@ -51,7 +51,7 @@ func (p *pass) syncPrewarm(ctx context.Context, want *batchv1.Job, claim *corev1
 		return err
 	}
 	p.seen.PrewarmPods = slices.DeleteFunc(p.seen.PrewarmPods, func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, job) })
-	if job.Labels[render.LabelManagedBy] != render.ManagedBy { // the cache would never show it again
+	if job.Labels[label.ManagedBy] != label.Operator { // the cache would never show it again
 		job.Labels = labels.Merge(job.Labels, want.Labels)
 		return p.client.Update(ctx, job)
 	}

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/status"
-	"github.com/assay-project/assay/operator/render"
 )
 
 // observe reads what status is derived from. It comes before any write, so that a service whose spec cannot be applied
@@ -29,12 +29,12 @@ func (p *pass) observe(ctx context.Context) error {
 	}
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
 	for _, pod := range pods.Items {
-		switch pod.Labels[render.LabelComponent] {
-		case render.ComponentBackend:
+		switch pod.Labels[label.Component] {
+		case label.Backend:
 			p.seen.BackendPods = append(p.seen.BackendPods, pod)
-		case render.ComponentGateway:
+		case label.Gateway:
 			p.seen.GatewayPods = append(p.seen.GatewayPods, pod)
-		case render.ComponentPrewarm:
+		case label.Prewarm:
 			p.seen.PrewarmPods = append(p.seen.PrewarmPods, pod)
 		}
 	}

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,9 +18,11 @@ func (o Observed) progress() (v1alpha1.Phase, *Cause) {
 	case ready > 0 && gateway:
 		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonAvailable, "Backends ready: %d", ready)
 	case o.Prewarming:
-		return v1alpha1.PhasePending, Because(v1alpha1.ReasonPrewarming, "Fetching the weights%s", firstDelay(o.PrewarmPods))
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonPrewarming, "Fetching the weights%s",
+			cmp.Or(firstDelay(o.PrewarmPods), "; if this lasts, see the events of the prewarm Job, and its pod's log"))
 	case !gateway || o.Backend == nil:
-		return v1alpha1.PhasePending, Because(v1alpha1.ReasonGatewayStarting, "Waiting for a ready gateway%s", firstDelay(o.GatewayPods))
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonGatewayStarting, "Waiting for a ready gateway%s",
+			cmp.Or(firstDelay(o.GatewayPods), "; if this lasts, see its pod's events, which tell of a missing Secret"))
 	case *o.Backend.Spec.Replicas > 0:
 		return starting(active(o.BackendPods))
 	case slices.ContainsFunc(o.BackendPods, remains):

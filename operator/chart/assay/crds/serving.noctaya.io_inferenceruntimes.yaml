@@ -1,4 +1,3 @@
----
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -303,6 +302,7 @@ spec:
                                   - type: string
                                   description: Specifies the output format of the
                                     exposed resources, defaults to "1"
+                                  maxLength: 64
                                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                   x-kubernetes-int-or-string: true
                                 resource:
@@ -406,6 +406,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -421,6 +423,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -473,6 +477,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -492,18 +498,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -520,6 +532,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -544,6 +558,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                   readiness:
@@ -569,6 +585,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -584,6 +602,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -636,6 +656,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -655,18 +677,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -683,6 +711,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -707,6 +737,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                   startup:
@@ -733,6 +765,8 @@ spec:
                           Minimum consecutive failures for the probe to be considered failed after having succeeded.
                           Defaults to 3. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       grpc:
                         description: GRPC specifies a GRPC HealthCheckRequest.
@@ -748,6 +782,8 @@ spec:
                             description: Port number of the gRPC service. Number must
                               be in the range 1 to 65535.
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           service:
                             default: ""
@@ -800,6 +836,8 @@ spec:
                               Name or number of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                           protocol:
                             description: |-
@@ -819,18 +857,24 @@ spec:
                           Number of seconds after the container has started before liveness probes are initiated.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       periodSeconds:
                         description: |-
                           How often (in seconds) to perform the probe.
                           Default to 10 seconds. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       successThreshold:
                         description: |-
                           Minimum consecutive successes for the probe to be considered successful after having failed.
                           Defaults to 1. Must be 1 for liveness and startup. Minimum value is 1.
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                       tcpSocket:
                         description: TCPSocket specifies a connection to a TCP port.
@@ -847,6 +891,8 @@ spec:
                               Number or name of the port to access on the container.
                               Number must be in the range 1 to 65535.
                               Name must be an IANA_SVC_NAME.
+                            maximum: 2147483647
+                            minimum: -2147483648
                             x-kubernetes-int-or-string: true
                         required:
                         - port
@@ -871,6 +917,8 @@ spec:
                           Defaults to 1 second. Minimum value is 1.
                           More info: https://kubernetes.io/docs/concepts/workloads/pods/pod-lifecycle#container-probes
                         format: int32
+                        maximum: 2147483647
+                        minimum: -2147483648
                         type: integer
                     type: object
                 type: object
@@ -914,6 +962,8 @@ spec:
                     - type: string
                     description: Port is a number or the name of the container's port;
                       that port by default.
+                    maximum: 2147483647
+                    minimum: -2147483648
                     x-kubernetes-int-or-string: true
                   queueDepth:
                     description: QueueDepth is the gauge of waiting requests.
@@ -947,6 +997,8 @@ spec:
                 description: Priority decides among the runtimes of one vendor; the
                   highest wins.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               vendor:
                 description: Vendor is nvidia, ascend or any other name.

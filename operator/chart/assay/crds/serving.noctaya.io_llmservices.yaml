@@ -1,4 +1,3 @@
----
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -86,6 +85,7 @@ spec:
                     default: 50Gi
                     description: Size of the claim. Raising it expands the claim where
                       the storage class allows.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -172,17 +172,19 @@ spec:
                     description: MaxQueue is the most requests that one gateway replica
                       admits at a time; more get 429.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   openAICompatible:
                     default: true
                     description: OpenAICompatible tells readers of the object what
-                      the engine speaks. The gateway passes any API through.
+                      the engine speaks. It changes nothing.
                     type: boolean
                   replicas:
                     default: 1
                     description: Replicas is the number of gateway pods.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   resources:
@@ -224,6 +226,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
+                          maxLength: 64
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                           x-kubernetes-int-or-string: true
                         description: |-
@@ -235,6 +238,7 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
+                          maxLength: 64
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                           x-kubernetes-int-or-string: true
                         description: |-
@@ -344,6 +348,7 @@ spec:
                     description: Accelerators is the number of whole devices. It is
                       1 unless set here, in limits, or by a hardware profile.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   cpu:
@@ -351,6 +356,7 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is the CPU request.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -362,6 +368,7 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      maxLength: 64
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                       x-kubernetes-int-or-string: true
                     description: Limits are as in a Pod.
@@ -376,6 +383,7 @@ spec:
                     - type: integer
                     - type: string
                     description: Memory is both the memory request and the limit.
+                    maxLength: 64
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -387,6 +395,7 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      maxLength: 64
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                       x-kubernetes-int-or-string: true
                     description: Requests are as in a Pod.
@@ -524,11 +533,13 @@ spec:
                     default: 1
                     description: Max is the most backend replicas.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   metric:
                     default: queueDepth
-                    description: Metric is what Target counts.
+                    description: 'Metric is what Target counts: queueDepth, the requests
+                      that the gateway has admitted.'
                     enum:
                     - queueDepth
                     type: string
@@ -537,6 +548,7 @@ spec:
                     description: Min is the fewest backend replicas. At 0 an idle
                       service holds no accelerator.
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   scaleDownStabilization:
@@ -563,6 +575,7 @@ spec:
                     description: Target is the number of admitted requests that one
                       replica should carry.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                 type: object
@@ -706,6 +719,8 @@ spec:
               replicas:
                 description: Replicas is the number of ready backends.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               resolvedRuntime:
                 description: ResolvedRuntime is the InferenceRuntime in use.

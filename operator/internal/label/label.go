@@ -1,0 +1,24 @@
+// Package label names the labels that are on every child of a service and on every pod, and by which the operator
+// finds them again.
+package label
+
+// Keys.
+const (
+	// ManagedBy has the value Operator.
+	ManagedBy = "app.kubernetes.io/managed-by"
+	// Instance is the name of the LLMService.
+	Instance = "app.kubernetes.io/instance"
+	// Component is Backend, Gateway, Prewarm or Cache.
+	Component = "app.kubernetes.io/component"
+)
+
+// Operator is the value of ManagedBy. It also names the operator's lease and its events.
+const Operator = "assay-operator"
+
+// Values of Component.
+const (
+	Backend = "backend"
+	Gateway = "gateway"
+	Prewarm = "prewarm"
+	Cache   = "cache"
+)
