@@ -16,6 +16,7 @@ import (
 
 // console tells the user what a run does. It is safe for concurrent use.
 type console struct {
+	// redactor learns every secret of the run, and also guards its evidence.
 	redactor *redact.Redactor
 	began    time.Time
 
@@ -23,8 +24,8 @@ type console struct {
 	out io.Writer
 }
 
-func newConsole(out io.Writer, redactor *redact.Redactor) *console {
-	return &console{out: out, redactor: redactor, began: time.Now()}
+func newConsole(out io.Writer) *console {
+	return &console{out: out, redactor: redact.New(), began: time.Now()}
 }
 
 // say prints one line. It may quote the cluster, so no secret and no terminal escape gets through.

@@ -10,7 +10,6 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/assay-project/assay/conformance/internal/doctor"
-	"github.com/assay-project/assay/conformance/internal/redact"
 )
 
 // Doctor prints what would keep a run with these options from working, and how to mend it. It changes
@@ -35,7 +34,7 @@ func diagnose(ctx context.Context, s settings) []doctor.Finding {
 	one := func(subject string, verdict doctor.Verdict, detail string) []doctor.Finding {
 		return []doctor.Finding{{Subject: subject, Verdict: verdict, Detail: detail}}
 	}
-	st, err := survey(ctx, s, func(string) {})
+	st, err := survey(ctx, s, io.Discard)
 	switch {
 	case err != nil:
 		return one("set-up", doctor.Problem, err.Error())
@@ -50,5 +49,5 @@ func diagnose(ctx context.Context, s settings) []doctor.Finding {
 	if err != nil {
 		return one("set-up", doctor.Problem, err.Error())
 	}
-	return append(one("profile", doctor.OK, st.declared.Name), st.examine(ctx, p, redact.New())...)
+	return append(one("profile", doctor.OK, st.declared.Name), st.examine(ctx, p)...)
 }

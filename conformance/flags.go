@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"flag"
-	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -78,36 +76,10 @@ func (o *Options) flagSet() *flag.FlagSet {
 	text(&o.OperatorImage, "operator-image", "`image` of the operator to install where there is none")
 	text(&o.GatewayImage, "gateway-image", "`image` of the gateway for that operator")
 	text(&o.StubImage, "stub-image", "`image` of the stub, for -simulate")
-	text(&o.Candidate, "candidate", "OCI layout `folder` whose operator and gateway the lab runs")
+	text(&o.Candidate, "candidate", "OCI layout `folder` whose operator, gateway and stub the lab runs")
 	text(&o.KEDAImages, "keda-images", "registry `path`, such as ghcr.io/kedacore, from which the lab takes KEDA instead of building it")
 	fs.IntVar(&o.LabDevices, "lab-devices", o.LabDevices, "`number` of simulated devices (default: enough for the profile)")
 	return fs
-}
-
-// command reproduces a run in a POSIX shell. Where the report goes, and who signs it, are the reader's to choose.
-func (o Options) command() string {
-	o.Out, o.Key, o.Workarounds = "", "", nil
-	return "assay run " + strings.Join(o.arguments("--"), " ")
-}
-
-// arguments spells the options that are set as flags, quoted for a POSIX shell.
-func (o Options) arguments(dashes string) (words []string) {
-	unset := new(Options).flagSet()
-	o.flagSet().VisitAll(func(option *flag.Flag) {
-		if value := option.Value.String(); value != unset.Lookup(option.Name).Value.String() {
-			words = append(words, fmt.Sprintf("%s%s=%s", dashes, option.Name, shellQuote(value)))
-		}
-	})
-	return words
-}
-
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // recordedFlag remembers that it was set, which a FlagSet does not once cobra has adopted it.

@@ -31,18 +31,21 @@ func Test(t *testing.T, options Options) *Result {
 	}
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	output, closeOutput := progressOutput()
+	defer closeOutput()
+	st, err := survey(ctx, s, output)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if deadline, limited := t.Deadline(); limited {
-		if err := fitsInto(ctx, s, time.Until(deadline)); err != nil {
+		if err := st.fitsInto(ctx, time.Until(deadline)); err != nil {
 			t.Fatal(err)
 		}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-s.windUpTime()), errors.New("go test's -timeout is near"))
 		defer cancel()
 	}
-	output, closeOutput := progressOutput()
-	defer closeOutput()
-
-	result, err := run(ctx, s, output, func(suite harness.Suite, perform func(harness.Check) reports.Check) {
+	result, err := st.run(ctx, func(suite harness.Suite, perform func(harness.Check) reports.Check) {
 		env.NewWithConfig(envconf.New()).Test(t, feature(suite, perform))
 	})
 	if err != nil {
@@ -74,13 +77,9 @@ func feature(suite harness.Suite, perform func(harness.Check) reports.Check) fea
 }
 
 // fitsInto fails if go test's time-out is too short for the run, and gives the command to use.
-func fitsInto(ctx context.Context, s settings, left time.Duration) error {
-	st, err := survey(ctx, s, func(string) {})
-	if err != nil {
-		return err
-	}
-	needed, why := st.expectedTime()+s.windUpTime(), ""
-	if s.usesLab() {
+func (st *stage) fitsInto(ctx context.Context, left time.Duration) error {
+	needed, why := st.expectedTime()+st.windUpTime(), ""
+	if st.usesLab() {
 		if setUp := st.labConfig().SetUpTime(ctx); setUp > 0 {
 			needed += setUp
 			why = fmt.Sprintf(", of which %s is for installing and building the lab, once", setUp.Round(time.Minute))
@@ -90,18 +89,7 @@ func fitsInto(ctx context.Context, s settings, left time.Duration) error {
 		return nil
 	}
 	return fmt.Errorf("this run needs about %s%s, but go test's time-out leaves %s; run:\n\n\tgo test ./conformance -timeout=%dm %s",
-		needed.Round(time.Second), why, left.Round(time.Second), (int(3*needed.Minutes())/10+1)*10, strings.Join(s.arguments("-"), " "))
-}
-
-// windUpTime is kept free at the end of a test's time, for the last evidence, the clean-up and the report.
-func (s settings) windUpTime() time.Duration {
-	switch {
-	case s.usesLab():
-		return 20 * time.Second
-	case s.needsCluster():
-		return 2 * time.Minute
-	}
-	return time.Second
+		needed.Round(time.Second), why, left.Round(time.Second), (int(3*needed.Minutes())/10+1)*10, strings.Join(st.arguments("-"), " "))
 }
 
 // progressOutput is the terminal if there is one: without -v, go test holds back a test's output.

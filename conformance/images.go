@@ -9,11 +9,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"github.com/assay-project/assay/conformance/internal/build"
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/redact"
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
@@ -78,27 +76,10 @@ func mirrored(mirror, image string) string {
 }
 
 // registries looks images up as the cluster would, also in a registry that only the cluster knows as localhost.
-func (st *stage) registries(ctx context.Context, redactor *redact.Redactor) *imagefacts.Recorder {
-	options := imagefacts.Options{Redactor: redactor}
+func (st *stage) registries(ctx context.Context) *imagefacts.Recorder {
+	options := imagefacts.Options{Redactor: st.redactor}
 	if local := st.cluster.LocalRegistry(ctx); local.Host != "" && local.HostFromContainerRuntime != "" {
 		options.Hosts = map[string]string{local.HostFromContainerRuntime: local.Host}
 	}
 	return imagefacts.New(options)
-}
-
-// runningStub returns the image of the simulated plugin that the cluster has, or "" if it has none.
-func (st *stage) runningStub(ctx context.Context) (string, error) {
-	plugin := st.declared.Simulated("").PluginPods[0]
-	pods, err := st.cluster.PodsMatching(ctx, "", plugin.Selector)
-	for _, pod := range kube.ReadyOnly(pods) {
-		if container := kube.Container(&pod.Spec, plugin.Container); container != nil {
-			return container.Image, nil
-		}
-	}
-	return "", err
-}
-
-// mainManifests are those of the run's main service.
-func mainManifests(profile *devices.Profile) harness.Manifests {
-	return harness.ManifestsOf(profile, "assay", harness.MainService)
 }

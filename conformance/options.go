@@ -57,7 +57,7 @@ type Options struct {
 	ImageMirror string
 	// OperatorImage, GatewayImage and StubImage are for a named cluster that lacks them.
 	OperatorImage, GatewayImage, StubImage string
-	// Candidate is an OCI image layout whose operator and gateway the embedded lab runs.
+	// Candidate is an OCI image layout whose operator, gateway and stub the embedded lab runs.
 	Candidate string
 	// KEDAImages is a registry path, such as ghcr.io/kedacore, from which the lab takes KEDA instead of building it.
 	KEDAImages string

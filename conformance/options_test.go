@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"context"
 	"flag"
 	"io"
 	"os"
@@ -128,8 +127,12 @@ func TestATimeOutThatCannotHoldTheRunGivesTheCommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantError(t, fitsInto(context.Background(), s, 10*time.Minute), "building the lab, once", "go test ./conformance -timeout=", "-device=ascend -level=scale-to-zero")
-	if err := fitsInto(context.Background(), s, time.Hour); err != nil {
+	st, err := survey(t.Context(), s, io.Discard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, st.fitsInto(t.Context(), 10*time.Minute), "building the lab, once", "go test ./conformance -timeout=", "-device=ascend -level=scale-to-zero")
+	if err := st.fitsInto(t.Context(), time.Hour); err != nil {
 		t.Error(err)
 	}
 }

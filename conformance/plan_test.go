@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 	options := Options{Level: "scale-to-zero", Device: "nvidia-h100", Kubeconfig: write(t, "kubeconfig", string(cluster.Kubeconfig)), ImageMirror: "127.0.0.1:1"}
 	planned := func(options Options) (plan, error) {
 		s, _ := options.understand()
-		st, err := survey(t.Context(), s, func(string) {})
+		st, err := survey(t.Context(), s, io.Discard)
 		if err != nil {
 			return plan{}, err
 		}

@@ -98,7 +98,11 @@ func TestWhatDoesNotRunOrCannotLookLowersTheClaim(t *testing.T) {
 		for _, replacement := range lastCheck {
 			report, _ := signed(t, Options{Device: "ascend"}, func(options Options) (*Result, error) {
 				s, _ := options.understand()
-				return run(t.Context(), s, io.Discard, func(suite harness.Suite, perform func(harness.Check) reports.Check) {
+				st, err := survey(t.Context(), s, io.Discard)
+				if err != nil {
+					return nil, err
+				}
+				return st.run(t.Context(), func(suite harness.Suite, perform func(harness.Check) reports.Check) {
 					for _, check := range suite.Checks {
 						if check.ID == reports.CheckRenderingProbes {
 							check.Run = replacement

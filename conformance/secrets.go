@@ -51,7 +51,7 @@ var secretName = regexp.MustCompile(`(?i)[_-](token|key|secret|password)$`)
 
 // literalSecrets are the secrets that a profile spells out, in a variable such as HF_TOKEN or an argument such as --api-key.
 func literalSecrets(profile *devices.Profile) (values []string) {
-	m := mainManifests(profile)
+	m := harness.MainManifests(profile)
 	for _, variable := range m.Env() {
 		if secretName.MatchString(variable.Name) {
 			values = append(values, variable.Value)

@@ -3,30 +3,25 @@ package conformance
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/doctor"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/helm"
-	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/observe"
 	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/conformance/internal/simulate"
 	"github.com/assay-project/assay/conformance/internal/tenancy"
-	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 )
 
 // setUp gives the run all that its checks need. finish undoes it, however far it got.
-func (st *stage) setUp(ctx context.Context, r *harness.Run, dir string, redactor *redact.Redactor) (*observe.Observer, error) {
+func (st *stage) setUp(ctx context.Context, r *harness.Run, dir string) (*observe.Observer, error) {
 	if st.Endpoint != "" {
 		r.Endpoint = &probe.Client{BaseURL: st.Endpoint, APIKey: os.Getenv(endpointKeyVariable)}
-		redactor.Add(r.Endpoint.APIKey)
+		st.redactor.Add(r.Endpoint.APIKey)
 	}
 	if !st.needsCluster() {
 		return nil, nil
@@ -37,13 +32,13 @@ func (st *stage) setUp(ctx context.Context, r *harness.Run, dir string, redactor
 		}
 	}
 	r.Cluster = st.cluster
-	redactor.Add(st.cluster.Config.BearerToken, st.cluster.Config.Password)
+	st.redactor.Add(st.cluster.Config.BearerToken, st.cluster.Config.Password)
 	p, err := st.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.Profile = p.profile
-	findings := st.examine(ctx, p, redactor)
+	findings := st.examine(ctx, p)
 	r.KeepJSON(findings, "doctor.json")
 	for _, f := range findings {
 		if f.Verdict != doctor.OK {
@@ -61,34 +56,7 @@ func (st *stage) setUp(ctx context.Context, r *harness.Run, dir string, redactor
 		return nil, err
 	}
 	r.Operator.Deployed = st.needsOperator()
-	return observe.Start(ctx, r, st.registries(ctx, redactor), redactor)
-}
-
-func (st *stage) labConfig() lab.Config {
-	return lab.Config{
-		Profile: st.declared, Devices: cmp.Or(st.LabDevices, st.fault.Devices), PluginFault: st.fault.Plugin,
-		Candidate: st.Candidate, KEDAImages: st.kedaImages(), Progress: st.say,
-	}
-}
-
-func (st *stage) startLab(ctx context.Context, r *harness.Run, keptIn string) (err error) {
-	config := st.labConfig()
-	if st.Keep {
-		st.lab, err = lab.Up(ctx, config, keptIn)
-		defer st.say("the lab will be kept; end it with: assay lab down --dir " + shellQuote(keptIn))
-	} else {
-		st.lab, err = lab.Start(ctx, config)
-	}
-	if err != nil {
-		return err
-	}
-	r.Time("lab start", st.lab.Startup)
-	st.installed.HPASyncPeriod = lab.HPASyncPeriod
-	if st.cluster, err = kube.Connect(st.lab.Kubeconfig); err != nil {
-		return err
-	}
-	st.noteHelm(ctx)
-	return st.listNodes(ctx)
+	return observe.Start(ctx, r, st.registries(ctx), st.redactor)
 }
 
 func (st *stage) noteHelm(ctx context.Context) {
@@ -119,34 +87,4 @@ func (st *stage) furnish(ctx context.Context, r *harness.Run, p plan) error {
 	return tenancy.InstallOperator(ctx, st.cluster, helm.Values{
 		Replicas: 1, Operator: helm.Component{Image: st.imageOf(build.Operator)}, Gateway: helm.Component{Image: st.imageOf(build.Gateway)},
 	}, limit, st.say)
-}
-
-// finish completes the report from what was observed, and leaves the cluster as the run found it.
-func (st *stage) finish(ctx context.Context, r *harness.Run, observer *observe.Observer) error {
-	var errs []error
-	collecting, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	if observer != nil {
-		st.say("collecting the last evidence")
-		errs = append(errs, observer.Finish(collecting))
-	}
-	r.Report.Baseline = observe.Baseline(collecting, r, observer, st.installed)
-	if st.leave != nil {
-		st.leave()
-	}
-	switch {
-	case st.Keep && r.Namespace != nil && st.lab == nil:
-		st.say("keeping the namespace " + r.Namespace.Name + "; `assay clean` removes it")
-	case st.Keep:
-	case st.lab != nil:
-		st.lab.Stop()
-	case r.Namespace != nil:
-		st.say("removing the namespace " + r.Namespace.Name)
-		cleaning, cancel := context.WithTimeout(ctx, 10*time.Minute)
-		defer cancel()
-		if err := cmp.Or(tenancy.Remove(cleaning, st.cluster, r.Namespace), tenancy.RemoveShared(cleaning, st.cluster, st.say)); err != nil {
-			errs = append(errs, fmt.Errorf("clean up: %w; run `assay clean`", err))
-		}
-	}
-	return errors.Join(append(errs, r.Lost())...)
 }

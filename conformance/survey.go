@@ -5,15 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/observe"
-	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
@@ -22,7 +24,7 @@ import (
 // stage is where a run takes place: nowhere, at an endpoint, in the embedded lab, or on a named cluster.
 type stage struct {
 	settings
-	say func(string)
+	*console
 	// declared is the profile with the user's options applied.
 	declared  *devices.Profile
 	simulated bool
@@ -37,8 +39,8 @@ type stage struct {
 }
 
 // survey chooses the profile, and refuses what cannot work. It starts and changes nothing.
-func survey(ctx context.Context, s settings, say func(string)) (*stage, error) {
-	st := &stage{settings: s, say: say, simulated: s.usesLab() || s.needsCluster() && s.Simulate}
+func survey(ctx context.Context, s settings, output io.Writer) (*stage, error) {
+	st := &stage{settings: s, console: newConsole(output), simulated: s.usesLab() || s.needsCluster() && s.Simulate}
 	if s.Device == "" {
 		var names []string
 		for _, profile := range devices.All() {
@@ -108,7 +110,7 @@ func (st *stage) applyOptions() {
 }
 
 func (st *stage) refuseWhatCannotWork() error {
-	m := mainManifests(st.declared)
+	m := harness.MainManifests(st.declared)
 	scaling, uri := m.Scaling(), m.Service.Spec.Model.Source.URI
 	queue := cmp.Or(m.Service.Spec.Endpoint.MaxQueue, 100)
 	switch {
@@ -127,47 +129,4 @@ func (st *stage) refuseWhatCannotWork() error {
 			scaling.Max, scaling.Max*scaling.Target, queue)
 	}
 	return nil
-}
-
-// announce says first of all what kind of run this is.
-func (st *stage) announce() {
-	const noEvidence = "SIMULATED: this run is no hardware evidence. "
-	switch {
-	case st.usesLab():
-		st.say(noEvidence + "It uses the embedded lab with simulated devices; for real hardware, name a cluster with -kubeconfig or -context.")
-	case st.simulated:
-		st.say(noEvidence + "It uses the stub and simulated devices on " + st.cluster.Config.Host + ".")
-	case st.cluster != nil:
-		st.say("This run uses the cluster at " + st.cluster.Config.Host + ".")
-	case st.Endpoint != "":
-		st.say("This run uses the server at " + st.Endpoint + ", and no cluster.")
-	default:
-		st.say("Rendering needs no cluster, and is no hardware evidence.")
-	}
-	line := fmt.Sprintf("device %s, level %s", st.declared.Name, st.level)
-	if st.needsCluster() {
-		line += fmt.Sprintf("; expect about %s", strings.TrimSuffix(max(time.Minute, st.expectedTime().Round(time.Minute)).String(), "0s"))
-	}
-	st.say(line)
-}
-
-// expectedTime is what the checks usually take. On hardware, each wait is put at a third of the profile's limit.
-func (st *stage) expectedTime() time.Duration {
-	limits := st.declared.Limits
-	start, stop, fetch := limits.ColdStart.Duration/3, limits.ScaleDown.Duration/3, limits.Prewarm.Duration/3
-	if st.simulated {
-		start, stop, fetch = 6*time.Second, 10*time.Second, 5*time.Second
-	}
-	var total time.Duration
-	add := func(applies bool, d time.Duration) {
-		if applies {
-			total += d
-		}
-	}
-	add(st.usesLab(), 30*time.Second)
-	add(st.needsCluster() && st.level.Includes(reports.LevelRuntime), fetch+start)
-	add(st.level.Includes(reports.LevelIntegrated), start)
-	add(st.level.Includes(reports.LevelScaleToZero), 4*start+3*stop+time.Minute)
-	add(st.Extended, 5*start+3*stop+2*time.Minute)
-	return total
 }

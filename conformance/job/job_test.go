@@ -100,7 +100,8 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	examine := func(install bool) []doctor.Finding {
 		return doctor.Examine(ctx, doctor.Needs{
-			Cluster: cluster, Manifests: harness.ManifestsOf(profile, "assay", harness.MainService), Service: true, Devices: true, Install: install,
+			Cluster: cluster, Manifests: harness.MainManifests(profile), Install: install,
+			Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		})
 	}

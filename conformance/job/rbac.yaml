@@ -55,7 +55,7 @@ rules:
     verbs: [list]
   - apiGroups: [keda.sh]
     resources: [scaledobjects]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list]

@@ -61,15 +61,9 @@ var (
 	}
 	// KEDA holds bin/operator, bin/adapter and KEDA's own manifests under config/.
 	KEDA = Package{
-		Name: "keda-" + KEDAVersion,
-		Cost: 12 * time.Minute,
-		source: goModule{
-			path: "github.com/kedacore/keda/v2", version: "v" + KEDAVersion,
-			sum:      "h1:SR60v8uIcelbveS8n/1jcl8tLdBBIbHMxmdOHw8tKqA=",
-			stamp:    "github.com/kedacore/keda/v2/version.Version=" + KEDAVersion,
-			commands: []string{"./cmd/operator", "./cmd/adapter"},
-			folders:  []string{"config"},
-		},
+		Name:   "keda-" + KEDAVersion,
+		Cost:   12 * time.Minute,
+		source: kedaModule,
 	}
 	Helm       = oneProgram("helm-"+helmVersion, "helm", "kubernetes-helm="+helmVersion, helmAsset)
 	Cosign     = oneProgram("cosign-"+cosignVersion, "cosign", "cosign="+cosignVersion, cosignAsset)
@@ -78,6 +72,22 @@ var (
 	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion, actionlintAsset)
 	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
 )
+
+var kedaModule = goModule{
+	path: "github.com/kedacore/keda/v2", version: "v" + KEDAVersion,
+	sum:      "h1:SR60v8uIcelbveS8n/1jcl8tLdBBIbHMxmdOHw8tKqA=",
+	stamp:    "github.com/kedacore/keda/v2/version.Version=" + KEDAVersion,
+	commands: []string{"./cmd/operator", "./cmd/adapter"},
+	folders:  []string{"config"},
+}
+
+// KEDAManifests returns a folder that holds KEDA's config/. It does not build KEDA.
+func KEDAManifests(ctx context.Context) (string, error) {
+	if KEDA.Installed() {
+		return KEDA.Dir()
+	}
+	return kedaModule.download(ctx)
+}
 
 // Lab lists what the lab runs.
 var Lab = []Package{Cluster, Helm, Containerd, KEDA}

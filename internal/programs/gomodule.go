@@ -3,8 +3,10 @@ package programs
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -21,12 +23,9 @@ type goModule struct {
 }
 
 func (m goModule) install(ctx context.Context, dir string) error {
-	src, sum, err := Download(ctx, m.path, m.version)
+	src, err := m.download(ctx)
 	if err != nil {
 		return err
-	}
-	if sum != m.sum {
-		return fmt.Errorf("%s@%s has the checksum %s, expected %s", m.path, m.version, sum, m.sum)
 	}
 	ldflags := "-s -w"
 	if m.stamp != "" {
@@ -44,11 +43,22 @@ func (m goModule) install(ctx context.Context, dir string) error {
 	return nil
 }
 
+func (m goModule) download(ctx context.Context) (dir string, err error) {
+	dir, sum, err := Download(ctx, m.path, m.version)
+	if err == nil && sum != m.sum {
+		return "", fmt.Errorf("%s@%s has the checksum %s, expected %s", m.path, m.version, sum, m.sum)
+	}
+	return dir, err
+}
+
 // Download puts a module into Go's module cache and returns its folder and checksum.
 func Download(ctx context.Context, path, version string) (dir, sum string, err error) {
 	cmd := Go(ctx, "mod", "download", "-json", path+"@"+version)
 	cmd.Dir = os.TempDir() // outside any module, whose go.sum would be edited
 	out, err := Output(cmd)
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", "", fmt.Errorf("%s is built from source, and there is no go on PATH; install Go from https://go.dev/dl, or name a cluster instead of the lab", path)
+	}
 	if err != nil {
 		return "", "", err
 	}

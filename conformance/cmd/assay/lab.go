@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/devices"
 )
 

@@ -26,7 +26,7 @@ const (
 	Operator Command = "operator/cmd/assay-operator"
 	Gateway  Command = "gateway/cmd/assay-gateway"
 	Stub     Command = "stub/cmd/assay-stub"
-	LabNode  Command = "conformance/lab/cmd/assay-lab-node"
+	LabNode  Command = "conformance/internal/lab/cmd/assay-lab-node"
 )
 
 // Commands lists them all.

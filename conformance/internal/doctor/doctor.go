@@ -25,6 +25,8 @@ type Needs struct {
 	Install bool
 	// Simulate is true if it will add simulated devices, and Extended if it will run the extended checks.
 	Simulate, Extended bool
+	// CopySecrets is true if the profile names Secrets.
+	CopySecrets bool
 	// Devices is false if the run will bring simulated ones, or needs none.
 	Devices bool
 	// Images are looked up through Registries.

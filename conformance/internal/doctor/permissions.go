@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +23,7 @@ var (
 	}
 	serviceRights = []right{
 		{"create get list delete", "llmservices.serving.noctaya.io"}, {"create delete", "inferenceruntimes.serving.noctaya.io"},
-		{"get list", "deployments.apps"}, {"list", "jobs.batch"}, {"get", "services"},
+		{"get list", "deployments.apps"}, {"list", "jobs.batch"}, {"get", "services"}, {"get", "scaledobjects.keda.sh"},
 		{"list", "storageclasses.storage.k8s.io"}, {"get", "customresourcedefinitions.apiextensions.k8s.io"},
 	}
 	extendedRights = []right{
@@ -37,7 +38,7 @@ var (
 )
 
 func permissions(ctx context.Context, needs Needs) (Verdict, string) {
-	rights := append([]right{}, podRights...)
+	rights := slices.Clone(podRights)
 	if needs.Service {
 		rights = append(rights, serviceRights...)
 	}
@@ -49,6 +50,9 @@ func permissions(ctx context.Context, needs Needs) (Verdict, string) {
 	}
 	if needs.Simulate {
 		rights = append(rights, simulateRights...)
+	}
+	if needs.CopySecrets {
+		rights = append(rights, right{"get", "secrets"})
 	}
 	denied := make([]string, len(rights))
 	var asking errgroup.Group

@@ -70,7 +70,7 @@ func Capacity(ctx context.Context, cluster *kube.Cluster, m Manifests) ([]NodeCa
 
 // KeepCapacity is Capacity, saved as the evidence of one moment, such as "before" or "peak".
 func (r *Run) KeepCapacity(ctx context.Context, moment string) ([]NodeCapacity, error) {
-	nodes, err := Capacity(ctx, r.Cluster, ManifestsOf(r.Profile, r.Namespace.Name, MainService))
+	nodes, err := Capacity(ctx, r.Cluster, MainManifests(r.Profile))
 	if err != nil {
 		return nil, Unobserved(err)
 	}

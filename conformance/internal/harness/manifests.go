@@ -37,6 +37,11 @@ func ManifestsOf(profile *devices.Profile, namespace, name string) Manifests {
 	return m
 }
 
+// MainManifests are those of a run's main service, for a reader to whom its namespace does not matter.
+func MainManifests(profile *devices.Profile) Manifests {
+	return ManifestsOf(profile, "assay", MainService)
+}
+
 // Sent returns the manifests as they leave the suite: with any injected fault.
 func (r *Run) Sent(m Manifests) Manifests {
 	sent := Manifests{m.Runtime.DeepCopy(), m.Service.DeepCopy()}

@@ -83,3 +83,35 @@ func (s *Service) StartStream(ctx context.Context) (Stream, error) {
 	})
 	return stream, err
 }
+
+// Load keeps a number of long streams in flight for at most limit. stop lets them finish, and
+// returns how many there were and what was wrong with the first that was unsound.
+func (m Model) Load(ctx context.Context, streams int, limit time.Duration) (stop func() (completed int, err error)) {
+	sending, stopSending := context.WithTimeout(ctx, limit)
+	var (
+		workers   sync.WaitGroup
+		mu        sync.Mutex // guards completed and first
+		completed int
+		first     error
+	)
+	for range streams {
+		workers.Go(func() {
+			for sending.Err() == nil {
+				err := m.LongStream(ctx, nil).NotDegenerate()
+				mu.Lock()
+				if err == nil {
+					completed++
+				} else if first == nil {
+					first = fmt.Errorf("a stream under load, %s: %w", m.Via, err)
+					stopSending()
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	return func() (int, error) {
+		stopSending()
+		workers.Wait()
+		return completed, first
+	}
+}

@@ -69,12 +69,8 @@ func (r *Recorder) authenticator(ctx context.Context, repository name.Repository
 	if login, ok := r.pullSecretFor(repository); ok {
 		auth = authn.FromConfig(login)
 	} else {
-		keychain := r.options.Keychain
-		if keychain == nil {
-			keychain = authn.DefaultKeychain
-		}
 		var err error
-		if auth, err = authn.Resolve(ctx, keychain, repository); err != nil {
+		if auth, err = authn.Resolve(ctx, authn.DefaultKeychain, repository); err != nil {
 			return nil, err
 		}
 	}

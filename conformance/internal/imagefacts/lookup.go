@@ -22,9 +22,6 @@ type lookup struct {
 }
 
 func (r *Recorder) lookUp(ctx context.Context, reference string) lookup {
-	if r.options.Mirror != nil {
-		reference = r.options.Mirror(reference)
-	}
 	parsed, err := name.ParseReference(reference)
 	if err != nil {
 		return lookup{err: err}
@@ -35,7 +32,7 @@ func (r *Recorder) lookUp(ctx context.Context, reference string) lookup {
 	if err != nil {
 		return lookup{err: err}
 	}
-	transport := rehost{r.options.Hosts, cmp.Or(r.options.Transport, remote.DefaultTransport)}
+	transport := rehost{r.options.Hosts, remote.DefaultTransport}
 	found, err := remote.Get(parsed, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))
 	if err != nil {
 		return lookup{err: err}

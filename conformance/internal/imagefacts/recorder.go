@@ -6,7 +6,6 @@ package imagefacts
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -18,16 +17,10 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// Options say how to reach registries. The zero value uses the user's Docker keychain.
+// Options say how to reach registries. Logins come from pull secrets, then from the user's Docker keychain.
 type Options struct {
-	// Keychain is asked after the pull secrets. The default is the user's Docker configuration.
-	Keychain authn.Keychain
-	// Transport defaults to that of go-containerregistry.
-	Transport http.RoundTripper
 	// Hosts maps a registry's host, as the cluster names it, to the address at which this process reaches it.
 	Hosts map[string]string
-	// Mirror rewrites a reference before it is looked up. Leave it nil if the pods already name the mirror.
-	Mirror func(reference string) string
 	// Timeout bounds one look-up. The default is ten seconds.
 	Timeout time.Duration
 	// Redactor, if set, learns every credential that is used.

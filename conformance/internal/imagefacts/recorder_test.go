@@ -150,8 +150,6 @@ func TestWaysToReachARegistry(t *testing.T) {
 	check(loggedIn(Options{}, "http://"+host+"/team"), host, true)
 	check(loggedIn(Options{}, host+"/te"), host, false)
 	check(loggedIn(Options{Hosts: map[string]string{"localhost:5000": host}}, "localhost:5000"), "localhost:5000", true)
-	mirror := func(reference string) string { return strings.Replace(reference, "localhost:1", host, 1) }
-	check(loggedIn(Options{Mirror: mirror}, host), "localhost:1", true)
 
 	silent := httptest.NewUnstartedServer(nil)
 	defer silent.Close()

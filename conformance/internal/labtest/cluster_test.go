@@ -11,9 +11,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/evidence"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/conformance/internal/tenancy"
-	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
@@ -24,6 +24,8 @@ type cluster struct {
 	images     lab.Images
 	profile    *devices.Profile
 	kubeconfig string
+	// registry is the lab's, as this process reaches it.
+	registry string
 }
 
 func startCluster(t testing.TB, device string, config lab.Config) cluster {
@@ -35,7 +37,7 @@ func startCluster(t testing.TB, device string, config lab.Config) cluster {
 	must(t, err)
 	t.Cleanup(running.Stop)
 	t.Logf("the lab was ready after %s", running.Startup)
-	c := cluster{images: running.Images, profile: config.Profile, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	c := cluster{images: running.Images, profile: config.Profile, registry: running.Registry, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	must(t, os.WriteFile(c.kubeconfig, running.Kubeconfig, 0o600))
 	c.Cluster, err = kube.Connect(running.Kubeconfig)
 	must(t, err)

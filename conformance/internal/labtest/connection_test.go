@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/reports"
 )
 

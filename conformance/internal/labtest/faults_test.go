@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/assay-project/assay/conformance/internal/faults"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/simulate"
-	"github.com/assay-project/assay/conformance/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/simulation"

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/internal/programs"
 )
 

@@ -21,7 +21,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/reports"
 )
 

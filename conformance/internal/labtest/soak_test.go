@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/lab"
+	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 

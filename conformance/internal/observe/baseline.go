@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/devices/inventory"
 	"github.com/assay-project/assay/reports"
 )
@@ -29,9 +28,6 @@ type baseline struct {
 	tool  inventory.Inventory
 	stack map[string]component
 }
-
-// reading is a value and where it was looked for.
-type reading struct{ value, source string }
 
 // Baseline describes the stack that a run used. observer is nil if there was no cluster.
 // extra holds what only the caller knows, such as the Helm that installed the operator.
@@ -65,44 +61,6 @@ type Installation struct {
 	Helm string
 	// HPASyncPeriod is set for the embedded lab.
 	HPASyncPeriod string
-}
-
-func (b *baseline) add(group, name string, readings ...reading) {
-	var tried []string
-	for _, r := range readings {
-		if r.value != "" {
-			b.items = append(b.items, reports.Known(group, name, r.value, r.source))
-			return
-		}
-		tried = append(tried, r.source)
-	}
-	b.items = append(b.items, reports.Unknown(group, name, "not given by "+strings.Join(tried, ", nor by ")))
-}
-
-func (b *baseline) fromTool(value string) reading {
-	return reading{value, cmp.Or(b.run.Seen.InventorySource, "the vendor's tool, which did not run")}
-}
-
-func (b *baseline) fromNode(value string) reading {
-	if b.node.Name == "" {
-		return reading{source: "a node, as the engine ran on none"}
-	}
-	return reading{value, "the node " + b.node.Name}
-}
-
-func (b *baseline) fromLabel(key string) reading {
-	if key == "" {
-		return reading{source: "a node label, as the profile names none"}
-	}
-	return reading{b.node.Labels[key], "the node label " + key}
-}
-
-func (b *baseline) fromImageTag(role string) reading {
-	found, ok := b.stack[role]
-	if !ok {
-		return reading{source: "a pod of the " + role + ", as none was seen"}
-	}
-	return reading{kube.ImageTag(found.container.Image), "the image tag of the " + role + " in " + found.pod.Namespace}
 }
 
 func (b *baseline) accelerator() {
@@ -173,7 +131,7 @@ func (b *baseline) cluster(installed Installation) {
 }
 
 func (b *baseline) service() {
-	m := mainManifests(b.run)
+	m := b.run.Sent(harness.MainManifests(b.run.Profile))
 	spec, scaling := m.Service.Spec, m.Scaling()
 	manifest := func(value string) reading { return reading{value, "the manifests"} }
 	engine := reading{source: "an engine, as none answered"}

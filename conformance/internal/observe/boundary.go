@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
@@ -21,7 +20,7 @@ var optional = []reports.Integration{
 
 // Boundary records what the run used, and of what it says nothing.
 func Boundary(run *harness.Run) {
-	report, m := run.Report, mainManifests(run)
+	report, m := run.Report, run.Sent(harness.MainManifests(run.Profile))
 	integrations := slices.Clone(optional)
 	use := func(kind, name string, shownBy reports.CheckID) {
 		if name == "" || report.Check(shownBy).Status != reports.StatusPassed {
@@ -32,7 +31,9 @@ func Boundary(run *harness.Run) {
 			reports.Integration{Kind: kind, Name: name, Used: true})
 	}
 	use("scaler", run.Seen.Trigger, reports.CheckScaleCold)
-	report.Run.ScalerMode = cmp.Or(run.Seen.Trigger, report.Run.ScalerMode)
+	if report.Check(reports.CheckIntegratedInference).Status == reports.StatusPassed {
+		report.Run.ScalerMode = run.Seen.Trigger // what was asked for is no evidence of what scaled the backend
+	}
 	if strategy := m.CacheStrategy(); strategy != v1alpha1.CacheNone {
 		use("cache", string(strategy), reports.CheckIntegratedInference)
 	}

@@ -110,16 +110,6 @@ func Follow(ctx context.Context, client kubernetes.Interface, folder *evidence.F
 	return f, nil
 }
 
-// Dir returns the path by which a check cites all of the target's logs.
-func (f *Follower) Dir() string { return f.folder.Path(evidence.Name("logs", f.target.Role)) }
-
-// Paths returns the log files started so far, sorted.
-func (f *Follower) Paths() []string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.Sorted(slices.Values(f.paths))
-}
-
 // Stop reads what each container has logged until now and closes its file. Call it before the pods are removed.
 // The error is about files that could not be written; a log that could not be read says so in its own file.
 func (f *Follower) Stop() error {

@@ -200,8 +200,8 @@ func TestALogSurvivesDroppedStreamsAndRestarts(t *testing.T) {
 	if err := follower.Stop(); err != nil {
 		t.Fatal(err)
 	}
-	if read("engine") != lines(2, 40) || read("init") != lines(0, 2) || len(follower.Paths()) != 2 {
-		t.Errorf("got %q:\n%s\n%s", follower.Paths(), read("init"), read("engine"))
+	if read("engine") != lines(2, 40) || read("init") != lines(0, 2) || len(follower.paths) != 2 {
+		t.Errorf("got %q:\n%s\n%s", follower.paths, read("init"), read("engine"))
 	}
 }
 
@@ -215,8 +215,8 @@ func TestALogCutShortByDeletionSaysSo(t *testing.T) {
 
 func TestStopAtOnceStillGetsTheSelectedLines(t *testing.T) {
 	_, follower, read := follow(t, map[string]string{"engine": lines(0, 8)}, Target{Containers: []string{"engine"}, Since: epoch.Add(1200 * time.Millisecond)})
-	if err := follower.Stop(); err != nil || read("engine") != lines(4, 8) || len(follower.Paths()) != 1 {
-		t.Errorf("got %v and %q:\n%s", err, follower.Paths(), read("engine"))
+	if err := follower.Stop(); err != nil || read("engine") != lines(4, 8) || len(follower.paths) != 1 {
+		t.Errorf("got %v and %q:\n%s", err, follower.paths, read("engine"))
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/devices"
 )
@@ -95,9 +96,6 @@ func (p Plugin) awaitDevices(ctx context.Context, cluster *kube.Cluster, node st
 
 // EnoughDevices is how many a node needs for the profile's most replicas, and at least two.
 func EnoughDevices(profile *devices.Profile) int {
-	spec, each := profile.Service.Spec, int32(1)
-	if spec.Resources.Accelerators != nil {
-		each = *spec.Resources.Accelerators
-	}
-	return int(max(2, spec.Scaling.Max*each))
+	m := harness.MainManifests(profile)
+	return max(2, int(m.Scaling().Max)*m.Accelerators())
 }

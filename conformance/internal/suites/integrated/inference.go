@@ -28,6 +28,7 @@ func inference(ctx context.Context, run *harness.Run) (string, error) {
 		return "", err
 	}
 	service.Replica(&ready[0]).Identify(ctx)
+	run.Seen.Trigger = service.Trigger(ctx)
 	service.KeepState(ctx)
 	return fmt.Sprintf("the gateway gave %.60q, as JSON and as a complete stream", record.Content), nil
 }

@@ -33,14 +33,20 @@ func probes(b backend, f *findings) string {
 			allowed = []string{written}
 		}
 		f.require(slices.Contains(allowed, b.action(probe.got)), "the %s probe is %q, expected %q", probe.name, b.action(probe.got), allowed[0])
-		if probe.want != nil && probe.want.PeriodSeconds != 0 {
-			f.require(probe.got.PeriodSeconds == probe.want.PeriodSeconds,
-				"the %s probe runs every %d s, expected %d s", probe.name, probe.got.PeriodSeconds, probe.want.PeriodSeconds)
+		if got, want := probe.got, probe.want; want != nil {
+			f.require(want.PeriodSeconds == 0 || got.PeriodSeconds == want.PeriodSeconds,
+				"the %s probe runs every %d s, expected %d s", probe.name, got.PeriodSeconds, want.PeriodSeconds)
+			f.require(got.InitialDelaySeconds >= want.InitialDelaySeconds && got.TimeoutSeconds >= want.TimeoutSeconds && got.FailureThreshold >= want.FailureThreshold,
+				"the %s probe is less patient than asked: it has %s, expected at least %s", probe.name, patience(got), patience(want))
 		}
 	}
 	f.require(b.engine.LivenessProbe == nil || b.engine.StartupProbe != nil || health.Liveness != nil,
 		"a liveness probe without a startup probe would kill a model that is still loading")
 	return "readiness is " + readiness + ", and the other probes are as asked"
+}
+
+func patience(probe *corev1.Probe) string {
+	return fmt.Sprintf("a delay of %d s, a timeout of %d s and %d failures", probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.FailureThreshold)
 }
 
 // action says what a probe does, with ports as numbers, or "" if it has no action.

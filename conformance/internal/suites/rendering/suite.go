@@ -89,7 +89,7 @@ func ofEachBackend(judge requirement) func(context.Context, *harness.Run) (strin
 }
 
 func rendered(_ context.Context, run *harness.Run) (harness.Manifests, *appsv1.Deployment, error) {
-	want := harness.ManifestsOf(run.Declared, "assay", harness.MainService)
+	want := harness.MainManifests(run.Declared)
 	sent := run.Sent(want)
 	children, err := render.Render(sent.Service, sent.Runtime, render.Images{Gateway: "assay-gateway", Operator: "assay-operator"})
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"k8s.io/apimachinery/pkg/api/equality"
+
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -20,7 +22,7 @@ func workload(b backend, f *findings) string {
 	f.require(len(b.engine.Command) == 0, "the command %q replaces the image's entrypoint", b.engine.Command)
 	for _, want := range b.want.Env() {
 		got, set := b.variable(want.Name)
-		f.require(set && got.Value == want.Value && (got.ValueFrom == nil) == (want.ValueFrom == nil),
+		f.require(set && got.Value == want.Value && (got.ValueFrom == nil) == (want.ValueFrom == nil) && equality.Semantic.DeepDerivative(want.ValueFrom, got.ValueFrom),
 			"the variable %s is not as the runtime sets it", want.Name)
 	}
 	f.require(slices.ContainsFunc(b.engine.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == b.want.Port().IntVal }),

@@ -25,7 +25,6 @@ func cold(ctx context.Context, run *harness.Run, service *harness.Service) (stri
 		return "", err
 	}
 	start.record(run, record.FirstToken)
-	run.Seen.Trigger = service.Trigger(ctx)
 	run.SawReplicas(len(ready))
 	return fmt.Sprintf("a cold request started the pod %s, and got its first token after %s; the stream was complete: %.60q",
 		ready[0].Name, record.FirstToken.Sub(start.sent).Round(10*time.Millisecond), record.Content), nil

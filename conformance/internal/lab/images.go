@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/assay-project/assay/conformance/internal/build"
-	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 	"github.com/assay-project/assay/internal/programs"
 )
 
@@ -46,7 +46,7 @@ func pushImages(ctx context.Context, registry, binaries string, config Config) (
 		ready := KEDAImages(config.KEDAImages)
 		kedaOperator, kedaAdapter = pulled(ctx, ready[0]), pulled(ctx, ready[1])
 	}
-	stub, sandbox := build.ImageOf(build.Stub, binaries), build.ImageOf(build.Stub, binaries)
+	sandbox := build.ImageOf(build.Stub, binaries)
 	sandbox.Args = []string{"pause"}
 
 	for _, image := range []struct {
@@ -55,7 +55,7 @@ func pushImages(ctx context.Context, registry, binaries string, config Config) (
 		reference *string
 	}{
 		{strings.TrimPrefix(node.SandboxImage, node.Registry+"/"), built(sandbox), new(string)},
-		{"assay/stub:lab", built(stub), &images.Stub},
+		{"assay/stub:lab", ours(build.Stub), &images.Stub},
 		{"assay/operator:lab", ours(build.Operator), &images.Operator},
 		{"assay/gateway:lab", ours(build.Gateway), &images.Gateway},
 		{KEDAImages("kedacore")[0], kedaOperator, &images.KEDAOperator},

@@ -13,7 +13,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 )
 
 // process is the lab's first process, seen from outside.

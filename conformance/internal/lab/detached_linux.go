@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 )
 
 const pidFile = "lab.pid"

@@ -42,7 +42,7 @@ type Config struct {
 	PluginFault simulation.Fault
 	// WithoutOperator leaves the operator for the user to install. Its images are still pushed.
 	WithoutOperator bool
-	// Candidate is the folder of an OCI image layout whose operator and gateway images are run,
+	// Candidate is the folder of an OCI image layout whose operator, gateway and stub are run,
 	// in place of ones built from source.
 	Candidate string
 	// KEDAImages is a registry path that holds KEDA's released images, which spares their long first build.

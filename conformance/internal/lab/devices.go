@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 	"github.com/assay-project/assay/conformance/internal/simulate"
-	"github.com/assay-project/assay/conformance/lab/internal/node"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 )

@@ -2,26 +2,18 @@ package lab
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"encoding/base64"
-	"encoding/pem"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/keyutil"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
@@ -46,7 +38,7 @@ func installKEDA(ctx context.Context, cluster *kube.Cluster, images map[string]s
 	if err != nil {
 		return err
 	}
-	dir, err := kedaDir(ctx)
+	dir, err := programs.KEDAManifests(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,15 +85,6 @@ func registerExternalMetrics(ctx context.Context, cluster *kube.Cluster, dir str
 	return kube.Await(ctx, "KEDA's external metrics API", startLimit, cluster.ExternalMetricsAnswer)
 }
 
-// kedaDir holds KEDA's manifests: the installed package, or with ready-made images just the module.
-func kedaDir(ctx context.Context) (string, error) {
-	if programs.KEDA.Installed() {
-		return programs.KEDA.Dir()
-	}
-	dir, _, err := programs.Download(ctx, "github.com/kedacore/keda/v2", "v"+programs.KEDAVersion)
-	return dir, err
-}
-
 func readKEDAManifests(dir, pattern string) ([]*unstructured.Unstructured, error) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "config", pattern))
 	paths = slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(filepath.Dir(path)) == "webhooks" })
@@ -142,26 +125,4 @@ func createKEDAObject(ctx context.Context, cluster client.Client, object *unstru
 		return arg == "--leader-elect" || strings.HasPrefix(arg, "--enable-cert-rotation")
 	})
 	return cluster.Create(ctx, &deployment)
-}
-
-// kedaCertificate is its own authority, and serves both ends of KEDA's mutual TLS.
-func kedaCertificate() (certificate, key []byte, err error) {
-	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
-	template := &x509.Certificate{
-		Subject:   pkix.Name{CommonName: "KEDA in the Assay lab"},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(1, 0, 0),
-		IsCA: true, BasicConstraintsValid: true,
-		KeyUsage:    x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-		DNSNames:    []string{"*." + kedaNamespace + ".svc", "*." + kedaNamespace + ".svc.cluster.local"},
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
-	if err != nil {
-		return nil, nil, err
-	}
-	key, err = keyutil.MarshalPrivateKeyToPEM(private)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), key, err
 }

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 )
 
 // configureCluster adds what an installer of Kubernetes would: storage, word of its registry,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/assay-project/assay/conformance/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 )
 
 func main() {

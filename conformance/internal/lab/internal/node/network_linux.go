@@ -1,10 +1,8 @@
 package node
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"net"
 	"net/http"
@@ -44,11 +42,7 @@ func isolateNetwork() error {
 	if err := os.WriteFile("/proc/sys/net/ipv4/ip_forward", []byte("1"), 0); err != nil {
 		return err
 	}
-	err := os.WriteFile("/proc/sys/net/bridge/bridge-nf-call-iptables", []byte("1"), 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("Services need the kernel module br_netfilter; run: sudo modprobe br_netfilter") //nolint:staticcheck // a Kubernetes kind
-	}
-	return err
+	return os.WriteFile("/proc/sys/net/bridge/bridge-nf-call-iptables", []byte("1"), 0)
 }
 
 // serveCaller answers on the sockets that the caller opened in its own network namespace.
