@@ -41,15 +41,16 @@ release-run: release-run-external-push release-run-metrics-api ## Run both scale
 release-run-external-push: release_device := ascend
 release-run-metrics-api: release_device := nvidia
 release-run-external-push release-run-metrics-api: release-run-%: setup-lab release-keys
-	rm -rf $(release_reports)/$*
+	rm -rf $(release_reports)/$* && mkdir -p $(release_reports) && cp dist/SHA256SUMS $(release_reports)/$*.sha256
 	$(release_assay) run --level scale-to-zero --device $(release_device) --scaler-mode $* \
 		--candidate dist/images --key "$$RELEASE_KEYS/assay.key" --out $(release_reports)/$*
 
 # A gate that is given no image accepts any build, so a failure to list them must end the recipe.
-release-gate: release-unpack ## Gate dist/images on the reports of the last release-run
+release-gate: release-unpack ## Gate dist/ on the reports of the last release-run
 	images=$$($(release_tool) candidate dist) && \
 	ASSAY_RELEASE_PUBLIC_KEY=$$(cat "$$RELEASE_KEYS/assay.pub") $(release_assay) gate --policy .ci/release-policy.yaml $$images \
 		$(release_reports)/external-push $(release_reports)/metrics-api
+	$(release_tool) unchanged dist $(release_reports)/external-push.sha256 $(release_reports)/metrics-api.sha256
 
 lint-workflows: ## Check the GitHub workflows with actionlint
 	actionlint=$$(go run ./internal/programs/cmd/setup actionlint) && "$$actionlint"

@@ -65,22 +65,30 @@ func writeTarGz(target string, entries []entry) error {
 	return errors.Join(archive.Close(), compressed.Close(), file.Close())
 }
 
-// writeChecksums covers the files directly in dir. The images are covered by their digests in ImageList.
 func writeChecksums(dir string) error {
-	files, err := os.ReadDir(dir)
+	lines, err := checksums(dir)
 	if err != nil {
 		return err
 	}
+	return os.WriteFile(filepath.Join(dir, ChecksumFile), []byte(lines), 0o644)
+}
+
+// checksums covers the files directly in dir. The images are covered by their digests in ImageList.
+func checksums(dir string) (string, error) {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
 	var lines strings.Builder
 	for _, file := range files {
-		if file.IsDir() {
+		if file.IsDir() || file.Name() == ChecksumFile {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(dir, file.Name()))
 		if err != nil {
-			return err
+			return "", err
 		}
 		fmt.Fprintf(&lines, "%x  %s\n", sha256.Sum256(content), file.Name())
 	}
-	return os.WriteFile(filepath.Join(dir, ChecksumFile), []byte(lines.String()), 0o644)
+	return lines.String(), nil
 }

@@ -52,7 +52,7 @@ func TestOnlyTheImagesThatWereTestedMayShip(t *testing.T) {
 	}
 
 	tested, err := release.Candidate(dir)
-	g.Expect(tested, err).To(HaveLen(2))
+	g.Expect(tested, err).To(HaveLen(3))
 	pushing := madeUpReport(t, key, "ascend-910b3", "external-push", tested)
 	polling := madeUpReport(t, key, "nvidia-a10", "metrics-api", tested)
 	g.Expect(allowed(pushing, polling)).To(BeTrue())
@@ -63,7 +63,7 @@ func TestOnlyTheImagesThatWereTestedMayShip(t *testing.T) {
 
 	g.Expect(os.WriteFile(filepath.Join(r.Source, string(build.Gateway), "main.go"), printer("changed"), 0o644)).To(Succeed())
 	g.Expect(r.RebuildImage(t.Context(), dir, "assay-gateway")).To(Succeed())
-	g.Expect(release.Candidate(dir)).To(HaveExactElements(tested[0], Not(Equal(tested[1]))))
+	g.Expect(release.Candidate(dir)).To(HaveExactElements(tested[0], Not(Equal(tested[1])), tested[2]))
 	g.Expect(allowed(pushing, polling)).To(BeFalse())
 	g.Expect(release.Push(t.Context(), dir, "", io.Discard)).To(MatchError(ContainSubstring("images.txt does not list")))
 
@@ -73,4 +73,18 @@ func TestOnlyTheImagesThatWereTestedMayShip(t *testing.T) {
 	g.Expect(os.Rename(filepath.Join(blobs, gateway), filepath.Join(blobs, operator))).To(Succeed())
 	swapped, _ := release.Candidate(dir)
 	g.Expect(swapped).NotTo(ContainElement(tested[0]))
+}
+
+func TestWhatNoReportNamesMustBeWhatWasTestedToo(t *testing.T) {
+	g, r := NewWithT(t), miniature(t, "linux/amd64")
+	dir := built(t, r)
+	tested := filepath.Join(t.TempDir(), "tested.sha256")
+	g.Expect(release.Unchanged(dir, tested)).To(MatchError(ContainSubstring("make release-run")))
+	g.Expect(os.WriteFile(tested, []byte(read(t, dir, release.ChecksumFile)), 0o644)).To(Succeed())
+	g.Expect(release.Unchanged(dir, tested)).To(Succeed())
+
+	g.Expect(os.WriteFile(filepath.Join(r.Source, string(release.Assay), "main.go"), printer("changed"), 0o644)).To(Succeed())
+	g.Expect(release.Unchanged(built(t, r), tested)).To(MatchError(ContainSubstring("are not those that")), "a whole new release")
+	g.Expect(r.RebuildImage(t.Context(), dir, "assay")).To(Succeed())
+	g.Expect(release.Unchanged(dir, tested)).To(MatchError(ContainSubstring("the image of assay is")), "one image")
 }

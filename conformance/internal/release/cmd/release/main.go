@@ -3,6 +3,7 @@
 //	release [flags] build DIR          write a whole release
 //	release [flags] rebuild DIR IMAGE  replace one image of a release
 //	release candidate DIR              print the flags that name its images to `assay gate`
+//	release unchanged DIR SUMS...      fail unless it has the checksums that were tested
 //	release [flags] push DIR           upload its images
 package main
 
@@ -45,6 +46,8 @@ func run(ctx context.Context, r release.Release, platforms string, args []string
 		return r.RebuildImage(ctx, args[1], args[2])
 	case len(args) == 2 && args[0] == "push":
 		return release.Push(ctx, args[1], r.Registry, os.Stdout)
+	case len(args) > 2 && args[0] == "unchanged":
+		return release.Unchanged(args[1], args[2:]...)
 	case len(args) == 2 && args[0] == "candidate":
 		images, err := release.Candidate(args[1])
 		for _, image := range images {
@@ -52,5 +55,5 @@ func run(ctx context.Context, r release.Release, platforms string, args []string
 		}
 		return err
 	}
-	return errors.New("expected one of: build DIR, rebuild DIR IMAGE, candidate DIR, push DIR")
+	return errors.New("expected one of: build DIR, rebuild DIR IMAGE, candidate DIR, unchanged DIR SUMS..., push DIR")
 }
