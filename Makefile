@@ -17,13 +17,14 @@ ONCE = -run '^$$' -benchtime=1x -timeout=30m
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab faults bench fuzz lint setup setup-lab build generate install run \
+.PHONY: help validate test test-unit test-race test-lab faults bench fuzz lint setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 20
 
-validate: setup-lab ## Run the main job in the lab, and print the report's path
+# The run itself installs the rest, once it knows that it needs the lab and that this host can hold one.
+validate: $(if $(filter -context% -kubeconfig% -endpoint%,$(ARGS)),,lab-packages) ## Run the main job in the lab, and print the report's path
 	go test ./conformance -v -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(ARGS)
 
 test: test-unit test-race ## Run the tests, with one full lab run and the quick faults
@@ -56,8 +57,10 @@ lint: lint-workflows ## Run golangci-lint and go vet on all code, tests too
 	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
 	go vet -tags lab ./...
 
-setup-lab: ## Install what the lab needs
-	.ci/system-packages nft=nftables ip=iproute2 $$([ "$$(id -u)" = 0 ] || echo newuidmap=uidmap)
+lab-packages:
+	@[ "$$(uname)" != Linux ] || .ci/system-packages nft=nftables ip=iproute2 $$([ "$$(id -u)" = 0 ] || echo newuidmap=uidmap)
+
+setup-lab: lab-packages ## Install what the lab needs
 	$(SETUP) lab
 
 setup: setup-lab ## Install what the tests need
