@@ -27,11 +27,12 @@ func out(ctx context.Context, run *harness.Run, service *harness.Service) (strin
 	}
 	limits := run.Profile.Limits
 	stopLoad := service.Gateway.Load(ctx, want*int(scaling.Target), 2*limits.ScaleOut.Duration)
-	replicas, devices, err := serveAtOnce(ctx, run, service, want)
+	pods, devices, err := serveAtOnce(ctx, run, service, want)
 	streams, loadErr := stopLoad()
 	if err := cmp.Or(loadErr, err); err != nil {
 		return "", err
 	}
+	replicas := recorded(pods, devices)
 	run.SawReplicas(len(replicas))
 	run.Report.Observations.ServingAtOnce = replicas
 
@@ -69,7 +70,7 @@ func reachable(ctx context.Context, run *harness.Run, service *harness.Service) 
 	return max(1, min(room, int(service.Scaling().Max))), nil
 }
 
-func serveAtOnce(ctx context.Context, run *harness.Run, service *harness.Service, want int) ([]reports.Replica, [][]identity.Device, error) {
+func serveAtOnce(ctx context.Context, run *harness.Run, service *harness.Service, want int) ([]corev1.Pod, [][]identity.Device, error) {
 	var pods []corev1.Pod
 	limits := run.Profile.Limits
 	if err := run.Await(ctx, fmt.Sprintf("demand to bring %d ready replicas", want), limits.ScaleOut.Duration, service.ReadyReplicas(want, &pods)); err != nil {
@@ -94,7 +95,6 @@ func serveAtOnce(ctx context.Context, run *harness.Run, service *harness.Service
 	}
 	service.KeepState(ctx)
 
-	var replicas []reports.Replica
 	var devices [][]identity.Device
 	for _, pod := range pods {
 		if _, err := service.Replica(&pod).Answer(ctx, harness.AsStream); err != nil {
@@ -104,20 +104,25 @@ func serveAtOnce(ctx context.Context, run *harness.Run, service *harness.Service
 		if err != nil {
 			return nil, nil, err
 		}
-		replicas, devices = append(replicas, recorded(pod.Name, held)), append(devices, held)
+		devices = append(devices, held)
 	}
-	return replicas, devices, nil
+	return pods, devices, nil
 }
 
-// recorded leaves out the physical device behind a share, so that no claim can count a share as a device.
-func recorded(pod string, held []identity.Device) reports.Replica {
-	replica := reports.Replica{Pod: pod}
-	for _, device := range held {
-		assigned := reports.AssignedDevice{Node: device.Node, ID: device.ID}
-		if device.Sharing == "" {
-			assigned.Physical = device.Physical
+// recorded names the physical devices only if all are distinct, so that no claim can count a share,
+// or one device seen from two nodes of a host, as a device of its own.
+func recorded(pods []corev1.Pod, devices [][]identity.Device) (replicas []reports.Replica) {
+	distinct := identity.Distinct(devices...) == nil
+	for i, pod := range pods {
+		replica := reports.Replica{Pod: pod.Name}
+		for _, device := range devices[i] {
+			assigned := reports.AssignedDevice{Node: device.Node, ID: device.ID}
+			if distinct {
+				assigned.Physical = device.Physical
+			}
+			replica.Devices = append(replica.Devices, assigned)
 		}
-		replica.Devices = append(replica.Devices, assigned)
+		replicas = append(replicas, replica)
 	}
-	return replica
+	return replicas
 }
