@@ -46,7 +46,8 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 
 	t.Run("a run keeps to the matching node with most room", func(t *testing.T) {
 		p, err := planned(options)
-		if err != nil || p.profile.Runtime.Spec.Accelerator.NodeSelector[corev1.LabelHostname] != "large" || !p.install || p.profile.IsSimulated {
+		if err != nil || p.profile.Runtime.Spec.Accelerator.NodeSelector[corev1.LabelHostname] != "large" || !p.install ||
+			p.profile.Runtime.Spec.Container.Image != "127.0.0.1:1/vllm/vllm-openai:v0.25.1" {
 			t.Errorf("plan %+v, %v", p, err)
 		}
 	})

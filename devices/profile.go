@@ -42,8 +42,6 @@ type Profile struct {
 	Service *v1alpha1.LLMService `json:"-"`
 	// HardwareProfile is nil if the folder has none.
 	HardwareProfile *hardwarev1.HardwareProfile `json:"-"`
-	// IsSimulated says that the profile came from Simulated.
-	IsSimulated bool `json:"-"`
 }
 
 // Match says which hardware the profile is for.

@@ -38,7 +38,6 @@ func seconds(n time.Duration) metav1.Duration { return metav1.Duration{Duration:
 // short times. Arguments, placement, resource name and mounts stay the real ones, on simulated nodes only. The manifests are copies.
 func (p *Profile) Simulated(stubImage string) *Profile {
 	s := *p
-	s.IsSimulated = true
 	s.Runtime, s.Service, s.HardwareProfile = p.Runtime.DeepCopy(), p.Service.DeepCopy(), p.HardwareProfile.DeepCopy()
 	s.Limits = Limits{
 		Ready: seconds(60), Prewarm: seconds(60), ColdStart: seconds(60), ScaleOut: seconds(60),
