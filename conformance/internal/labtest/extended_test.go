@@ -43,11 +43,9 @@ var extendedFaults = map[reports.CheckID]extendedFault{
 	"extended.cold-stream-error": {cause: "expected an error event", tamper: func(m harness.Manifests) {
 		m.Service.Spec.Runtime.ArgsOverride = []string{"--served-model-name=no-such-model"}
 	}},
-	"extended.gateway-restart": {cause: "a stream under load", tamper: func(m harness.Manifests) {
-		m.Service.Spec.Scaling.DrainTimeout.Duration = time.Second
-	}},
-	"extended.operator-restart": {cause: "a stream under load", when: "new pods of the operator", act: killBackend},
-	"extended.keda-restart":     {cause: "a stream under load", when: "new pods of KEDA", act: killBackend},
+	"extended.gateway-restart":  {cause: "a stream under load", when: "new pods of the gateway", act: kill(v1alpha1.LabelGateway)},
+	"extended.operator-restart": {cause: "a stream under load", when: "new pods of the operator", act: kill(v1alpha1.LabelRuntime)},
+	"extended.keda-restart":     {cause: "a stream under load", when: "new pods of KEDA", act: kill(v1alpha1.LabelRuntime)},
 	"extended.backend-killed": {cause: "!!!!", when: "the stream of the killed pod", act: func(t *testing.T, run *harness.Run, s *harness.Service) {
 		garbage, err := faults.Find("garbage-output")
 		must(t, err)
@@ -71,9 +69,11 @@ var extendedFaults = map[reports.CheckID]extendedFault{
 	"extended.hardware-profile": {cause: "node selector lacks", tamper: func(m harness.Manifests) { m.Service.Annotations = nil }},
 }
 
-func killBackend(t *testing.T, run *harness.Run, s *harness.Service) {
-	must(t, run.Cluster.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(run.Namespace.Name),
-		client.MatchingLabels{v1alpha1.LabelRuntime: s.Runtime.Name}, client.GracePeriodSeconds(1)))
+// kill ends the run's pods that have a label, with no time to drain.
+func kill(label string) func(*testing.T, *harness.Run, *harness.Service) {
+	return func(t *testing.T, run *harness.Run, _ *harness.Service) {
+		must(t, run.Cluster.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(run.Namespace.Name), client.HasLabels{label}, client.GracePeriodSeconds(1)))
+	}
 }
 
 func TestExtendedFaults(t *testing.T) {
