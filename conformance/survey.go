@@ -53,7 +53,7 @@ func survey(ctx context.Context, s settings, output io.Writer) (*stage, error) {
 		return nil, err
 	}
 	if s.usesLab() {
-		err = lab.CheckHost()
+		err = st.labConfig().Check()
 	} else if s.needsCluster() {
 		err = st.surveyCluster(ctx)
 	}

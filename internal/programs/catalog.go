@@ -15,6 +15,11 @@ const (
 	KEDAVersion       = "2.20.2"
 )
 
+const (
+	kedaModule = "github.com/kedacore/keda/v2"
+	kedaSum    = "h1:SR60v8uIcelbveS8n/1jcl8tLdBBIbHMxmdOHw8tKqA="
+)
+
 // Package is a pinned set of programs that are installed together.
 type Package struct {
 	// Name is the package's folder in the cache. It changes whenever the content does.
@@ -59,11 +64,21 @@ var (
 			commands: []string{"./cmd/containerd", "./cmd/containerd-shim-runc-v2"},
 		},
 	}
-	// KEDA holds bin/operator, bin/adapter and KEDA's own manifests under config/.
+	// KEDA holds bin/operator and bin/adapter.
 	KEDA = Package{
-		Name:   "keda-" + KEDAVersion,
-		Cost:   12 * time.Minute,
-		source: kedaModule,
+		Name: "keda-" + KEDAVersion,
+		Cost: 12 * time.Minute,
+		source: goModule{
+			path: kedaModule, version: "v" + KEDAVersion, sum: kedaSum,
+			stamp:    kedaModule + "/version.Version=" + KEDAVersion,
+			commands: []string{"./cmd/operator", "./cmd/adapter"},
+		},
+	}
+	// KEDAManifests holds KEDA's own config/, which ready-made images need too.
+	KEDAManifests = Package{
+		Name:   "keda-manifests-" + KEDAVersion,
+		Cost:   10 * time.Second,
+		source: goModule{path: kedaModule, version: "v" + KEDAVersion, sum: kedaSum, folders: []string{"config"}},
 	}
 	Helm       = oneProgram("helm-"+helmVersion, "helm", "kubernetes-helm="+helmVersion, helmAsset)
 	Cosign     = oneProgram("cosign-"+cosignVersion, "cosign", "cosign="+cosignVersion, cosignAsset)
@@ -73,27 +88,11 @@ var (
 	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
 )
 
-var kedaModule = goModule{
-	path: "github.com/kedacore/keda/v2", version: "v" + KEDAVersion,
-	sum:      "h1:SR60v8uIcelbveS8n/1jcl8tLdBBIbHMxmdOHw8tKqA=",
-	stamp:    "github.com/kedacore/keda/v2/version.Version=" + KEDAVersion,
-	commands: []string{"./cmd/operator", "./cmd/adapter"},
-	folders:  []string{"config"},
-}
-
-// KEDAManifests returns a folder that holds KEDA's config/. It does not build KEDA.
-func KEDAManifests(ctx context.Context) (string, error) {
-	if KEDA.Installed() {
-		return KEDA.Dir()
-	}
-	return kedaModule.download(ctx)
-}
-
 // Lab lists what the lab runs.
-var Lab = []Package{Cluster, Helm, Containerd, KEDA}
+var Lab = []Package{Cluster, Helm, Containerd, KEDAManifests, KEDA}
 
 // All lists every pinned package.
-var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Syft, Containerd, KEDA}
+var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Syft, Containerd, KEDAManifests, KEDA}
 
 // debianPackages names the package that brings each system program.
 var debianPackages = map[string]string{

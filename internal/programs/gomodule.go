@@ -3,10 +3,8 @@ package programs
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -22,33 +20,35 @@ type goModule struct {
 	folders []string
 }
 
+// NeedsGo reports whether the package has yet to be made from a Go module.
+func (p Package) NeedsGo() bool {
+	_, fromModule := p.source.(goModule)
+	return fromModule && !p.Installed()
+}
+
 func (m goModule) install(ctx context.Context, dir string) error {
-	src, err := m.download(ctx)
+	src, sum, err := Download(ctx, m.path, m.version)
 	if err != nil {
 		return err
 	}
-	ldflags := "-s -w"
-	if m.stamp != "" {
-		ldflags += " -X " + m.stamp
-	}
-	args := []string{"build", "-C", src, "-mod=readonly", "-trimpath", "-tags=" + m.tags, "-ldflags=" + ldflags, "-o", filepath.Join(dir, "bin") + "/"}
-	if _, err := Output(Go(ctx, append(args, m.commands...)...)); err != nil {
-		return err
+	if sum != m.sum {
+		return fmt.Errorf("%s@%s has the checksum %s, expected %s", m.path, m.version, sum, m.sum)
 	}
 	for _, folder := range m.folders {
 		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(src, folder))); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (m goModule) download(ctx context.Context) (dir string, err error) {
-	dir, sum, err := Download(ctx, m.path, m.version)
-	if err == nil && sum != m.sum {
-		return "", fmt.Errorf("%s@%s has the checksum %s, expected %s", m.path, m.version, sum, m.sum)
+	if len(m.commands) == 0 {
+		return nil
 	}
-	return dir, err
+	ldflags := "-s -w"
+	if m.stamp != "" {
+		ldflags += " -X " + m.stamp
+	}
+	args := []string{"build", "-C", src, "-mod=readonly", "-trimpath", "-tags=" + m.tags, "-ldflags=" + ldflags, "-o", filepath.Join(dir, "bin") + "/"}
+	_, err = Output(Go(ctx, append(args, m.commands...)...))
+	return err
 }
 
 // Download puts a module into Go's module cache and returns its folder and checksum.
@@ -56,9 +56,6 @@ func Download(ctx context.Context, path, version string) (dir, sum string, err e
 	cmd := Go(ctx, "mod", "download", "-json", path+"@"+version)
 	cmd.Dir = os.TempDir() // outside any module, whose go.sum would be edited
 	out, err := Output(cmd)
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", "", fmt.Errorf("%s is built from source, and there is no go on PATH; install Go from https://go.dev/dl, or name a cluster instead of the lab", path)
-	}
 	if err != nil {
 		return "", "", err
 	}

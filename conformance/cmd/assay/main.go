@@ -17,7 +17,9 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	root.SetArgs(withTwoDashes(root, os.Args[1:]))
+	err := root.ExecuteContext(ctx)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "assay:", err)
@@ -29,9 +31,11 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "assay",
 		Short:         "Prove, with signed evidence, that scale-to-zero LLM serving works on an accelerator",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.AddCommand(
 		newDevicesCommand(),
 		newInventoryCommand(),

@@ -15,7 +15,9 @@ func newVersionCommand() *cobra.Command {
 		Short: "Print Assay's version",
 		Args:  cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "assay %s %s/%s\n", build.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintf(cmd.OutOrStdout(), "assay %s\n", version())
 		},
 	}
 }
+
+func version() string { return build.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH }

@@ -2,14 +2,12 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/assay-project/assay/internal/programs"
@@ -38,26 +36,6 @@ func (c Command) Name() string { return path.Base(string(c)) }
 // Repository is where releases of the command's image are published.
 func (c Command) Repository() string { return "ghcr.io/assay-project/" + c.Name() }
 
-// version is set by the linker in releases.
-var version string
-
-// Version is Assay's version: a release's, the one that `go install` recorded, or "dev".
-func Version() string { return cmp.Or(version, moduleVersion(), "dev") }
-
-// moduleVersion is the version under which Go can fetch the source of this program, if there is one.
-func moduleVersion() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return ""
-	}
-	for _, module := range append(info.Deps, &info.Main) {
-		if module.Path == Module && module.Sum != "" && module.Replace == nil {
-			return module.Version
-		}
-	}
-	return ""
-}
-
 // Binaries returns a folder that holds all Commands for this machine. A release has them in
 // libexec/ beside the running program; otherwise they are built from Assay's source. The folder
 // stays as it is until release is called.
@@ -83,9 +61,15 @@ func Binaries(ctx context.Context, progress func(string)) (dir string, release f
 	return dir, release, nil
 }
 
+// Shipped reports whether Binaries needs no Go.
+func Shipped() bool {
+	_, ok := shipped()
+	return ok
+}
+
 // Built reports whether Binaries has completed before, so that it now takes seconds.
 func Built(ctx context.Context) bool {
-	if _, ok := shipped(); ok {
+	if Shipped() {
 		return true
 	}
 	source, err := sourceDir(ctx)

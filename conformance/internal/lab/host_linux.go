@@ -15,9 +15,7 @@ import (
 	"github.com/assay-project/assay/internal/programs"
 )
 
-// CheckHost returns why the lab cannot run on this host, with the way to mend it, or nil. It takes
-// milliseconds, so that nobody learns this after the long first build.
-func CheckHost() error {
+func checkHost() error {
 	h, err := thisHost()
 	if err != nil {
 		return err
@@ -34,10 +32,7 @@ func CheckHost() error {
 		_, err := programs.Find(program)
 		problems = append(problems, err)
 	}
-	if err := errors.Join(problems...); err != nil {
-		return fmt.Errorf("the lab cannot run here:\n%w\nor name a cluster with -kubeconfig or -context, and add -simulate if it has no accelerator", err)
-	}
-	return nil
+	return errors.Join(problems...)
 }
 
 // host is a machine's files, and the user who starts the lab there.

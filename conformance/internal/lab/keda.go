@@ -38,7 +38,7 @@ func installKEDA(ctx context.Context, cluster *kube.Cluster, images map[string]s
 	if err != nil {
 		return err
 	}
-	dir, err := programs.KEDAManifests(ctx)
+	dir, err := programs.KEDAManifests.Dir()
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,9 +15,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
-	"github.com/assay-project/assay/stub/simulation"
 )
 
 // startLimit bounds each step of a start. It is far above the usual time, for busy machines.
@@ -32,25 +29,6 @@ const (
 	LogFile     = "lab.log"
 )
 
-// Config says which lab to start.
-type Config struct {
-	// Profile is the device to simulate.
-	Profile *devices.Profile
-	// Devices is how many the node has. Zero means enough for the profile's most replicas, and at least two.
-	Devices int
-	// PluginFault makes the simulated device plugin misbehave.
-	PluginFault simulation.Fault
-	// WithoutOperator leaves the operator for the user to install. Its images are still pushed.
-	WithoutOperator bool
-	// Candidate is the folder of an OCI image layout whose operator, gateway and stub are run,
-	// in place of ones built from source.
-	Candidate string
-	// KEDAImages is a registry path that holds KEDA's released images, which spares their long first build.
-	KEDAImages string
-	// Progress, if set, is told each step.
-	Progress func(string)
-}
-
 // Lab is a running lab.
 type Lab struct {
 	// Kubeconfig gives an administrator's access, through the caller's loopback.
@@ -63,19 +41,6 @@ type Lab struct {
 	Startup time.Duration
 
 	process *process
-}
-
-// SetUpTime estimates what Start must spend on installing and compiling before the node starts.
-func (c Config) SetUpTime(ctx context.Context) time.Duration {
-	needed := programs.InstallTime(c.packages()...)
-	if !build.Built(ctx) {
-		needed += 3 * time.Minute
-	}
-	return needed
-}
-
-func (c Config) packages() []programs.Package {
-	return slices.DeleteFunc(slices.Clone(programs.Lab), func(p programs.Package) bool { return c.KEDAImages != "" && p.Name == programs.KEDA.Name })
 }
 
 // Start installs what is missing and returns when the lab is ready. ctx governs only the start.
@@ -95,10 +60,7 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	if config.Progress == nil {
 		config.Progress = func(string) {}
 	}
-	if _, err := config.plugin("checked").DaemonSet(); err != nil {
-		return nil, err
-	}
-	if err := CheckHost(); err != nil {
+	if err := config.Check(); err != nil {
 		return nil, err
 	}
 	if err := programs.Install(ctx, config.Progress, config.packages()...); err != nil {

@@ -9,16 +9,14 @@ import (
 	"runtime"
 )
 
-// CheckHost returns why the lab cannot run on this host, or nil.
-func CheckHost() error {
-	return fmt.Errorf("the lab needs Linux namespaces, and this is %s; use a Linux machine, "+
-		"or name a cluster such as Kind and simulate devices there: -context kind-kind -simulate", runtime.GOOS)
+func checkHost() error {
+	return fmt.Errorf("it needs Linux namespaces, and this is %s; use a Linux machine", runtime.GOOS)
 }
 
-func startInNamespaces(*exec.Cmd) error { return CheckHost() }
+func startInNamespaces(*exec.Cmd) error { return checkHost() }
 
 // Up fails: the lab needs Linux.
-func Up(context.Context, Config, string) (*Lab, error) { return nil, CheckHost() }
+func Up(_ context.Context, config Config, _ string) (*Lab, error) { return nil, config.Check() }
 
 // Down fails: the lab needs Linux.
-func Down(context.Context, string) (wasRunning bool, err error) { return false, CheckHost() }
+func Down(context.Context, string) (wasRunning bool, err error) { return false, checkHost() }

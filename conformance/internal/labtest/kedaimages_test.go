@@ -44,7 +44,7 @@ func TestReadyMadeKEDAImagesComeFromTheMirrorAndSpareTheBuild(t *testing.T) {
 	// A cache with all but KEDA.
 	cache := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(cache, "programs"), 0o755))
-	for _, p := range []programs.Package{programs.Cluster, programs.Helm, programs.Containerd} {
+	for _, p := range []programs.Package{programs.Cluster, programs.Helm, programs.Containerd, programs.KEDAManifests} {
 		dir, err := p.Dir()
 		must(t, err)
 		must(t, os.Symlink(dir, filepath.Join(cache, "programs", p.Name)))

@@ -1,0 +1,63 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/stub/simulation"
+)
+
+// Config says which lab to start.
+type Config struct {
+	// Profile is the device to simulate.
+	Profile *devices.Profile
+	// Devices is how many the node has. Zero means enough for the profile's most replicas, and at least two.
+	Devices int
+	// PluginFault makes the simulated device plugin misbehave.
+	PluginFault simulation.Fault
+	// WithoutOperator leaves the operator for the user to install. Its images are still pushed.
+	WithoutOperator bool
+	// Candidate is the folder of an OCI image layout whose operator, gateway and stub are run,
+	// in place of ones built from source.
+	Candidate string
+	// KEDAImages is a registry path that holds KEDA's released images, which spares their long first build.
+	KEDAImages string
+	// Progress, if set, is told each step.
+	Progress func(string)
+}
+
+// Check returns why this lab cannot run on this host, with the way to mend it, or nil. It takes
+// milliseconds, so that nobody learns this after the long first build.
+func (c Config) Check() error {
+	if _, err := c.plugin("checked").DaemonSet(); err != nil {
+		return err
+	}
+	err := checkHost()
+	if _, noGo := exec.LookPath("go"); err == nil && noGo != nil && (!build.Shipped() || slices.ContainsFunc(c.packages(), programs.Package.NeedsGo)) {
+		err = errors.New("its first start builds programs with Go, and there is no go on PATH; install Go from https://go.dev/dl")
+	}
+	if err != nil {
+		return fmt.Errorf("the lab cannot run here: %w.\nOr name a cluster, such as Kind, with -kubeconfig or -context, and add -simulate if it has no accelerator", err)
+	}
+	return nil
+}
+
+// SetUpTime estimates what Start must spend on installing and compiling before the node starts.
+func (c Config) SetUpTime(ctx context.Context) time.Duration {
+	needed := programs.InstallTime(c.packages()...)
+	if !build.Built(ctx) {
+		needed += 3 * time.Minute
+	}
+	return needed
+}
+
+func (c Config) packages() []programs.Package {
+	return slices.DeleteFunc(slices.Clone(programs.Lab), func(p programs.Package) bool { return c.KEDAImages != "" && p.Name == programs.KEDA.Name })
+}
