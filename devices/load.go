@@ -76,6 +76,10 @@ func (f folder) load() (*Profile, error) {
 	}
 	p.Runtime.Spec.Vendor = strings.ToLower(p.Runtime.Spec.Vendor)
 	p.Name, p.Vendor = strings.ToLower(p.Name), p.Runtime.Spec.Vendor
+	p.Tool.Parser = lower(p.Tool.Parser)
+	for i, source := range p.Identity.Sources {
+		p.Identity.Sources[i] = lower(source)
+	}
 	p.Title = cmp.Or(p.Title, p.Name)
 	p.Service.Namespace = ""
 	p.KnownAnswer.MaxTokens = cmp.Or(p.KnownAnswer.MaxTokens, 32)
@@ -87,6 +91,8 @@ func (f folder) load() (*Profile, error) {
 	}
 	return p, nil
 }
+
+func lower[T ~string](word T) T { return T(strings.ToLower(string(word))) }
 
 func decodeInto[T any](target **T, f folder, file string) (err error) {
 	*target, err = decode[T](f, file)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/stub/simulation"
 )
 
 // edited loads a copy of a built-in folder in which one file went through edit.
@@ -27,8 +28,8 @@ func edited(t *testing.T, file string, edit func(string) string) (*devices.Profi
 func TestMistakesNameFileAndField(t *testing.T) {
 	for _, test := range []struct{ file, old, new, want string }{
 		{"profile.yaml", "coldStart:", "coldstart:", `unknown field "limits.coldstart"`},
-		{"profile.yaml", "coldStart: 12m", "coldStart: 12 minutes", "limits.coldStart: time:"},
-		{"profile.yaml", "coldStart: 12m", "coldStart: 720", "limits.coldStart: "},
+		{"profile.yaml", "coldStart: 12m", "coldStart: 12 minutes", "limits.coldStart: expected a time such as 90s"},
+		{"profile.yaml", "coldStart: 12m", "coldStart: 720", "limits.coldStart: expected a time such as 90s"},
 		{"profile.yaml", "  coldStart: 12m\n", "", "limits.coldStart: required"},
 		{"profile.yaml", "title:", "name: twice\ntitle:", `"name" already set`},
 		{"profile.yaml", `'^amdgpu_xcp_`, `'(^amdgpu_xcp_`, "identity.ids[2].pattern: error parsing regexp"},
@@ -49,7 +50,20 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"hardwareprofile.yaml", "type: Node", "type: node", "spec.scheduling.type"},
 		{"hardwareprofile.yaml", "resourceType: Memory", "resourceType: memory", "spec.identifiers[1].resourceType"},
 		{"profile.yaml", "[Paris]", "[France]", "knownAnswer.answers[0]"},
-		{"profile.yaml", "[Paris]", "Paris", "knownAnswer.answers: "},
+		{"profile.yaml", "[Paris]", "Paris", "knownAnswer.answers: expected a list"},
+		{"profile.yaml", "[Paris]", "[Yes]", "knownAnswer.answers[0]: expected text, but YAML reads this as true; put it in quotes"},
+		{"profile.yaml", "tokens: 4000", "tokens: 4,000", "longStream.tokens: expected a whole number"},
+		{"profile.yaml", `'\bMI300X\b'`, `'Instinct-MI300X'`, "is compared as"},
+		{"profile.yaml", "[amd-smi, static", "[amd-smi static] #", "tool.command: no shell splits"},
+		{"service.yaml", "max: 2", `max: "2"`, `spec.scaling.max: "2" takes no quotes`},
+		{"runtime.yaml", "image: ", "image: https://", "spec.container.image"},
+		{"runtime.yaml", "resourceName: amd.com/gpu", "resourceName: gpu", "spec.accelerator.resourceName"},
+		{"runtime.yaml", "--port=8000", "--port=8080", "but the engine's --port is 8080"},
+		{"runtime.yaml", "operator: Exists", "operator: exists", "spec.accelerator.tolerations[0].operator"},
+		{"runtime.yaml", "operator: Exists", "operator: Exists, value: x", "spec.accelerator.tolerations[0].value"},
+		{"runtime.yaml", `amd-gpu: "true"`, "amd-gpu: MI300X OAM", "spec.accelerator.nodeSelector: "},
+		{"hardwareprofile.yaml", "operator: Exists", "operator: exists", "spec.scheduling.node.tolerations[0].operator"},
+		{"hardwareprofile.yaml", "identifier: amd.com/gpu", "identifier: nvidia.com/gpu", "expected amd.com/gpu"},
 		{"profile.yaml", "tokens: 4000", "tokens: 8192", "longStream.tokens"},
 		{"profile.yaml", "parser: regex", "parser: rocm", "tool.parser"},
 		{"profile.yaml", `'BDF: (\S+)'`, `'BDF: \S+'`, "tool.patterns.id"},
@@ -57,9 +71,9 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"profile.yaml", "  taint:", "  hostFiles: [{path: /etc/../bin/sh}]\n  taint:", "simulation.hostFiles[0].path"},
 		{"profile.yaml", "name:", "# " + strings.Repeat("x", 1<<18) + "\nname:", "larger than the limit"},
 		{"runtime.yaml", "resourceName:", "resource:", `unknown field "spec.accelerator.resource"`},
-		{"runtime.yaml", `amd-gpu: "true"`, "amd-gpu: true", "spec.accelerator.nodeSelector.feature.node.kubernetes.io/amd-gpu: "},
+		{"runtime.yaml", `amd-gpu: "true"`, "amd-gpu: true", "spec.accelerator.nodeSelector.feature.node.kubernetes.io/amd-gpu: expected text"},
 		{"runtime.yaml", "kind: InferenceRuntime", "kind: LLMService", "kind: expected InferenceRuntime"},
-		{"service.yaml", "memory: 32Gi", "memory: 32 GB", "spec.resources.memory: "},
+		{"service.yaml", "memory: 32Gi", "memory: 32 GB", "spec.resources.memory: expected a quantity"},
 		{"service.yaml", "name: vllm-amd-mi300x", "name: other", "spec.runtime.name"},
 		{"service.yaml", "spec:", "---\nspec:", "expected one YAML document, got 2"},
 		{"hardwareprofile.yaml", "  identifiers:", "\tidentifiers:", "line 6"},
@@ -80,6 +94,24 @@ func TestAFileAsWindowsSavesItLoadsTheSame(t *testing.T) {
 	want.Default = false // a vendor's name selects only built-in profiles
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAProfileAsPeopleTypeItLoadsTheSame(t *testing.T) {
+	got, err := edited(t, "profile.yaml", strings.NewReplacer("tokens: 4000", `tokens: "4000"`, "parser: regex", "parser: Regex", "[pod-status,", "[Pod-Status,").Replace)
+	wantError(t, err)
+	want := named(t, "amd")
+	if want.Default = false; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestWhatOnlyFaultsNeedIsAskedForOnlyByThem(t *testing.T) {
+	p, err := edited(t, "profile.yaml", strings.NewReplacer("wrongProduct:", "#", "shareID:", "#").Replace)
+	wantError(t, err)
+	for fault, field := range map[simulation.Fault]string{simulation.WrongDevice: "wrongProduct: ", simulation.SharedDevice: "shareID: "} {
+		_, err = p.PluginDaemonSet(devices.PluginOptions{Devices: 2, Fault: fault})
+		wantError(t, err, field)
 	}
 }
 

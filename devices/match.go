@@ -47,7 +47,8 @@ func (p *Profile) CheckInventory(seen inventory.Inventory) error {
 	for _, device := range seen.Devices {
 		switch m := p.Match; {
 		case !m.product(device.Product):
-			return fmt.Errorf("wrong device: the profile %s expects a product that matches `%s`, but device %s is %q", p.Name, m.Product, device.ID, device.Product)
+			return fmt.Errorf("wrong device: the profile %s expects a product that matches `%s`, but device %s is %q (compared with spaces for - and _)",
+				p.Name, m.Product, device.ID, device.Product)
 		case device.MemoryMiB < m.MinMemoryMiB:
 			return fmt.Errorf("wrong device: the profile %s expects at least %d MiB, but device %s (%s) shows %d", p.Name, m.MinMemoryMiB, device.ID, device.Product, device.MemoryMiB)
 		case m.MaxMemoryMiB > 0 && (device.MemoryMiB > m.MaxMemoryMiB || device.MemoryMiB == 0):

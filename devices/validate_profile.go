@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -36,6 +35,7 @@ func (m *mistakes) profile(p *Profile) {
 		m.require(limit.Duration > 0, "limits."+names[i], "required: a duration such as 90s or 10m")
 	}
 	m.within("tool", p.Tool.Validate())
+	m.require(len(p.Tool.Command) != 1 || !strings.Contains(p.Tool.Command[0], " "), "tool.command", "no shell splits %q; write [program, argument]", p.Tool.Command)
 	m.within("identity", p.Identity.Validate())
 	for i, pods := range p.PluginPods {
 		selector, err := labels.Parse(pods.Selector)
@@ -67,12 +67,13 @@ func words(text string) string {
 func (m *mistakes) simulation(p *Profile) {
 	s := p.Simulation
 	if p.Match.Product != nil {
-		m.require(p.Match.product(s.Hardware.Product), "simulation.hardware.product", "%q does not match match.product", s.Hardware.Product)
-		m.require(s.Hardware.WrongProduct != "" && !p.Match.product(s.Hardware.WrongProduct),
+		m.require(p.Match.product(s.Hardware.Product), "simulation.hardware.product",
+			"%q is compared as %q, which match.product does not match", s.Hardware.Product, spaces.Replace(s.Hardware.Product))
+		m.require(!p.Match.product(s.Hardware.WrongProduct),
 			"simulation.hardware.wrongProduct", "expected a product that match.product refuses, got %q", s.Hardware.WrongProduct)
 	}
 	node, err := simulation.NewNode(simulation.Config{Resource: "any", Count: 2, Hardware: s.Hardware})
-	if err == nil {
+	if err == nil && s.Hardware.ShareID != "" {
 		_, err = simulation.NewNode(simulation.Config{Resource: "any", Count: 2, Hardware: s.Hardware, Fault: simulation.SharedDevice})
 	}
 	m.within("simulation.hardware", err)
@@ -82,7 +83,7 @@ func (m *mistakes) simulation(p *Profile) {
 	}
 	if s.Taint != nil {
 		m.require(s.Taint.Key != "" && s.Taint.Effect != "", "simulation.taint", "key and effect are required")
-		keyword(m, "simulation.taint.effect", s.Taint.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+		keyword(m, "simulation.taint.effect", s.Taint.Effect, taintEffects...)
 	}
 	for i, file := range s.HostFiles {
 		field := fmt.Sprintf("simulation.hostFiles[%d]", i)

@@ -50,15 +50,15 @@ func faults() []Fault { return []Fault{WrongDevice, NoAllocation, SharedDevice, 
 // .Product and .MemoryMiB.
 type Hardware struct {
 	Product string `json:"product"`
-	// WrongProduct is a product that the profile does not match, for the fault WrongDevice.
-	WrongProduct string `json:"wrongProduct"`
+	// WrongProduct is a product that the profile does not match. Only the fault WrongDevice needs it.
+	WrongProduct string `json:"wrongProduct,omitempty"`
 	MemoryMiB    int    `json:"memoryMiB"`
 	// ChipsPerCard is how many devices sit on one card; 0 means 1.
 	ChipsPerCard int `json:"chipsPerCard,omitempty"`
 	// ID is the template of the ID that kubelet holds.
 	ID string `json:"id"`
-	// ShareID is the template of the ID of one share of a device, for the fault SharedDevice.
-	ShareID string `json:"shareID"`
+	// ShareID is the template of the ID of one share of a device. Only the fault SharedDevice needs it.
+	ShareID string `json:"shareID,omitempty"`
 	// VisibleEnv is the variable, if any, in which the vendor's plugin lists a container's devices.
 	VisibleEnv string `json:"visibleEnv,omitempty"`
 	// VisibleID is the template of a device's entry in that list; by default its ID.
@@ -100,6 +100,10 @@ func (c Config) validate() error {
 		return fmt.Errorf("expected from 1 to %d simulated devices, got %d", maxDevices, c.Count)
 	case c.Fault != "" && !slices.Contains(faults(), c.Fault):
 		return fmt.Errorf("unknown plugin fault %q: use one of %v", c.Fault, faults())
+	case c.Fault == WrongDevice && c.Hardware.WrongProduct == "":
+		return fmt.Errorf("wrongProduct: the fault %s needs a product that the profile does not match", c.Fault)
+	case c.Fault == SharedDevice && c.Hardware.ShareID == "":
+		return fmt.Errorf("shareID: the fault %s needs a template such as %q", c.Fault, "{{.ID}}::{{.Share}}")
 	}
 	return nil
 }

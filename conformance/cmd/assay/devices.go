@@ -6,7 +6,9 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/spf13/cobra"
 
+	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/operator/render"
 )
 
 func newDevicesCommand() *cobra.Command {
@@ -21,6 +23,10 @@ func newDevicesCommand() *cobra.Command {
 				p, err := devices.Select(device, nil)
 				if err != nil {
 					return err
+				}
+				m := harness.MainManifests(p)
+				if _, err := render.Render(m.Service, m.Runtime, render.Images{Gateway: "gateway", Operator: "operator"}); err != nil {
+					return fmt.Errorf("%s: the operator would refuse runtime.yaml or service.yaml: %w", device, err)
 				}
 				profiles = append(profiles, p)
 			}
