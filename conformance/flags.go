@@ -38,7 +38,7 @@ func (f *Flags) Given() bool { return f.config != "" || len(f.set) > 0 }
 func (f *Flags) Options() (options Options, err error) {
 	fs := options.flagSet()
 	if f.config != "" {
-		if err := applyConfig(f.config, fs, f.set); err != nil {
+		if err := applyConfig(fromHome(f.config), fs, f.set); err != nil {
 			return options, err
 		}
 	}

@@ -20,6 +20,7 @@ import (
 // yet, and any ready-made KEDA images, after any mirror is applied. It contacts nothing.
 func Images(options Options) ([]string, error) {
 	kedaImages := settings{Options: options}.kedaImages()
+	options.Level = cmp.Or(options.Level, string(reports.LevelRendering))
 	options.Context, options.KEDAImages = cmp.Or(options.Context, "any"), ""
 	s, err := options.understand()
 	if err != nil {

@@ -95,6 +95,7 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		{Options{Device: "amd", Level: "runtime", Inject: "wrong-device", Context: "c"}, "lab's device plugin"},
 		{Options{Device: "amd", MaxReplicas: -1}, "max-replicas"},
 		{Options{Device: "amd", Level: "scale-to-zero", MaxReplicas: 64}, "maxQueue"},
+		{Options{Device: "amd", Context: "c"}, "a cluster is named, but no level"},
 		{Options{Device: "amd", Extended: true}, "-level=scale-to-zero"},
 		{Options{Device: "amd", Namespace: "My Run"}, "lower-case"},
 		{Options{Device: "amd", Level: "runtime", Endpoint: "localhost:8000"}, "http://localhost:8000"},
@@ -111,6 +112,14 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		if _, err := os.Stat(c.options.Out); err == nil {
 			t.Errorf("%+v made its report's folder", c.options)
 		}
+	}
+}
+
+func TestAPathMayStartAtHome(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	s, err := Options{Level: "runtime", Kubeconfig: "~/.kube/config", Device: "./~/x"}.understand()
+	if err != nil || s.Kubeconfig != "/home/me/.kube/config" || s.Device != "./~/x" {
+		t.Errorf("got %+v, %v", s.Options, err)
 	}
 }
 
