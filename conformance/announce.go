@@ -23,7 +23,7 @@ func (st *stage) announce() {
 	default:
 		st.say("Rendering needs no cluster, and is no hardware evidence.")
 	}
-	line := fmt.Sprintf("device %s, level %s", st.declared.Name, st.level)
+	line := fmt.Sprintf("device %s (%s), level %s", st.declared.Name, st.installed.Profile, st.level)
 	if st.needsCluster() {
 		line += fmt.Sprintf("; expect about %s", strings.TrimSuffix(max(time.Minute, st.expectedTime().Round(time.Minute)).String(), "0s"))
 	}

@@ -71,6 +71,7 @@ func (st *stage) run(ctx context.Context, drive driver) (*Result, error) {
 		Declared: st.declared, Profile: st.declared, Operator: st.operator(), Tamper: st.fault.Tamper,
 		Report: report, Evidence: folder, AddSecret: func(value string) { st.redactor.Add(value) }, Progress: st.say,
 	}
+	r.KeepYAML(st.declared, "manifests", "profile.yaml")
 	observer, err := st.setUp(ctx, r, dir)
 	if err == nil {
 		err = st.performAll(ctx, r, drive)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,9 +13,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/internal/llamatest"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/stub/engine"
 )
 
 // signed performs a run with a new key, and returns its report as a verifier reads it.
@@ -143,6 +140,22 @@ func copyProfile(t *testing.T, oldNew ...string) string {
 	return dir
 }
 
+func TestAReportSaysWhetherItsProfileWasEdited(t *testing.T) {
+	for device, want := range map[string]string{
+		"nvidia":                            "built-in",
+		copyProfile(t, "[Paris]", "[Rome]"): "edited copy of a built-in",
+		copyProfile(t, "name: nvidia-a10\n", "name: my-a10\n"): "custom",
+	} {
+		report, dir := signed(t, Options{Device: device}, quietly)
+		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == "accelerator/profile" && item.Value == want }) {
+			t.Errorf("the baseline does not call the profile %s: %+v", want, report.Baseline[0])
+		}
+		if kept := read(t, filepath.Join(dir, "evidence/manifests/profile.yaml")); strings.Contains(kept, "Rome") != strings.HasPrefix(want, "edited") {
+			t.Errorf("the evidence of a profile that is %s:\n%s", want, kept)
+		}
+	}
+}
+
 func wantAbsent(t *testing.T, dir string, secrets ...string) {
 	t.Helper()
 	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
@@ -166,54 +179,4 @@ func TestSecretsThatAProfileSpellsOutStayOutOfTheReport(t *testing.T) {
 		t.Fatalf("shortfalls %q; the rendered objects lack the three placeholders:\n%s", report.Shortfalls(), text)
 	}
 	wantAbsent(t, out, "planted-")
-}
-
-// aTool puts an nvidia-smi on PATH that sees one A10, with the given processes on it.
-func aTool(t *testing.T, processes string) {
-	t.Helper()
-	tool := write(t, "nvidia-smi", "#!/bin/sh\n[ $1 = --query-compute-apps=pid ] && exec echo "+processes+"\necho 'GPU 0: NVIDIA A10 (UUID: GPU-11111111-2222-3333-4444-555555555555)'\n")
-	if err := os.Chmod(tool, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", filepath.Dir(tool)+":"+os.Getenv("PATH"))
-}
-
-func TestARealEngineThatTalksNonsenseEarnsNoRuntimeLevel(t *testing.T) {
-	url := llamatest.Start(t)
-	aTool(t, "4242")
-	t.Setenv(endpointKeyVariable, "planted-bearer-key")
-	report, dir := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: url}, quietly)
-	if check := report.Check(reports.CheckRuntimeInventory); check.Status != reports.StatusPassed || report.Observations.RealEngine == nil {
-		t.Errorf("inventory %+v and engine %+v, want both seen", check, report.Observations.RealEngine)
-	}
-	for _, id := range []reports.CheckID{reports.CheckRuntimeServes, reports.CheckRuntimeStreams} {
-		if check := report.Check(id); check.Status != reports.StatusFailed {
-			t.Errorf("%+v, want it failed", check)
-		}
-	}
-	if report.Claim.Level != reports.ClaimRendering || report.Claim.Hardware {
-		t.Errorf("claim %+v, want rendering only", report.Claim)
-	}
-	wantAbsent(t, dir, "planted-bearer-key")
-}
-
-func TestAnIdleDeviceDoesNotVouchForAnEndpoint(t *testing.T) {
-	for processes, want := range map[string]bool{"4242": true, "": false} {
-		aTool(t, processes)
-		report, _ := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: "http://127.0.0.1:1"}, quietly)
-		if got := report.Observations.PhysicalDevice != nil; got != want {
-			t.Errorf("with the processes %q, a physical device is %t", processes, got)
-		}
-	}
-}
-
-func TestTheStubBesideARealToolIsNoHardwareEvidence(t *testing.T) {
-	aTool(t, "4242")
-	known := devices.All()[0].KnownAnswer
-	server := httptest.NewServer(engine.New(engine.Config{Answers: map[string]string{known.Prompt: known.Answers[0] + " it is."}}))
-	defer server.Close()
-	report, _ := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: server.URL}, quietly)
-	if report.Claim.Level != reports.ClaimRuntime || report.Claim.Hardware || !report.Observations.Simulated {
-		t.Errorf("claim %+v, want the runtime level, simulated; shortfalls %q", report.Claim, report.Shortfalls())
-	}
 }

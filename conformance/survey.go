@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +61,7 @@ func survey(ctx context.Context, s settings, output io.Writer) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
+	st.installed.Profile = origin(st.declared)
 	st.applyOptions()
 	return st, st.refuseWhatCannotWork()
 }
@@ -97,6 +99,18 @@ func (st *stage) listNodes(ctx context.Context) error {
 
 func (st *stage) simulatedNodes() []corev1.Node {
 	return slices.DeleteFunc(slices.Clone(st.nodes), func(n corev1.Node) bool { return n.Labels[devices.LabelSimulated] != "true" })
+}
+
+// origin tells a built-in profile from a copy that kept its name, by which reports and policies know a device.
+func origin(profile *devices.Profile) string {
+	for _, builtIn := range devices.All() {
+		if builtIn.Default = profile.Default; reflect.DeepEqual(builtIn, profile) {
+			return "built-in"
+		} else if builtIn.Name == profile.Name {
+			return "edited copy of a built-in"
+		}
+	}
+	return "custom"
 }
 
 func (st *stage) applyOptions() {

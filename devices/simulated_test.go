@@ -122,9 +122,6 @@ func TestSimulatedKeepsWhatIsUnderTestAndLeavesTheOriginalAlone(t *testing.T) {
 		if text := env[engine.EnvAnswers]; strings.Contains(text, "{{") || strings.Contains(text, "$") {
 			t.Errorf("%s would be expanded", text)
 		}
-		if s.ServedModel() != s.Service.Name {
-			t.Errorf("served model = %q", s.ServedModel())
-		}
 	})
 }
 

@@ -42,6 +42,7 @@ func Baseline(ctx context.Context, run *harness.Run, observer *Observer, extra I
 			b.node = *node
 		}
 	}
+	b.add("accelerator", "profile", reading{extra.Profile, "a comparison with the built-in profiles"})
 	b.accelerator()
 	b.host()
 	b.driver()
@@ -55,8 +56,10 @@ func Baseline(ctx context.Context, run *harness.Run, observer *Observer, extra I
 	return b.items
 }
 
-// Installation is what is known of a cluster only from having set it up.
+// Installation is what is known of a run only from having set it up.
 type Installation struct {
+	// Profile says whether the profile is a built-in one, as it was shipped.
+	Profile string
 	// Helm is the version that installed the operator, if this run did.
 	Helm string
 	// HPASyncPeriod is set for the embedded lab.
