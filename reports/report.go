@@ -88,7 +88,7 @@ type Timing struct {
 	Duration Seconds `json:"seconds"`
 }
 
-// Phase is one bar of the cold-start waterfall, such as "schedule", "pull", "load", "ready" or "first token".
+// Phase is one bar of the cold-start waterfall, such as "schedule", "pull and start", "load", "ready" or "first token".
 type Phase struct {
 	Name string `json:"name"`
 	// Start counts from when the cold request was sent.

@@ -109,12 +109,17 @@ func sourceDir(ctx context.Context) (string, error) {
 		dir, _, err := programs.Download(ctx, Module, version)
 		return dir, err
 	}
-	out, err := programs.Output(programs.Go(ctx, "list", "-m", "-f", "{{.Dir}}", Module))
-	if err != nil {
-		return "", fmt.Errorf("this build of Assay needs its source to make the lab's images; "+
-			"run it inside the checkout, or use a release archive or `go install`: %w", err)
+	// `make build` leaves the program in its checkout. Under go test and go run, the current folder is in it.
+	self, _ := os.Executable()
+	var err error
+	for _, dir := range []string{filepath.Dir(self), "."} {
+		var out []byte
+		if out, err = programs.Output(programs.Go(ctx, "list", "-C", dir, "-m", "-f", "{{.Dir}}", Module)); err == nil {
+			return strings.TrimSpace(string(out)), nil
+		}
 	}
-	return strings.TrimSpace(string(out)), nil
+	return "", fmt.Errorf("this build of Assay needs its source to make the lab's images; "+
+		"keep it in the checkout's bin/, or use a release archive or `go install`: %w", err)
 }
 
 func outputDir(source string) (string, error) {

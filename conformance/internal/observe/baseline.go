@@ -98,7 +98,11 @@ func (b *baseline) accelerator() {
 
 func (b *baseline) host() {
 	info := b.node.Status.NodeInfo
-	b.add("host", "model", b.fromLabel("nvidia.com/gpu.machine"), b.fromLabel(corev1.LabelInstanceTypeStable))
+	if machine := b.fromLabel("nvidia.com/gpu.machine"); machine.value != "" {
+		b.add("host", "model", machine)
+	} else {
+		b.add("host", "model", b.fromLabel(corev1.LabelInstanceTypeStable))
+	}
 	if b.run.Endpoint != nil && b.run.Seen.Inventory != nil {
 		b.add("host", "architecture", reading{runtime.GOARCH, "the endpoint's host"})
 	} else {

@@ -50,6 +50,8 @@ func Boundary(run *harness.Run) {
 	}
 	seen := report.Observations
 	untested(seen.Simulated, "the vendor's driver and device plugin")
+	untested(run.Profile.Runtime.Spec.Container.Image != run.Declared.Runtime.Spec.Container.Image,
+		"the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
 	untested(!slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.ID.Core() }), "the extended checks: restarts, errors on streams, authentication")
 	untested(report.RequestedLevel == reports.LevelScaleToZero, "a drain that lasts longer than the profile's long stream")
 	untested(run.Endpoint != nil, "that the process on the device is the endpoint's")

@@ -33,7 +33,7 @@ func (o *Observer) timeImagePull() {
 	}
 	if longest > 0 {
 		o.run.Time("image pull", longest)
-	} else {
+	} else if !o.run.Report.Observations.Simulated {
 		o.run.Report.Untested = append(o.run.Report.Untested, "pulling the engine's image: kubelet reported no pull, so the node may have had it")
 	}
 }

@@ -49,7 +49,7 @@ func workload(b backend, f *findings) string {
 	drain := b.want.Scaling().DrainTimeout.Duration
 	f.require(grace >= drain || !*runtime.Lifecycle.PreStopDrain, "the grace period of %s does not cover the drain timeout of %s", grace, drain)
 
-	return fmt.Sprintf("%s runs with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
+	return fmt.Sprintf("the backend names %s, with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
 }
 
 // variable returns the engine's variable of that name. As in a container, the last one counts.

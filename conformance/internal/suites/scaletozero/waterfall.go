@@ -67,7 +67,7 @@ func (s *coldStart) record(run *harness.Run, firstToken time.Time) {
 	run.Report.ColdStart = nil
 	add("wake", s.sent, s.created)
 	add("schedule", s.created, s.scheduled)
-	add("pull", s.scheduled, running)
+	add("pull and start", s.scheduled, running)
 	add("load", running, loaded)
 	add("ready", loaded, s.ready)
 	add("first token", loaded, firstToken)

@@ -1,0 +1,17 @@
+package reports_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/assay-project/assay/reports"
+)
+
+func TestARunThatCouldNotStartGivesOnlyItsReason(t *testing.T) {
+	r := reports.New("device", reports.LevelScaleToZero)
+	r.Run.Error = "KEDA is not installed"
+	var out strings.Builder
+	if err := reports.WriteSummary(&out, r); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
+		t.Errorf("%v:\n%s", err, &out)
+	}
+}
