@@ -13,6 +13,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/simulate"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // pinned keeps a run on the matching node with the most free devices, where the scheduler could otherwise
@@ -51,6 +52,9 @@ func (st *stage) planSimulation(ctx context.Context) (profile *devices.Profile, 
 		running = st.imageOf(build.Stub)
 	}
 	profile = st.declared.Simulated(running)
+	if st.usesLab() {
+		profile.Runtime.Spec.Accelerator.Scheduler = v1alpha1.Scheduler{} // the lab has only Kubernetes' own
+	}
 	if st.SecretsFrom == "" {
 		profile.Service.Spec.Model.Source.SecretRef = nil // the stub asks no hub
 	}

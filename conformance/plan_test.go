@@ -69,6 +69,14 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 			t.Errorf("healthy %t, %v\n%s", healthy, err, &output)
 		}
 	})
+	t.Run("doctor misses the vendor's RuntimeClass", func(t *testing.T) {
+		options := options
+		options.Device = copyProfile(t, "  accelerator:\n", "  accelerator:\n    runtimeClassName: vendor\n")
+		var output strings.Builder
+		if _, err := Doctor(t.Context(), options, &output); err != nil || !strings.Contains(output.String(), "the RuntimeClass vendor does not exist") {
+			t.Errorf("%v\n%s", err, &output)
+		}
+	})
 	t.Run("a pass is not credited to images that do not run", func(t *testing.T) {
 		if err := cluster.Create(t.Context(), &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "operator", Labels: labels.Set{"app.kubernetes.io/name": "assay-operator"}},

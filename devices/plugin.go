@@ -27,7 +27,7 @@ const (
 type Node struct {
 	// Labels include LabelSimulated and all that the runtime and the service select.
 	Labels map[string]string
-	// Taints are tolerated by the profile's runtime, but not by the gateway, the operator or KEDA.
+	// Taints are only PreferNoSchedule, since the node may have to hold the gateway, the operator and KEDA too.
 	Taints    []corev1.Taint
 	HostFiles []HostFile
 }
@@ -39,7 +39,7 @@ func (p *Profile) SimulatedNode() Node {
 		maps.Copy(node.Labels, s.Labels)
 		node.HostFiles = slices.Clone(s.HostFiles)
 		if s.Taint != nil {
-			node.Taints = []corev1.Taint{*s.Taint}
+			node.Taints = []corev1.Taint{{Key: s.Taint.Key, Value: s.Taint.Value, Effect: corev1.TaintEffectPreferNoSchedule}}
 		}
 	}
 	maps.Copy(node.Labels, p.Runtime.Spec.Accelerator.NodeSelector)

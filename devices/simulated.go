@@ -2,6 +2,7 @@ package devices
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +36,8 @@ var literal = strings.NewReplacer("{{", `\u007b\u007b`, "$", `\u0024`)
 func seconds(n time.Duration) metav1.Duration { return metav1.Duration{Duration: n * time.Second} }
 
 // Simulated returns the profile as it runs without hardware: the stub in place of the engine, tiny sizes and
-// short times. Arguments, placement, resource name and mounts stay the real ones, on simulated nodes only. The manifests are copies.
+// short times. Arguments, placement, resource name and the mounts of simulated host files stay the real ones, on
+// simulated nodes only. The manifests are copies.
 func (p *Profile) Simulated(stubImage string) *Profile {
 	s := *p
 	s.Runtime, s.Service, s.HardwareProfile = p.Runtime.DeepCopy(), p.Service.DeepCopy(), p.HardwareProfile.DeepCopy()
@@ -51,6 +53,10 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 		s.Tool.Command = []string{stubPath, "tool"}
 	}
 	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
+	accelerator := &s.Runtime.Spec.Accelerator
+	accelerator.HostMounts = slices.DeleteFunc(accelerator.HostMounts, func(mount string) bool {
+		return !slices.ContainsFunc(p.SimulatedNode().HostFiles, func(file HostFile) bool { return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/") })
+	})
 	simulateService(&s.Service.Spec)
 	if s.HardwareProfile != nil {
 		if scheduling := s.HardwareProfile.Spec.Scheduling; scheduling != nil && scheduling.Node != nil {
@@ -65,6 +71,7 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 	// Several words, so that a stream has a middle at which a fault can strike.
 	answers, _ := json.Marshal(map[string]string{strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer."})
 	spec.Container.Image = image
+	spec.Accelerator.RuntimeClassName = "" // the vendor's container runtime knows no simulated device
 	spec.Accelerator.NodeSelector = onlySimulated(spec.Accelerator.NodeSelector)
 	spec.Prewarm.Command = []string{stubPath, "download", "{{.Model.Path}}"}
 	for _, variable := range []v1alpha1.EnvVar{

@@ -157,3 +157,14 @@ func TestAnAscendDeviceIsInUseOnlyWithAProcess(t *testing.T) {
 		t.Error("the pattern does not tell an idle device from a busy one")
 	}
 }
+
+func TestASimulatedNodeNeedsNothingOfTheVendorAndKeepsNoPodOut(t *testing.T) {
+	p := named(t, "amd")
+	p.Runtime.Spec.Accelerator.RuntimeClassName, p.Simulation.Taint.Effect = "vendor", corev1.TaintEffectNoSchedule
+	if class := p.Simulated("stub").Runtime.Spec.Accelerator.RuntimeClassName; class != "" {
+		t.Errorf("the RuntimeClass is %q", class)
+	}
+	if taint := p.SimulatedNode().Taints[0]; taint.Key != p.Simulation.Taint.Key || taint.Effect != corev1.TaintEffectPreferNoSchedule {
+		t.Errorf("the taint is %s", taint.ToString())
+	}
+}

@@ -34,6 +34,8 @@ type Needs struct {
 	Registries *imagefacts.Recorder
 }
 
+func (n Needs) runtimeClass() string { return n.Manifests.Runtime.Spec.Accelerator.RuntimeClassName }
+
 // Verdict is how a finding bears on a run.
 type Verdict string
 
@@ -66,6 +68,7 @@ func Examine(ctx context.Context, needs Needs) []Finding {
 		{"permissions", true, permissions},
 		{"KEDA", needs.Service, keda},
 		{"devices", needs.Devices, freeDevices},
+		{"RuntimeClass", needs.runtimeClass() != "", runtimeClass},
 		{"storage", needs.Service, storage},
 		{"images", true, images},
 	} {

@@ -63,6 +63,9 @@ func state(pod corev1.Pod) string {
 			return "not scheduled: " + c.Message
 		}
 	}
+	if pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0 {
+		return "waiting for the scheduler " + pod.Spec.SchedulerName
+	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := status.State.Waiting; waiting != nil {
 			return strings.TrimSpace(fmt.Sprintf("waiting for the container %s: %s %s", status.Name, waiting.Reason, waiting.Message))

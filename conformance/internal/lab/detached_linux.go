@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 const pidFile = "lab.pid"
@@ -42,7 +43,7 @@ func Up(ctx context.Context, config Config, dir string) (lab *Lab, err error) {
 		return nil, err
 	}
 	runtime := config.Profile.Simulated(lab.Images.Stub).Runtime
-	runtime.Name = "stub"
+	runtime.Name, runtime.Spec.Accelerator.Scheduler = "stub", v1alpha1.Scheduler{}
 	manifest, err := yaml.Marshal(runtime)
 	if err := errors.Join(err,
 		os.WriteFile(filepath.Join(dir, pidFile), []byte(strconv.Itoa(lab.process.cmd.Process.Pid)), 0o600),

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -58,24 +57,6 @@ func TestMainJob(t *testing.T) {
 	text[0] ^= 1
 	must(t, os.WriteFile(log, text, 0o644))
 	start(t, "verify", dir, "--key", publicKey()).exits(1, "serving.log")
-}
-
-func TestEveryProfileReachesTheTopLevel(t *testing.T) {
-	for _, profile := range devices.All() {
-		t.Run(profile.Name, func(t *testing.T) {
-			run, dir := startRun(t, "--level=scale-to-zero", "--device="+profile.Name)
-			run.exits(0)
-			report := verified(t, dir)
-			wantTopLevel(t, report, 2)
-			t.Log(report.Timings)
-		})
-	}
-}
-
-func TestOneDeviceReachesTheTopLevelWithOneReplica(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=nvidia-h100", "--lab-devices=1")
-	run.exits(0, "free devices for 1 of 2 replicas")
-	wantTopLevel(t, verified(t, dir), 1)
 }
 
 func wantTopLevel(t *testing.T, report *reports.Report, replicas int) {

@@ -82,7 +82,12 @@ func placed(ctx context.Context, run *harness.Run, service *harness.Service, sel
 		}
 	}
 	for _, taint := range node.Spec.Taints {
-		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), &taint, false) }) {
+		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
+			if taint.Effect == corev1.TaintEffectPreferNoSchedule {
+				t.Effect = "" // a simulated node softens the taint that the profile tolerates
+			}
+			return t.ToleratesTaint(klog.Background(), &taint, false)
+		}) {
 			return nil, fmt.Errorf("the pod does not tolerate its node's taint %s", taint.ToString())
 		}
 	}
