@@ -49,5 +49,11 @@ func diagnose(ctx context.Context, s settings) []doctor.Finding {
 	if err != nil {
 		return one("set-up", doctor.Problem, err.Error())
 	}
-	return append(one("profile", doctor.OK, st.declared.Name), st.examine(ctx, p)...)
+	findings := one("profile", doctor.OK, st.declared.Name)
+	if p.install {
+		findings = append(findings, one("operator", doctor.OK, "there is none; the run will install Assay's, and remove it afterwards")...)
+	} else if st.needsOperator() {
+		findings = append(findings, one("operator", doctor.OK, st.operator().Name+" is ready")...)
+	}
+	return append(findings, st.examine(ctx, p)...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/tenancy"
 )
 
 const operatorPatience = 15 * time.Second
@@ -20,8 +21,11 @@ const operatorPatience = 15 * time.Second
 func (st *stage) planOperator(ctx context.Context) (install bool, err error) {
 	operator := st.operator()
 	pods, err := operator.Pods(ctx, st.cluster)
-	if err != nil || len(pods) == 0 && operator.Reference {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if len(pods) == 0 && operator.Reference {
+		return true, tenancy.CanInstallOperator(ctx, st.cluster)
 	}
 	// It may be starting, as when another run has just installed it.
 	err = kube.Await(ctx, fmt.Sprintf("a ready pod of the operator (%s)", operator.Selector), operatorPatience, func(ctx context.Context) (err error) {

@@ -26,6 +26,9 @@ func WriteSummary(w io.Writer, r *Report) error {
 	if len(reasons) > 0 {
 		fmt.Fprintln(&b, "Because:", text.Line(strings.Join(reasons, "; ")))
 	}
+	if i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Status == StatusFailed || c.Status == StatusError }); i >= 0 {
+		fmt.Fprintf(&b, "Mend first: %s\n", text.Line(fmt.Sprintf("%s: %s", r.Checks[i].ID, r.Checks[i].Message)))
+	}
 	var facts []string
 	for _, f := range r.claimFacts() {
 		facts = append(facts, f.Label+": "+f.Value)

@@ -15,3 +15,13 @@ func TestARunThatCouldNotStartGivesOnlyItsReason(t *testing.T) {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
+
+func TestASummaryEndsWithTheFirstCause(t *testing.T) {
+	r := reports.New("device", reports.LevelRuntime)
+	r.Record(reports.Check{ID: reports.CheckRuntimeServes, Status: reports.StatusFailed, Message: "no answer"})
+	r.Record(reports.Check{ID: reports.CheckRuntimeStreams, Status: reports.StatusError, Message: "no stream"})
+	var out strings.Builder
+	if err := reports.WriteSummary(&out, r); err != nil || !strings.Contains(out.String(), "Mend first: runtime.serves: no answer\n") {
+		t.Errorf("%v:\n%s", err, &out)
+	}
+}

@@ -2,10 +2,11 @@ package harness
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -44,13 +45,13 @@ func (n NodeCapacity) FreeFor(namespace string) int {
 // Capacity describes each node on which the manifests' engine may be placed.
 func Capacity(ctx context.Context, cluster *kube.Cluster, m Manifests) ([]NodeCapacity, error) {
 	var nodes corev1.NodeList
-	if err := cluster.List(ctx, &nodes, client.MatchingLabelsSelector{Selector: labels.SelectorFromSet(m.NodeSelector())}); err != nil {
+	if err := cluster.List(ctx, &nodes); err != nil {
 		return nil, err
 	}
 	var all []NodeCapacity
 	for _, node := range nodes.Items {
 		capacity, allocatable := node.Status.Capacity[m.Resource()], node.Status.Allocatable[m.Resource()]
-		if capacity.IsZero() || !accepts(node, m.Tolerations()) {
+		if capacity.IsZero() || m.Obstacle(node) != "" {
 			continue
 		}
 		var pods corev1.PodList
@@ -90,12 +91,22 @@ func DevicesRequested(pod *corev1.PodSpec, resource corev1.ResourceName) int {
 	return int(max(sum, init))
 }
 
-func accepts(node corev1.Node, tolerations []corev1.Toleration) bool {
-	for _, taint := range node.Spec.Taints {
-		tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), &taint, false) })
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerated {
-			return false
+// Obstacle says what keeps the engine off a node, whatever its devices, or is "" if nothing does.
+func (m Manifests) Obstacle(node corev1.Node) string {
+	if node.Spec.Unschedulable {
+		return "is cordoned"
+	}
+	selector := m.NodeSelector()
+	for _, label := range slices.Sorted(maps.Keys(selector)) {
+		if value, set := node.Labels[label]; !set || value != selector[label] {
+			return fmt.Sprintf("lacks the label %s=%s", label, selector[label])
 		}
 	}
-	return !node.Spec.Unschedulable
+	for _, taint := range node.Spec.Taints {
+		tolerated := slices.ContainsFunc(m.Tolerations(), func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), &taint, false) })
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerated {
+			return "has the taint " + taint.ToString() + ", which the profile does not tolerate"
+		}
+	}
+	return ""
 }

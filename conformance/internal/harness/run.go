@@ -48,6 +48,8 @@ type Run struct {
 	engine  once[*corev1.Pod]
 	applied once[*Service]
 	ready   once[*Service]
+	// readiedBy is the check that first needed the main service.
+	readiedBy reports.CheckID
 
 	mu      sync.Mutex // guards the fields below, which requests in flight touch
 	current reports.CheckID

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -39,7 +40,11 @@ func (r *Run) Applied(ctx context.Context) (*Service, error) {
 
 // Main returns the main service once it has prewarmed and can take requests.
 func (r *Run) Main(ctx context.Context) (*Service, error) {
+	if r.ready.err != nil && r.readiedBy != r.currentCheck() {
+		return nil, fmt.Errorf("the service never became ready; see %s", r.readiedBy)
+	}
 	return r.ready.get(func() (*Service, error) {
+		r.readiedBy = r.currentCheck()
 		s, err := r.Applied(ctx)
 		if err != nil {
 			return nil, err
@@ -128,6 +133,9 @@ func DescribeStatus(status v1alpha1.LLMServiceStatus) string {
 	}
 	text := "the phase is " + string(status.Phase)
 	for _, c := range status.Conditions {
+		if strings.Contains(text, c.Message) {
+			c.Message = "" // several conditions may have one cause
+		}
 		text += fmt.Sprintf("; %s=%s, %s", c.Type, c.Status, cmp.Or(c.Message, c.Reason))
 	}
 	return text

@@ -3,6 +3,7 @@ package tenancy
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	appsv1 "k8s.io/api/apps/v1"
+
 	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
 )
@@ -21,32 +24,52 @@ import (
 var chartCRDs = []string{ServiceCRD, "inferenceruntimes.serving.noctaya.io", "hardwareprofiles.infrastructure.opendatahub.io"}
 
 // InstallOperator installs the reference operator until RemoveShared, or joins the run that is doing so.
-// It replaces nothing: an existing API or namespace that no run made is an error.
 func InstallOperator(ctx context.Context, cluster *kube.Cluster, values helm.Values, limit time.Duration, progress func(string)) error {
-	var missing []string
+	missing, joining, err := roomForOperator(ctx, cluster)
+	if err == nil && !joining {
+		err = install(ctx, cluster, values, missing, progress)
+	}
+	if err != nil {
+		return err
+	}
+	return kube.Await(ctx, "the operator to be ready", limit, cluster.RolledOut(helm.Namespace, helm.Deployment))
+}
+
+// CanInstallOperator returns why InstallOperator would refuse a cluster in which no operator runs, or nil.
+// It replaces nothing: an API or a namespace that no run made is in its way.
+func CanInstallOperator(ctx context.Context, cluster *kube.Cluster) error {
+	_, _, err := roomForOperator(ctx, cluster)
+	return err
+}
+
+// roomForOperator returns the CRDs that the chart would add, and whether another run is installing it.
+func roomForOperator(ctx context.Context, cluster *kube.Cluster) (missing []string, joining bool, err error) {
 	for _, name := range chartCRDs {
 		if present, err := cluster.HasCRD(ctx, name); err != nil {
-			return err
+			return nil, false, err
 		} else if !present {
 			missing = append(missing, name)
 		}
 	}
 	namespace, temporary, err := sharedNamespace(ctx, cluster, helm.Namespace)
+	if err != nil || temporary {
+		return missing, temporary, err
+	}
+	var deployments appsv1.DeploymentList
+	err = cluster.List(ctx, &deployments, client.MatchingLabels{"app.kubernetes.io/name": helm.Deployment})
 	switch {
 	case err != nil:
-		return err
-	case temporary:
-	case len(missing) == 0 || missing[0] != ServiceCRD:
-		return fmt.Errorf("the cluster has the CRD %s, but no running Assay operator; if another operator serves it, "+
-			"describe that with -implementation FILE, and otherwise install the chart or delete the CRD", ServiceCRD)
+	case len(deployments.Items) > 0:
+		found := deployments.Items[0]
+		err = fmt.Errorf("the operator is installed, but has no pod, and is scaled to %d; see `kubectl -n %s describe deployment %s`",
+			*found.Spec.Replicas, found.Namespace, found.Name)
+	case !slices.Contains(missing, ServiceCRD):
+		err = fmt.Errorf("the cluster has the CRD %s, but no Assay operator; install the chart, "+
+			"or describe the operator that serves the CRD with -implementation FILE", ServiceCRD)
 	case namespace != nil:
-		return fmt.Errorf("the namespace %s exists, but holds no operator; install the chart there, or delete the namespace", helm.Namespace)
-	default:
-		if err := install(ctx, cluster, values, missing, progress); err != nil {
-			return err
-		}
+		err = fmt.Errorf("the namespace %s exists, but holds no operator; install the chart there", helm.Namespace)
 	}
-	return kube.Await(ctx, "the operator to be ready", limit, cluster.RolledOut(helm.Namespace, helm.Deployment))
+	return missing, false, err
 }
 
 func install(ctx context.Context, cluster *kube.Cluster, values helm.Values, crds []string, progress func(string)) error {

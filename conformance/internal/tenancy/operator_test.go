@@ -8,6 +8,9 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
 	"github.com/assay-project/assay/devices"
@@ -26,4 +29,16 @@ func TestAUsersObjectOfAnyKindKeepsItsCRD(t *testing.T) {
 		g.Expect(inUse(ctx, cluster, crd)).To(BeTrue(), crd)
 	}
 	g.Expect(inUse(ctx, cluster, "things.absent.example")).To(BeFalse())
+}
+
+func TestAStoppedOperatorIsNotTakenForAMissingOne(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	cluster := kubetest.Start(t, "../../../operator/chart/assay/crds")
+	g.Expect(CanInstallOperator(ctx, cluster)).To(MatchError(ContainSubstring("but no Assay operator")))
+	named := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "operator", Labels: map[string]string{"app.kubernetes.io/name": "assay-operator"}}
+	g.Expect(cluster.Create(ctx, &appsv1.Deployment{ObjectMeta: named, Spec: appsv1.DeploymentSpec{
+		Replicas: new(int32(0)), Selector: &metav1.LabelSelector{MatchLabels: named.Labels},
+		Template: corev1.PodTemplateSpec{ObjectMeta: named, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "operator", Image: "operator"}}}},
+	}})).To(Succeed())
+	g.Expect(CanInstallOperator(ctx, cluster)).To(MatchError(ContainSubstring("is scaled to 0; see `kubectl -n default describe deployment operator`")))
 }

@@ -12,35 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
-
-func freeDevices(ctx context.Context, needs Needs) (Verdict, string) {
-	m := needs.Manifests
-	nodes, err := harness.Capacity(ctx, needs.Cluster, m)
-	if err != nil {
-		return unreadable(err)
-	}
-	if len(nodes) == 0 {
-		return Problem, fmt.Sprintf("no schedulable node advertises %s, has the labels %q and tolerated taints only; "+
-			"install the device plugin, label the node, or add -simulate", m.Resource(), m.NodeSelector().String())
-	}
-	replicas, held := 0, []string{}
-	for _, node := range nodes {
-		replicas += node.Free() / m.Accelerators()
-		for _, holder := range node.Holders {
-			held = append(held, holder.Namespace+"/"+holder.Pod)
-		}
-	}
-	switch most := int(m.Scaling().Max); {
-	case replicas == 0:
-		return Problem, fmt.Sprintf("no node has %d free and healthy %s; the pods %v hold some: stop one, or wait for it", m.Accelerators(), m.Resource(), held)
-	case replicas < most:
-		return Warning, fmt.Sprintf("there are free devices for %d of %d replicas, and the claim will say so; free more to show more", replicas, most)
-	}
-	return OK, fmt.Sprintf("there are free devices for %d replicas", replicas)
-}
 
 func runtimeClass(ctx context.Context, needs Needs) (Verdict, string) {
 	name := needs.runtimeClass()
