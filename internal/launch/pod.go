@@ -38,6 +38,8 @@ func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 		LivenessProbe:   httpProbe(wire.LivePath, 10, 6),
 		Resources:       *s.Resources.DeepCopy(),
 		SecurityContext: Restricted(),
+
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 	var volumes []corev1.Volume
 	mount := func(name, dir string, secret corev1.SecretVolumeSource) {
@@ -48,6 +50,8 @@ func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 		mount("key", KeyDir, corev1.SecretVolumeSource{
 			SecretName: s.Key.Name,
 			Items:      []corev1.KeyToPath{{Key: s.Key.Key, Path: keyFile}},
+			// Without it the gateway exits and says why, which shows in the service's status. A failed mount shows only in events.
+			Optional: new(true),
 		})
 	}
 	if s.ScalerTLSSecret != "" {

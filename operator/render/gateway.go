@@ -46,6 +46,10 @@ func (p *plan) gatewayMeta() metav1.ObjectMeta {
 func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
 	pod := serve.PodSpec(p.images.Gateway, v1alpha1.GatewayName(p.name))
 	pod.ImagePullSecrets = p.spec.ImagePullSecrets
+	podLabels := p.labelsOf(label.Gateway, p.gatewaySelector())
+	if serve.Key != nil {
+		podLabels[label.Authenticated] = "true"
+	}
 	return &appsv1.Deployment{
 		TypeMeta:   kind("apps/v1", "Deployment"),
 		ObjectMeta: p.gatewayMeta(),
@@ -54,7 +58,7 @@ func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
 			Selector: &metav1.LabelSelector{MatchLabels: p.gatewaySelector()},
 			Strategy: launch.Strategy(),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: p.labelsOf(label.Gateway, p.gatewaySelector())},
+				ObjectMeta: metav1.ObjectMeta{Labels: podLabels},
 				Spec:       pod,
 			},
 		},

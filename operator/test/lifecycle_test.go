@@ -49,6 +49,17 @@ var _ = Describe("A service", func() {
 		Eventually(service).Should(And(beWaiting(v1alpha1.PhaseScaledToZero, v1alpha1.ReasonScaledToZero), HaveField("Status.Replicas", BeZero())))
 	})
 
+	It("closes its open gateway when a key is asked for, even if no other can start", func() {
+		deploy(nil)
+		startGateway()
+		edit(model, func(svc *v1alpha1.LLMService) {
+			svc.Spec.Endpoint.Authentication = &v1alpha1.Authentication{SecretRef: v1alpha1.SecretKeyRef{Name: "misspelt"}}
+		})
+		onlyPod(label.Gateway, HaveField("Labels", HaveKey(label.Authenticated)))
+		Eventually(object[appsv1.Deployment](v1alpha1.GatewayName(model))).Should(
+			HaveField("Spec.Strategy.RollingUpdate.MaxUnavailable.String()", "0"), "later rollouts lose no request")
+	})
+
 	It("keeps KEDA's replica count through changes of the spec", func() {
 		deploy(nil)
 		for _, step := range []struct {

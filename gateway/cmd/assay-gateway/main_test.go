@@ -61,7 +61,7 @@ func TestBadCommandLinesNameTheFault(t *testing.T) {
 		local + "--heartbeat-interval=0s":                        "--heartbeat-interval must be above 0",
 		local + "--backend=a:1 --client-service=n":               "excludes",
 		local + "--backend-service=b --client-service=n":         "works in a pod",
-		local + "--backend=127.0.0.1:1 --key-file=missing":       "read the bearer keys",
+		local + "--backend=127.0.0.1:1 --key-file=missing":       "no bearer keys in missing; create the Secret",
 		local + "--backend=127.0.0.1:1 --scaler-tls-dir=missing": "tls.crt",
 		"drain --timeout=-1s":                                    "must not be negative",
 	} {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"strings"
@@ -59,7 +61,9 @@ func (k *Keys) Accept(authorization string) bool {
 
 func (k *Keys) reload() error {
 	content, err := os.ReadFile(k.file)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there are no bearer keys in %s; create the Secret, with the entry that the service names", k.file)
+	} else if err != nil {
 		return fmt.Errorf("read the bearer keys: %w", err)
 	}
 	var digests []digest

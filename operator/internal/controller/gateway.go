@@ -2,12 +2,16 @@ package controller
 
 import (
 	"context"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"github.com/assay-project/assay/internal/launch"
+	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/render"
 )
 
@@ -41,5 +45,14 @@ func (p *pass) syncGateway(ctx context.Context, want *render.Children) error {
 			return err
 		}
 	}
+	if p.svc.Spec.Endpoint.Authentication != nil && slices.ContainsFunc(p.seen.GatewayPods, isOpen) {
+		// A rollout would keep the open gateway for as long as its successor cannot start, as with a misspelt Secret.
+		want.Gateway.Spec.Strategy.RollingUpdate.MaxUnavailable = new(intstr.FromString("100%"))
+	}
 	return apply(ctx, p, want.Gateway, func(live *appsv1.Deployment) { overwriteDeployment(live, want.Gateway) })
+}
+
+// isOpen reports whether a gateway pod asks for no key, and has not been told to stop.
+func isOpen(pod corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && pod.Labels[label.Authenticated] == "" && pod.Status.Phase != corev1.PodFailed
 }

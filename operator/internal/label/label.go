@@ -22,3 +22,6 @@ const (
 	Prewarm = "prewarm"
 	Cache   = "cache"
 )
+
+// Authenticated marks a gateway pod that asks for a key.
+const Authenticated = "serving.noctaya.io/authenticated"

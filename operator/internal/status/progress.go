@@ -22,7 +22,7 @@ func (o Observed) progress() (v1alpha1.Phase, *Cause) {
 			cmp.Or(firstDelay(o.PrewarmPods), "; if this lasts, see the events of the prewarm Job, and its pod's log"))
 	case !gateway || o.Backend == nil:
 		return v1alpha1.PhasePending, Because(v1alpha1.ReasonGatewayStarting, "Waiting for a ready gateway%s",
-			cmp.Or(firstDelay(o.GatewayPods), "; if this lasts, see its pod's events, which tell of a missing Secret"))
+			cmp.Or(firstDelay(o.GatewayPods), "; if this lasts, see its pod's events"))
 	case *o.Backend.Spec.Replicas > 0:
 		return starting(active(o.BackendPods))
 	case slices.ContainsFunc(o.BackendPods, remains):

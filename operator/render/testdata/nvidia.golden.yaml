@@ -284,6 +284,7 @@
             runAsUser: 65532
             seccompProfile:
               type: RuntimeDefault
+          terminationMessagePolicy: FallbackToLogsOnError
         enableServiceLinks: false
         serviceAccountName: qwen-gateway
         terminationGracePeriodSeconds: 445
