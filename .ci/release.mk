@@ -47,10 +47,10 @@ release-run-external-push release-run-metrics-api: release-run-%: setup-lab rele
 
 # A gate that is given no image accepts any build, so a failure to list them must end the recipe.
 release-gate: release-unpack ## Gate dist/ on the reports of the last release-run
+	$(release_tool) unchanged dist $(release_reports)/external-push.sha256 $(release_reports)/metrics-api.sha256
 	images=$$($(release_tool) candidate dist) && \
 	ASSAY_RELEASE_PUBLIC_KEY=$$(cat "$$RELEASE_KEYS/assay.pub") $(release_assay) gate --policy .ci/release-policy.yaml $$images \
 		$(release_reports)/external-push $(release_reports)/metrics-api
-	$(release_tool) unchanged dist $(release_reports)/external-push.sha256 $(release_reports)/metrics-api.sha256
 
 lint-workflows: ## Check the GitHub workflows with actionlint
 	actionlint=$$(go run ./internal/programs/cmd/setup actionlint) && "$$actionlint"

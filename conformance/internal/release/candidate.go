@@ -28,9 +28,8 @@ func Candidate(dir string) ([]string, error) {
 	return images, nil
 }
 
-// Unchanged fails unless every file and image of the release in dir is what the checksums in the files tested
-// stand for. They are copies of ChecksumFile, made when the release was tested. This covers what no report
-// names: the archives, the chart, and the image of assay itself.
+// Unchanged covers what no report names: the archives, the chart, and the image of assay itself. They must have
+// the checksums in the files tested, which are copies of ChecksumFile from when the release in dir was tested.
 func Unchanged(dir string, tested ...string) error {
 	now, err := checksums(dir)
 	if err != nil {
@@ -45,7 +44,7 @@ func Unchanged(dir string, tested ...string) error {
 			return fmt.Errorf("the files in %s are not those that %s lists; run `make release-check` again", dir, file)
 		}
 	}
-	_, err = listedImages(dir)
+	_, err = listedImages(dir, Assay)
 	return err
 }
 
@@ -57,14 +56,14 @@ type listedImage struct {
 	digest  v1.Hash
 }
 
-// listedImages fails unless all images are those that ImageList, and so the chart and the checksums, names.
-func listedImages(dir string) (images []listedImage, err error) {
+// listedImages fails unless the commands' images are those that ImageList, and so the chart and the checksums, names.
+func listedImages(dir string, commands ...build.Command) (images []listedImage, err error) {
 	text, err := os.ReadFile(filepath.Join(dir, ImageList))
 	if err != nil {
 		return nil, fmt.Errorf("expected a release in %s; run `make dist`: %w", dir, err)
 	}
 	listed := strings.Fields(string(text))
-	for _, command := range imaged {
+	for _, command := range commands {
 		index, digest, err := readIndex(dir, command)
 		if err != nil {
 			return nil, err

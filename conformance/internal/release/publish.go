@@ -15,7 +15,7 @@ import (
 // their references. An empty registry means the one that the release was built for. Nothing is
 // uploaded unless ImageList names every image.
 func Push(ctx context.Context, dir, registry string, output io.Writer) error {
-	images, err := listedImages(dir)
+	images, err := listedImages(dir, imaged...)
 	if err != nil {
 		return err
 	}
