@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-project/assay/reports"
@@ -68,9 +69,11 @@ func Check(policy *Policy, dirs []string, now time.Time) (*Decision, error) {
 func closest(device string, requirements []requirement, authentic []*reports.Verified) ([]Row, *reports.Verified) {
 	rows := []Row{{Device: device, Requirement: "signed report", Reason: "no authentic report is for this device"}}
 	var best *reports.Verified
+	var others []string
 	newestFirst := func(a, b *reports.Verified) int { return b.Run.Ended.Compare(a.Run.Ended) }
 	for _, report := range slices.SortedStableFunc(slices.Values(authentic), newestFirst) {
 		if !sameName(report.Device, device) {
+			others = append(others, report.Device)
 			continue
 		}
 		signed := fmt.Sprintf("%s is signed by the key %.19s", report.Dir, report.Signer.Fingerprint())
@@ -82,6 +85,9 @@ func closest(device string, requirements []requirement, authentic []*reports.Ver
 		if best == nil || unmet(judged) < unmet(rows) {
 			rows, best = judged, report
 		}
+	}
+	if slices.Sort(others); best == nil && len(others) > 0 {
+		rows[0].Reason += ", only for " + strings.Join(slices.Compact(others), ", ")
 	}
 	return rows, best
 }

@@ -39,7 +39,7 @@ func parsePolicy(data []byte) (*Policy, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&policy); errors.As(err, new(*yaml.TypeError)) {
-		return nil, err
+		return nil, fmt.Errorf("%w\n(letter case counts in a field's name, true and false take no quotes, and a list is written [a, b])", err)
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%w (if the line looks right, look for tabs, no-break spaces or a Markdown fence)", err)
 	}

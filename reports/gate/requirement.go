@@ -72,8 +72,15 @@ func recent(limit time.Duration, asWritten string, now time.Time) requirement {
 		if age < -clockSkew {
 			return false, reason + ", which is in the future"
 		}
-		return age <= limit, fmt.Sprintf("%s, %.1f days ago", reason, max(age, 0).Hours()/24)
+		return age <= limit, fmt.Sprintf("%s, %s ago", reason, roughly(max(age, 0)))
 	}}
+}
+
+func roughly(age time.Duration) string {
+	if age < 48*time.Hour {
+		return age.Round(time.Second).String()
+	}
+	return fmt.Sprintf("%.1f days", age.Hours()/24)
 }
 
 // stack returns the requirements on what the run was made of.
@@ -96,6 +103,9 @@ func stack(d Device) []requirement {
 	}
 	for _, id := range d.Checks {
 		all = append(all, requirement{"check " + id, func(r *reports.Report) (bool, string) {
+			if !slices.ContainsFunc(r.Checks, func(c reports.Check) bool { return sameName(string(c.ID), id) }) {
+				return false, "the run has no check of that ID"
+			}
 			status := r.Check(reports.CheckID(strings.ToLower(id))).Status
 			return status == reports.StatusPassed, "its status is " + string(status)
 		}})
