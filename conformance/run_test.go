@@ -124,38 +124,6 @@ func TestAReportNeverMixesWithOtherFiles(t *testing.T) {
 	wantError(t, err, "not empty")
 }
 
-// copyProfile returns a user's folder that is nvidia-a10 with some text replaced.
-func copyProfile(t *testing.T, oldNew ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml"} {
-		text, err := os.ReadFile(filepath.Join("devices/nvidia-a10", file))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, file), []byte(strings.NewReplacer(oldNew...).Replace(string(text))), 0o644)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-func TestAReportSaysWhetherItsProfileWasEdited(t *testing.T) {
-	for device, want := range map[string]string{
-		"nvidia":                            "built-in",
-		copyProfile(t, "[Paris]", "[Rome]"): "edited copy of a built-in",
-		copyProfile(t, "name: nvidia-a10\n", "name: my-a10\n"): "custom",
-	} {
-		report, dir := signed(t, Options{Device: device}, quietly)
-		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == "accelerator/profile" && item.Value == want }) {
-			t.Errorf("the baseline does not call the profile %s: %+v", want, report.Baseline[0])
-		}
-		if kept := read(t, filepath.Join(dir, "evidence/manifests/profile.yaml")); strings.Contains(kept, "Rome") != strings.HasPrefix(want, "edited") {
-			t.Errorf("the evidence of a profile that is %s:\n%s", want, kept)
-		}
-	}
-}
-
 func wantAbsent(t *testing.T, dir string, secrets ...string) {
 	t.Helper()
 	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/programs"
 )
 
 func newLabCommand() *cobra.Command {
@@ -39,11 +41,13 @@ func newLabUpCommand(dir *string) *cobra.Command {
 				return err
 			}
 			folder, err := filepath.Abs(*dir)
+			kubectl, kubectlErr := programs.Find("kubectl")
+			helm, helmErr := programs.Find("helm")
 			fmt.Fprintf(cmd.OutOrStdout(), "The lab is up. Its %s devices are simulated, and no hardware evidence.\n"+
-				"  kubeconfig      %s\n  stub runtime    %s\n  operator image  %s\n  gateway image   %s\n",
+				"  kubeconfig      %s\n  stub runtime    %s\n  operator image  %s\n  gateway image   %s\n  kubectl         %s\n  helm            %s\n",
 				config.Profile.Name, filepath.Join(folder, lab.KubeconfigFile), filepath.Join(folder, lab.RuntimeFile),
-				running.Images.Operator, running.Images.Gateway)
-			return err
+				running.Images.Operator, running.Images.Gateway, kubectl, helm)
+			return errors.Join(err, kubectlErr, helmErr)
 		},
 	}
 	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")

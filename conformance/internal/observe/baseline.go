@@ -43,6 +43,7 @@ func Baseline(ctx context.Context, run *harness.Run, observer *Observer, extra I
 		}
 	}
 	b.add("accelerator", "profile", reading{extra.Profile, "a comparison with the built-in profiles"})
+	b.add("accelerator", "profile digest", reading{extra.ProfileDigest, "the values in the profile's folder"})
 	b.accelerator()
 	b.host()
 	b.driver()
@@ -58,8 +59,8 @@ func Baseline(ctx context.Context, run *harness.Run, observer *Observer, extra I
 
 // Installation is what is known of a run only from having set it up.
 type Installation struct {
-	// Profile says whether the profile is a built-in one, as it was shipped.
-	Profile string
+	// Profile says whether the profile is a built-in one, as it was shipped, and ProfileDigest stands for its content.
+	Profile, ProfileDigest string
 	// Helm is the version that installed the operator, if this run did.
 	Helm string
 	// HPASyncPeriod is set for the embedded lab.

@@ -1,0 +1,62 @@
+package conformance
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/reports"
+)
+
+// copyProfile returns a user's folder that is nvidia-a10 with some text replaced.
+func copyProfile(t *testing.T, oldNew ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml", "hardwareprofile.yaml"} {
+		text, err := os.ReadFile(filepath.Join("devices/nvidia-a10", file))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, file), []byte(strings.NewReplacer(oldNew...).Replace(string(text))), 0o644)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestAReportSaysWhetherItsProfileWasEdited(t *testing.T) {
+	for device, want := range map[string]string{
+		"nvidia":                            "built-in",
+		copyProfile(t, "[Paris]", "[Rome]"): "edited copy of a built-in",
+		copyProfile(t, "name: nvidia-a10\n", "name: my-a10\n"): "custom",
+	} {
+		report, dir := signed(t, Options{Device: device}, quietly)
+		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == "accelerator/profile" && item.Value == want }) {
+			t.Errorf("the baseline does not call the profile %s: %+v", want, report.Baseline[0])
+		}
+		if kept := read(t, filepath.Join(dir, "evidence/manifests/profile.yaml")); strings.Contains(kept, "Rome") != strings.HasPrefix(want, "edited") {
+			t.Errorf("the evidence of a profile that is %s:\n%s", want, kept)
+		}
+	}
+}
+
+func TestAProfilesDigestFollowsItsValuesOnly(t *testing.T) {
+	digest := func(device string) string {
+		profile, err := devices.Select(device, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return digestOf(profile)
+	}
+	if digest("nvidia") != digest(copyProfile(t, "\n", "\r\n", "kind:", "# mine\nkind:")) {
+		t.Error("a comment or a line end changes the digest")
+	}
+	for _, edit := range [][]string{{"[Paris]", "[Rome]"}, {"vllm/vllm-openai", "my/fork"}, {"prewarm: true", "prewarm: false"}} {
+		if digest("nvidia") == digest(copyProfile(t, edit...)) {
+			t.Errorf("%q leaves the digest as it is", edit)
+		}
+	}
+}
