@@ -61,7 +61,7 @@ func TestAReleaseRunsAsAJob(t *testing.T) {
 	result, err := reports.Verify(fetched[0], key)
 	must(t, err)
 	wantTopLevel(t, result.Report, 2)
-	if used := result.Report.Claim.Integrations; !slices.Contains(used, "scaler/external-push") {
+	if used := result.Claim.Integrations; !slices.Contains(used, "scaler/external-push") {
 		t.Errorf("integrations %q: the Job's role hid the scaler mode", used)
 	}
 	final, _ := filepath.Glob(filepath.Join(fetched[0], "evidence/final/*"))
