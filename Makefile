@@ -38,10 +38,10 @@ test-race: setup ## Run the gateway's tests under the race detector
 	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/upstream ./gateway/internal/demand \
 		./gateway/internal/auth ./gateway/internal/proxy
 
-test-lab: setup-lab ## Run every lab test but the faults (about 45 minutes)
+test-lab: setup-lab ## Run every lab test but the faults (about 50 minutes)
 	$(LAB_TEST) -v -skip Faults
 
-faults: setup-lab ## Show that each core check fails for some injected fault (about 20 minutes)
+faults: setup-lab ## Show that each check fails for some injected fault (about 25 minutes)
 	$(LAB_TEST) -v -run Faults -parallel=7
 
 bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about 15 minutes)
