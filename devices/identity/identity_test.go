@@ -137,7 +137,8 @@ func TestWhatNamesNoDevice(t *testing.T) {
 		}
 	}
 	p := of("nvidia", gpuA).seeing(inventory.Device{ID: gpuA}, inventory.Device{ID: gpuB})
-	if found, err := p.profile.Identify(p.Observation); err == nil || errors.Is(err, identity.ErrUnidentified) {
+	if found, err := p.profile.Identify(p.Observation); err == nil || errors.Is(err, identity.ErrUnidentified) ||
+		!strings.Contains(err.Error(), "sees devices that it was not given") {
 		t.Errorf("a pod that sees every GPU: got %v, %v", found, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/devices"
 	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -81,15 +82,20 @@ func placed(ctx context.Context, run *harness.Run, service *harness.Service, sel
 			return nil, fmt.Errorf("the pod's node selector lacks the profile's %s=%s", label, value)
 		}
 	}
+	return node, toleratesEveryTaint(pod, node)
+}
+
+func toleratesEveryTaint(pod corev1.Pod, node *corev1.Node) error {
 	for _, taint := range node.Spec.Taints {
+		softened := node.Labels[devices.LabelSimulated] == "true" && taint.Effect == corev1.TaintEffectPreferNoSchedule
 		if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
-			if taint.Effect == corev1.TaintEffectPreferNoSchedule {
-				t.Effect = "" // a simulated node softens the taint that the profile tolerates
+			if softened {
+				t.Effect = "" // simulation replaced the effect that the profile tolerates
 			}
 			return t.ToleratesTaint(klog.Background(), &taint, false)
 		}) {
-			return nil, fmt.Errorf("the pod does not tolerate its node's taint %s", taint.ToString())
+			return fmt.Errorf("the pod does not tolerate its node's taint %s", taint.ToString())
 		}
 	}
-	return node, nil
+	return nil
 }
