@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
@@ -17,14 +17,14 @@ import (
 
 // origin tells a built-in profile from a copy that kept its name, by which reports and policies know a device.
 func origin(profile *devices.Profile) string {
-	for _, builtIn := range devices.All() {
-		if builtIn.Default = profile.Default; reflect.DeepEqual(builtIn, profile) {
-			return "built-in"
-		} else if builtIn.Name == profile.Name {
-			return "edited copy of a built-in"
-		}
+	builtIn := devices.All()
+	switch i := slices.IndexFunc(builtIn, func(p *devices.Profile) bool { return p.Name == profile.Name }); {
+	case i < 0:
+		return "custom"
+	case digestOf(builtIn[i]) == digestOf(profile):
+		return "built-in"
 	}
-	return "custom"
+	return "edited copy of a built-in"
 }
 
 // digestOf changes with any value in a profile's folder, but not with its comments or layout.

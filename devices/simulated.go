@@ -53,9 +53,9 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 		s.Tool.Command = []string{stubPath, "tool"}
 	}
 	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
-	accelerator := &s.Runtime.Spec.Accelerator
+	accelerator, provided := &s.Runtime.Spec.Accelerator, p.SimulatedNode().HostFiles
 	accelerator.HostMounts = slices.DeleteFunc(accelerator.HostMounts, func(mount string) bool {
-		return !slices.ContainsFunc(p.SimulatedNode().HostFiles, func(file HostFile) bool { return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/") })
+		return !slices.ContainsFunc(provided, func(file HostFile) bool { return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/") })
 	})
 	simulateService(&s.Service.Spec)
 	if s.HardwareProfile != nil {

@@ -35,7 +35,6 @@ func (m *mistakes) profile(p *Profile) {
 		m.require(limit.Duration > 0, "limits."+names[i], "required: a duration such as 90s or 10m")
 	}
 	m.within("tool", p.Tool.Validate())
-	m.require(len(p.Tool.Command) != 1 || !strings.Contains(p.Tool.Command[0], " "), "tool.command", "no shell splits %q; write [program, argument]", p.Tool.Command)
 	m.within("identity", p.Identity.Validate())
 	for i, pods := range p.PluginPods {
 		selector, err := labels.Parse(pods.Selector)

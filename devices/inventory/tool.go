@@ -47,6 +47,8 @@ func (t Tool) Validate() error {
 	switch {
 	case len(t.Command) == 0 || t.Command[0] == "":
 		return errors.New("command: required: the program and its arguments, as a list")
+	case len(t.Command) == 1 && strings.Contains(t.Command[0], " "):
+		return fmt.Errorf("command: no shell splits %q; write [program, argument]", t.Command)
 	case t.InUse != nil && (len(t.InUse.Command) == 0 || t.InUse.Command[0] == ""):
 		return errors.New("inUse.command: required: the program and its arguments, as a list")
 	case t.InUse != nil && (t.InUse.Pattern == nil || t.InUse.Pattern.MatchString("") || t.InUse.Pattern.MatchString("\n")):

@@ -10,6 +10,8 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/assay-project/assay/conformance/internal/kube"
 )
 
@@ -45,7 +47,7 @@ func (n NodeCapacity) FreeFor(namespace string) int {
 // Capacity describes each node on which the manifests' engine may be placed.
 func Capacity(ctx context.Context, cluster *kube.Cluster, m Manifests) ([]NodeCapacity, error) {
 	var nodes corev1.NodeList
-	if err := cluster.List(ctx, &nodes); err != nil {
+	if err := cluster.List(ctx, &nodes, client.MatchingLabelsSelector{Selector: labels.SelectorFromSet(m.NodeSelector())}); err != nil {
 		return nil, err
 	}
 	var all []NodeCapacity

@@ -3,8 +3,6 @@
 package labtest
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -72,14 +70,7 @@ func wantCaught(t *testing.T, fault faults.Fault, args ...string) {
 // addDevice writes a user's profile for an accelerator of a new name, gives the node two of them, and returns the folder.
 func (c cluster) addDevice(t *testing.T, name string) string {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), name)
-	must(t, os.Mkdir(dir, 0o755))
-	rename := strings.NewReplacer("nvidia.com/gpu\n", name+".example/gpu\n", "nvidia.com/gpu,", name+".example/gpu,", "name: nvidia-a10\n", "name: "+name+"\n")
-	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml"} {
-		text, err := os.ReadFile(filepath.Join("../../../devices/nvidia-a10", file))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, file), []byte(rename.Replace(string(text))), 0o644))
-	}
+	dir := editedProfile(t, "nvidia-a10", "nvidia.com/gpu\n", name+".example/gpu\n", "nvidia.com/gpu,", name+".example/gpu,", "name: nvidia-a10\n", "name: "+name+"\n")
 	profile, err := devices.Load(dir)
 	must(t, err)
 	plugin := simulate.Plugin{Profile: profile, PluginOptions: devices.PluginOptions{Image: c.images.Stub, Namespace: metav1.NamespaceSystem, Devices: 2}}

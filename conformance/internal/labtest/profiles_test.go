@@ -31,17 +31,23 @@ func TestOneDeviceReachesTheTopLevelWithOneReplica(t *testing.T) {
 }
 
 func TestANewVendorsProfileRunsWithoutTheVendorsStack(t *testing.T) {
-	dir := t.TempDir()
-	edit := strings.NewReplacer("name: amd-mi300x", "name: other", "[amd-smi,", "[other-smi,", "effect: PreferNoSchedule", "effect: NoSchedule",
+	dir := editedProfile(t, "amd-mi300x", "name: amd-mi300x", "name: other", "[amd-smi,", "[other-smi,", "effect: PreferNoSchedule", "effect: NoSchedule",
 		"  accelerator:\n", "  accelerator:\n    runtimeClassName: other\n    scheduler: {name: volcano}\n    hostMounts: [/usr/bin/other-smi]\n")
-	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml"} {
-		text, err := os.ReadFile(filepath.Join("../../../devices/amd-mi300x", file))
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(dir, file), []byte(edit.Replace(string(text))), 0o644))
-	}
 	run, out := startRun(t, "--level=integrated", "--device="+dir)
 	run.exits(0, "device other (custom)", "1 read-only driver paths")
 	if used := verified(t, out).Claim.Integrations; slices.Contains(used, "scheduler/volcano") {
 		t.Errorf("integrations %q, but the lab has no Volcano", used)
 	}
+}
+
+// editedProfile returns a user's folder that is a built-in profile with some text replaced.
+func editedProfile(t *testing.T, builtIn string, oldNew ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, file := range []string{"profile.yaml", "runtime.yaml", "service.yaml"} {
+		text, err := os.ReadFile(filepath.Join("../../../devices", builtIn, file))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, file), []byte(strings.NewReplacer(oldNew...).Replace(string(text))), 0o644))
+	}
+	return dir
 }
