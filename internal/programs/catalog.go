@@ -6,6 +6,7 @@ package programs
 
 import (
 	"context"
+	"runtime"
 	"time"
 )
 
@@ -86,13 +87,27 @@ var (
 	Linter     = oneProgram("golangci-lint-"+linterVersion, "golangci-lint", "golangci-lint="+linterVersion, linterAsset)
 	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion, actionlintAsset)
 	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
+
+	// ModelTools is a Python with both hubs' clients and llama.cpp's own GGUF library, and GNU find.
+	// NumPy comes from conda-forge, since its wheel expects a C++ library of the system.
+	ModelTools = Python("model-tools-1", time.Minute, []string{"python=3.12", "pip", "numpy=2", "findutils"},
+		pip("huggingface_hub==1.16.1", "modelscope==1.40.2", "modelscope-hub==0.5.1", "gguf==0.19.0"))
+	// Glibc is the C library that conda-forge's programs expect of a system. An image has to bring its own.
+	Glibc = Package{
+		Name:   "glibc-" + glibcVersion,
+		Cost:   20 * time.Second,
+		source: prebuilt{conda: []string{"sysroot_" + condaPlatforms[runtime.GOARCH] + "=" + glibcVersion}, linuxOnly: true},
+	}
 )
+
+// condaPlatforms gives conda's name for Linux on each of Go's architectures.
+var condaPlatforms = map[string]string{"amd64": "linux-64", "arm64": "linux-aarch64"}
 
 // Lab lists what the lab runs.
 var Lab = []Package{Cluster, Helm, Containerd, KEDAManifests, KEDA}
 
 // All lists every pinned package.
-var All = []Package{Cluster, Helm, Cosign, Llama, Linter, Actionlint, Syft, Containerd, KEDAManifests, KEDA}
+var All = []Package{Cluster, Helm, Cosign, Llama, ModelTools, Glibc, Linter, Actionlint, Syft, Containerd, KEDAManifests, KEDA}
 
 // debianPackages names the package that brings each system program.
 var debianPackages = map[string]string{

@@ -34,7 +34,7 @@ func (p prebuilt) install(ctx context.Context, dir string) error {
 		return err
 	}
 	if len(p.assets) == 0 {
-		return errors.New("its maker publishes no checksum file, so it is taken only from conda-forge; " + installConda)
+		return errors.New("it is taken only from conda-forge; " + installConda)
 	}
 	for _, a := range p.assets {
 		if err := a.forPlatform(runtime.GOOS, runtime.GOARCH).install(ctx, dir); err != nil {

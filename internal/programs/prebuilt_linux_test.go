@@ -109,7 +109,7 @@ func TestWithoutCondaProgramsComeFromTheirMakers(t *testing.T) {
 	dir, _ := Cluster.Dir()
 	g.Expect(os.ReadFile(filepath.Join(dir, "lib/cni/bridge"))).To(BeEquivalentTo("bridge"))
 	g.Expect(filepath.Join(dir, "bin/README.md")).NotTo(BeAnExistingFile())
-	g.Expect(Install(t.Context(), quiet, Llama)).To(MatchError(MatchRegexp("no checksum file.*install a conda client")))
+	g.Expect(Install(t.Context(), quiet, Llama)).To(MatchError(MatchRegexp("only from conda-forge.*install a conda client")))
 }
 
 func TestABadDownloadIsNeverInstalled(t *testing.T) {

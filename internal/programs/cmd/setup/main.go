@@ -1,6 +1,6 @@
 // Command setup installs pinned programs into the per-user cache for the Makefile.
 //
-//	setup lab|all     install what the lab, or everything that development, needs
+//	setup lab|all     install what the lab needs; or all that development needs, with the tests' model
 //	setup PROGRAM     install one program and print its path
 package main
 
@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 
+	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/internal/programs"
 )
 
@@ -33,7 +34,11 @@ func run(ctx context.Context, args []string) error {
 	case "lab":
 		return programs.Install(ctx, progress, programs.Lab...)
 	case "all":
-		return programs.Install(ctx, progress, programs.All...)
+		if err := programs.Install(ctx, progress, programs.All...); err != nil {
+			return err
+		}
+		_, err := hub.SmolLM2.Fetch(ctx, hub.HuggingFace.Endpoint(os.Getenv), progress)
+		return err
 	}
 	path, err := programs.Ensure(ctx, progress, args[0])
 	if err == nil {
