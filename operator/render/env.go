@@ -3,20 +3,82 @@ package render
 import (
 	"path"
 	"slices"
+	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // noGPUs goes to each container that holds no device. CUDA images ask for all GPUs, and NVIDIA's runtime grants them to
 // a pod that requests none.
 var noGPUs = corev1.EnvVar{Name: "NVIDIA_VISIBLE_DEVICES", Value: "void"}
 
-// engineEnv points the hubs' clients at the cache and gives them their token. The runtime's own variables win.
+// noTorchBackends goes to the prewarm Job. ModelScope's client imports torch, which loads a vendor's backend such as
+// torch_npu, which crashes without the driver that only the engine's pod has.
+var noTorchBackends = corev1.EnvVar{Name: "TORCH_DEVICE_BACKEND_AUTOLOAD", Value: "0"}
+
+// engineEnv is the same in every pod, as it has to be: vLLM keys its compile cache on its environment.
 func (p *plan) engineEnv() []corev1.EnvVar {
+	var env []corev1.EnvVar
+	if p.keepsCompileCaches() {
+		env = append(env,
+			corev1.EnvVar{Name: "VLLM_CACHE_ROOT", Value: path.Join(compileDir, "vllm")},
+			corev1.EnvVar{Name: "TRITON_CACHE_DIR", Value: path.Join(compileDir, "triton")},
+			corev1.EnvVar{Name: "TORCHINDUCTOR_CACHE_DIR", Value: path.Join(compileDir, "inductor")},
+		)
+	}
+	if p.startsOffline() {
+		// vLLM honours this for ModelScope too. Without it, vLLM asks the hub even for weights that it has.
+		env = append(env, corev1.EnvVar{Name: "HF_HUB_OFFLINE", Value: "1"})
+	}
+	return p.hubEnv(env...)
+}
+
+// keepsCompileCaches is false where the cache does not last, or where an engine that is not root may be unable to
+// write to it and has had no need to. Replicas share the caches, which the compilers build for several processes.
+func (p *plan) keepsCompileCaches() bool {
+	switch {
+	case p.spec.Cache.Strategy == v1alpha1.CacheNone, p.source.kind == sourcePVC:
+		return false
+	case p.source.kind == sourceOCI:
+		return p.cacheIsClaim()
+	}
+	return true
+}
+
+// otherDownloads are the flags with which vLLM may load more from a hub than the model that was prewarmed.
+var otherDownloads = []string{
+	"--tokenizer", "--tokenizer-revision", "--hf-config-path", "--code-revision", "--trust-remote-code", "--download-dir",
+	"--speculative-config", "--speculative-model", "--spec-model", "--enable-lora", "--lora-modules", "--config",
+}
+
+// startsOffline reports whether all that the engine loads is in the cache before any backend starts.
+// A HostPath cache does not count, since the Job fills it on one node only.
+func (p *plan) startsOffline() bool {
+	if !p.prewarms() || !p.cacheIsClaim() || p.source.kind == sourceOCI {
+		return false
+	}
+	// Flags may also stand inside one argument, for an entrypoint that is a shell.
+	words := strings.FieldsFunc(strings.Join(p.args, " "), func(c rune) bool { return c == '=' || unicode.IsSpace(c) })
+	for i, word := range words {
+		flag, _, _ := strings.Cut(strings.ReplaceAll(word, "_", "-"), ".")
+		otherRevision := flag == "--revision" && i+1 < len(words) && words[i+1] != p.spec.Model.Source.Revision
+		if otherRevision || slices.Contains(otherDownloads, flag) {
+			return false
+		}
+	}
+	return p.passesModelPath
+}
+
+// hubEnv points the hubs' clients at the cache and gives them their token. The runtime's own variables win, over more too.
+func (p *plan) hubEnv(more ...corev1.EnvVar) []corev1.EnvVar {
 	env := []corev1.EnvVar{
 		{Name: "HF_HOME", Value: path.Join(cacheDir, "huggingface")},
 		{Name: "MODELSCOPE_CACHE", Value: path.Join(cacheDir, "modelscope")},
 	}
+	env = append(env, more...)
 	token := "HF_TOKEN"
 	if p.source.kind == sourceModelScope {
 		env = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"})

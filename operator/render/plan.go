@@ -27,6 +27,8 @@ type plan struct {
 	env          []corev1.EnvVar
 	fetchCommand []string
 	devices      int64
+	// passesModelPath is false for a runtime that names a model of its own.
+	passesModelPath bool
 }
 
 func newPlan(svc *v1alpha1.LLMService, rt *v1alpha1.InferenceRuntime, images Images) (*plan, error) {

@@ -20,11 +20,21 @@ const (
 
 // The default download commands take the model and the revision as arguments, never as part of the program.
 var hubClients = map[sourceKind]string{
-	sourceHuggingFace: "import sys; from huggingface_hub import snapshot_download; " +
-		"snapshot_download(sys.argv[1], revision=sys.argv[2] or None)",
+	sourceHuggingFace: huggingFaceDownload,
 	sourceModelScope: "import sys; from modelscope import snapshot_download; " +
 		"snapshot_download(sys.argv[1], **({'revision': sys.argv[2]} if sys.argv[2] else {}))",
 }
+
+// huggingFaceDownload checks its own result. While the hub is unreachable, snapshot_download succeeds with whatever
+// an earlier attempt left, however little. A runtime that sets HF_HUB_OFFLINE vouches for its cache itself.
+const huggingFaceDownload = `import os, sys
+from huggingface_hub import constants, model_info, snapshot_download
+model, revision = sys.argv[1], sys.argv[2] or None
+folder = snapshot_download(model, revision=revision)
+files = [] if constants.HF_HUB_OFFLINE else model_info(model, revision=revision).siblings
+missing = [file.rfilename for file in files if not os.path.exists(os.path.join(folder, file.rfilename))]
+sys.exit(f"the download is incomplete: it lacks {missing}" if missing else 0)
+`
 
 // prewarms is always true for an oci:// model in a claim: the engine cannot fetch it, and a Job spares the backend
 // from holding a device meanwhile.
@@ -72,7 +82,7 @@ func (p *plan) downloadContainer() corev1.Container {
 		Name:                     prewarmContainer,
 		Image:                    p.runtime.Container.Image,
 		Command:                  command,
-		Env:                      withEnv(p.engineEnv(), noGPUs),
+		Env:                      withEnv(withEnv(p.hubEnv(), noGPUs), noTorchBackends),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 }

@@ -14,6 +14,9 @@ const (
 	modelsDir = "/models"
 )
 
+// compileDir holds what the engine compiles at its first start, for later starts.
+const compileDir = cacheDir + "/compile"
+
 type sourceKind string
 
 const (

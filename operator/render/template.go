@@ -11,7 +11,10 @@ import (
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
-const revisionField = ".Model.Revision"
+const (
+	pathField     = ".Model.Path"
+	revisionField = ".Model.Revision"
+)
 
 var (
 	placeholder = regexp.MustCompile(`\{\{ *([.A-Za-z]+) *\}\}`)
@@ -55,7 +58,7 @@ func (e *expander) all(templates []string) []string {
 func (p *plan) expandTemplates() error {
 	revision := p.spec.Model.Source.Revision
 	e := expander{used: map[string]bool{}, values: map[string]string{
-		".Model.Path": p.source.path, revisionField: revision, ".Service.Name": p.name, ".Service.Namespace": p.namespace,
+		pathField: p.source.path, revisionField: revision, ".Service.Name": p.name, ".Service.Namespace": p.namespace,
 	}}
 	for field, value := range e.values {
 		if !plainWord.MatchString(value) {
@@ -67,6 +70,7 @@ func (p *plan) expandTemplates() error {
 	for _, v := range p.runtime.Container.Env {
 		p.env = append(p.env, corev1.EnvVar{Name: v.Name, Value: e.one(v.Value), ValueFrom: v.ValueFrom})
 	}
+	p.passesModelPath = e.used[pathField]
 	if revision != "" && !e.used[revisionField] {
 		if !strings.EqualFold(p.runtime.Family, v1alpha1.FamilyVLLM) {
 			return fmt.Errorf("the service pins a revision, but no argument or variable of this %s engine holds "+

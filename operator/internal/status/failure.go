@@ -46,7 +46,8 @@ func containerFailure(c corev1.ContainerStatus) (reason, detail string) {
 	}
 	waiting := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{})
 	switch waiting.Reason {
-	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
+	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull",
+		"ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
 		return v1alpha1.ReasonImagePullFailed, fmt.Sprintf("cannot get image %s; check the reference and imagePullSecrets: %s", c.Image, waiting.Message)
 	case "CreateContainerConfigError", "CreateContainerError":
 		return v1alpha1.ReasonContainerConfigError, "cannot be created: " + waiting.Message

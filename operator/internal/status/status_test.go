@@ -53,6 +53,14 @@ func TestPhaseAndReason(t *testing.T) {
 	}
 }
 
+func TestEveryWayNotToGetAnImageIsAFailure(t *testing.T) {
+	for _, reason := range []string{"ErrImagePull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"} {
+		waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}
+		next := status.Next(&v1alpha1.LLMService{}, observed(1, corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{State: waiting}}}))
+		NewWithT(t).Expect(meta.FindStatusCondition(next.Conditions, v1alpha1.ConditionDegraded).Reason).To(Equal(v1alpha1.ReasonImagePullFailed), reason)
+	}
+}
+
 func TestALongMessageIsCutToFitAnEvent(t *testing.T) {
 	g, seen := NewWithT(t), observed(0)
 	seen.Fault = status.Because(v1alpha1.ReasonPrewarmFailed, "%s", strings.Repeat("模", 1000))

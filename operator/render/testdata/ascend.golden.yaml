@@ -52,6 +52,8 @@
             value: "true"
           - name: NVIDIA_VISIBLE_DEVICES
             value: void
+          - name: TORCH_DEVICE_BACKEND_AUTOLOAD
+            value: "0"
           image: registry.example/vllm-ascend:v0.18.0
           name: prewarm
           resources: {}
@@ -325,6 +327,14 @@
             value: /cache/huggingface
           - name: MODELSCOPE_CACHE
             value: /cache/modelscope
+          - name: VLLM_CACHE_ROOT
+            value: /cache/compile/vllm
+          - name: TRITON_CACHE_DIR
+            value: /cache/compile/triton
+          - name: TORCHINDUCTOR_CACHE_DIR
+            value: /cache/compile/inductor
+          - name: HF_HUB_OFFLINE
+            value: "1"
           - name: VLLM_USE_MODELSCOPE
             value: "true"
           image: registry.example/vllm-ascend:v0.18.0

@@ -49,8 +49,14 @@
         - command:
           - python3
           - -c
-          - import sys; from huggingface_hub import snapshot_download; snapshot_download(sys.argv[1],
-            revision=sys.argv[2] or None)
+          - |
+            import os, sys
+            from huggingface_hub import constants, model_info, snapshot_download
+            model, revision = sys.argv[1], sys.argv[2] or None
+            folder = snapshot_download(model, revision=revision)
+            files = [] if constants.HF_HUB_OFFLINE else model_info(model, revision=revision).siblings
+            missing = [file.rfilename for file in files if not os.path.exists(os.path.join(folder, file.rfilename))]
+            sys.exit(f"the download is incomplete: it lacks {missing}" if missing else 0)
           - Qwen/Qwen3-0.6B
           - ""
           env:
@@ -60,6 +66,8 @@
             value: /cache/modelscope
           - name: NVIDIA_VISIBLE_DEVICES
             value: void
+          - name: TORCH_DEVICE_BACKEND_AUTOLOAD
+            value: "0"
           image: vllm/vllm-openai:v0.18.0
           name: prewarm
           resources: {}
@@ -341,6 +349,14 @@
             value: /cache/huggingface
           - name: MODELSCOPE_CACHE
             value: /cache/modelscope
+          - name: VLLM_CACHE_ROOT
+            value: /cache/compile/vllm
+          - name: TRITON_CACHE_DIR
+            value: /cache/compile/triton
+          - name: TORCHINDUCTOR_CACHE_DIR
+            value: /cache/compile/inductor
+          - name: HF_HUB_OFFLINE
+            value: "1"
           image: vllm/vllm-openai:v0.18.0
           lifecycle:
             preStop:
