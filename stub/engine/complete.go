@@ -13,41 +13,80 @@ import (
 
 const maxRequestBytes = 32 << 20
 
-func (e *Engine) complete(kind api) http.HandlerFunc {
+// answer is a response as far as it has been generated.
+type answer struct {
+	// number counts the engine's requests.
+	number  int64
+	model   string
+	created int64
+	text    strings.Builder
+	usage   usage
+	// finish is empty until the answer has ended.
+	finish string
+}
+
+// dialect is how one API spells a refusal, a whole answer, and a stream.
+type dialect interface {
+	refuse(w http.ResponseWriter, r refusal)
+	whole(w http.ResponseWriter, a *answer)
+	begin(s *events, a *answer)
+	// token is called after the token was added to a.
+	token(s *events, a *answer, token string)
+	end(s *events, a *answer)
+}
+
+func readJSON[T any](w http.ResponseWriter, r *http.Request, into *T) *refusal {
+	// Reading to the end lets the server notice a client that leaves.
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if err == nil {
+		err = json.Unmarshal(body, into)
+	}
+	if err != nil {
+		return badRequest("Expected a JSON request of at most 32 MiB: " + err.Error())
+	}
+	return nil
+}
+
+func (e *Engine) complete(dialectOf func(request) dialect) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var asked request
-		// Reading to the end lets the server notice a client that leaves.
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
-		if err == nil {
-			err = json.Unmarshal(body, &asked)
-		}
-		if err != nil {
-			badRequest("Expected a JSON request of at most 32 MiB: " + err.Error()).write(w)
+		if refused := readJSON(w, r, &asked); refused != nil {
+			refused.write(w)
 			return
 		}
+		api := dialectOf(asked)
 		p, refused := e.plan(asked, r.URL.Query().Get("tokens"))
 		if refused != nil {
-			refused.write(w)
+			api.refuse(w, *refused)
 			return
 		}
 		e.load.running.Add(1)
 		defer e.load.running.Add(-1)
-		head := completion{
-			ID: fmt.Sprint("cmpl-stub-", e.requests.Add(1)), Object: "text_completion",
-			Created: time.Now().Unix(), Model: cmp.Or(asked.Model, e.names()[0]),
-		}
-		if asked.Stream {
-			e.stream(r.Context(), w, kind, head, p)
+		a := &answer{number: e.requests.Add(1), model: cmp.Or(asked.Model, e.names()[0]), created: time.Now().Unix()}
+		a.usage.PromptTokens = countTokens(asked.prompt())
+		if !asked.Stream {
+			e.generate(r.Context(), p, a, func(string) {})
+			api.whole(w, a)
 			return
 		}
-		head.Usage = &usage{PromptTokens: len(strings.Fields(asked.prompt()))}
-		e.answer(r.Context(), w, kind, head, p)
+		s := newEvents(w)
+		api.begin(s, a)
+		e.generate(r.Context(), p, a, func(token string) { api.token(s, a, token) })
+		if a.finish == finishCut {
+			panic(http.ErrAbortHandler)
+		}
+		api.end(s, a)
 	}
 }
 
-// generate emits the plan's tokens, and returns the finish reason: the plan's, or "abort" if it was stopped.
-func (e *Engine) generate(ctx context.Context, p plan, emit func(token string)) (finish string) {
-	defer func() { e.load.countFinish(finish) }()
+// countTokens takes each word for a token, and one more for what a template adds.
+func countTokens(prompt string) int { return len(strings.Fields(prompt)) + 1 }
+
+// generate adds the plan's tokens to a, and sets its finish reason: the plan's, or "abort" if it was stopped.
+func (e *Engine) generate(ctx context.Context, p plan, a *answer, emit func(token string)) {
+	began := time.Now()
+	e.load.promptTokens.Add(float64(a.usage.PromptTokens))
+	defer func() { e.load.countFinish(a.finish) }()
 	for i := range p.tokens {
 		if i > 0 && e.config.TokenDelay > 0 {
 			select {
@@ -56,55 +95,58 @@ func (e *Engine) generate(ctx context.Context, p plan, emit func(token string)) 
 			case <-ctx.Done():
 			}
 		}
-		select {
-		case <-e.aborted:
-			return finishAbort
-		case <-ctx.Done():
-			return finishAbort
-		default:
+		if e.stalled.Load() {
+			<-ctx.Done()
+		}
+		if e.isAborted() || ctx.Err() != nil {
+			a.finish = finishAbort
+			return
+		}
+		if i == 0 {
+			e.load.firstToken.Observe(time.Since(began).Seconds())
 		}
 		e.load.tokens.Inc()
+		a.text.WriteString(p.token(i))
+		a.usage.CompletionTokens++
+		a.usage.TotalTokens = a.usage.PromptTokens + a.usage.CompletionTokens
+		// The limit is reached with the last token. A stop is a token of its own, which has no text.
+		if i == p.tokens-1 && p.finish == finishLength {
+			a.finish = finishLength
+		}
 		emit(p.token(i))
 	}
-	return p.finish
+	a.finish = p.finish
 }
 
-func (e *Engine) answer(ctx context.Context, w http.ResponseWriter, kind api, body completion, p plan) {
-	var all strings.Builder
-	finish := e.generate(ctx, p, func(token string) {
-		all.WriteString(token)
-		body.Usage.CompletionTokens++
-	})
-	body.Usage.TotalTokens = body.Usage.PromptTokens + body.Usage.CompletionTokens
-	content := all.String()
-	body.Choices = []choice{{Text: &content, FinishReason: &finish}}
-	if kind == chatAPI {
-		body.Object = "chat.completion"
-		body.Choices = []choice{{Message: &message{Role: "assistant", Content: content}, FinishReason: &finish}}
+func (e *Engine) isAborted() bool {
+	select {
+	case <-e.aborted:
+		return true
+	default:
+		return false
 	}
-	writeJSON(w, http.StatusOK, body)
 }
 
-func (e *Engine) stream(ctx context.Context, w http.ResponseWriter, kind api, chunk completion, p plan) {
+// events writes server-sent events. A write fails only when the client has left, which ends the answer too.
+type events struct {
+	w       io.Writer
+	flusher *http.ResponseController
+	// sent counts the events so far.
+	sent int
+}
+
+func newEvents(w http.ResponseWriter) *events {
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-	flusher := http.NewResponseController(w)
-	// Writes fail only when the client has left, which ends ctx and so the answer.
-	send := func(delta message, finish *string) {
-		chunk.Choices = []choice{{Text: &delta.Content, FinishReason: finish}}
-		if kind == chatAPI {
-			chunk.Object, chunk.Choices = "chat.completion.chunk", []choice{{Delta: &delta, FinishReason: finish}}
-		}
-		data, _ := json.Marshal(chunk)
-		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
-		_ = flusher.Flush()
+	return &events{w: w, flusher: http.NewResponseController(w)}
+}
+
+// send writes one event, with a name unless that is empty.
+func send[T any](s *events, name string, event T) {
+	if name != "" {
+		_, _ = fmt.Fprintf(s.w, "event: %s\n", name)
 	}
-	if kind == chatAPI {
-		send(message{Role: "assistant"}, nil)
-	}
-	finish := e.generate(ctx, p, func(token string) { send(message{Content: token}, nil) })
-	if finish == finishCut {
-		panic(http.ErrAbortHandler)
-	}
-	send(message{}, &finish)
-	_, _ = io.WriteString(w, "data: [DONE]\n\n")
+	data, _ := json.Marshal(event)
+	_, _ = fmt.Fprintf(s.w, "data: %s\n\n", data)
+	_ = s.flusher.Flush()
+	s.sent++
 }

@@ -41,6 +41,9 @@ type Config struct {
 	Answers map[string]string
 	// Fault is how the engine misbehaves.
 	Fault Fault
+	// StallOnStop makes Serve end as vLLM 0.25 does on SIGTERM: running requests get no more tokens and no
+	// ending, and Serve returns only when their clients have left.
+	StallOnStop bool
 	// Version is the build that /version names.
 	Version string
 }

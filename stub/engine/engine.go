@@ -28,6 +28,8 @@ type Engine struct {
 	requests atomic.Int64
 	aborted  chan struct{}
 	abort    sync.Once
+	// stalled keeps every answer from going on, until its client leaves.
+	stalled atomic.Bool
 }
 
 // New returns an engine whose startup delay runs from now.
@@ -37,22 +39,27 @@ func New(config Config) *Engine {
 	e := &Engine{config: config, started: time.Now(), mux: http.NewServeMux(), aborted: make(chan struct{})}
 	e.load = newLoad(e.names()[0])
 	e.mux.HandleFunc("GET /health", e.whenLoaded(func(http.ResponseWriter, *http.Request) {}))
-	e.mux.HandleFunc("POST /v1/chat/completions", e.whenLoaded(e.complete(chatAPI)))
-	e.mux.HandleFunc("POST /v1/completions", e.whenLoaded(e.complete(textAPI)))
+	e.mux.HandleFunc("POST /v1/chat/completions", e.whenLoaded(e.complete(chatCompletions)))
+	e.mux.HandleFunc("POST /v1/completions", e.whenLoaded(e.complete(textCompletions)))
+	e.mux.HandleFunc("POST /v1/responses", e.whenLoaded(e.complete(responsesAPI)))
+	e.mux.HandleFunc("POST /v1/messages", e.whenLoaded(e.complete(messagesAPI)))
+	e.mux.HandleFunc("POST /v1/embeddings", e.whenLoaded(e.embed))
 	e.mux.HandleFunc("GET /v1/models", e.models)
 	e.mux.HandleFunc("GET /version", e.version)
 	e.mux.Handle("GET /metrics", e.load.page)
 	e.mux.HandleFunc("POST /control", e.control)
+	e.mux.HandleFunc("/", noSuchRoute)
 	return e
 }
 
 // ServeHTTP answers one request.
 func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) { e.mux.ServeHTTP(w, r) }
 
-// Abort ends every running and later request with the finish reason "abort", as vLLM does on SIGTERM.
+// Abort ends every running and later request with the finish reason "abort".
 func (e *Engine) Abort() { e.abort.Do(func() { close(e.aborted) }) }
 
-// Serve answers on listener until ctx ends. It then aborts running requests and returns nil.
+// Serve answers on listener until ctx ends. It then aborts running requests, or stalls them if the
+// configuration says so, and returns nil.
 func (e *Engine) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: e, IdleTimeout: idleTimeout, ReadHeaderTimeout: time.Minute}
 	failed := make(chan error, 1)
@@ -61,6 +68,10 @@ func (e *Engine) Serve(ctx context.Context, listener net.Listener) error {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
+	}
+	if e.config.StallOnStop {
+		e.stalled.Store(true)
+		return server.Shutdown(context.WithoutCancel(ctx))
 	}
 	e.Abort()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)

@@ -17,11 +17,13 @@ const fullCache = 256
 
 // load is what /metrics reports.
 type load struct {
-	running  atomic.Int64
-	set      atomic.Pointer[gauges]
-	tokens   prometheus.Counter
-	finished *prometheus.CounterVec
-	page     http.Handler
+	running      atomic.Int64
+	set          atomic.Pointer[gauges]
+	tokens       prometheus.Counter
+	promptTokens prometheus.Counter
+	firstToken   prometheus.Histogram
+	finished     *prometheus.CounterVec
+	page         http.Handler
 }
 
 // gauges are the values set through /control. A nil one follows real load.
@@ -36,9 +38,11 @@ func newLoad(model string) *load {
 	labels := prometheus.Labels{"engine": "0", "model_name": strings.ToValidUTF8(model, "")}
 	metrics := promauto.With(prometheus.WrapRegistererWith(labels, registry))
 	l := &load{
-		tokens:   metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:generation_tokens_total", Help: "Tokens generated."}),
-		finished: metrics.NewCounterVec(prometheus.CounterOpts{Name: "vllm:request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
-		page:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
+		tokens:       metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:generation_tokens_total", Help: "Tokens generated."}),
+		promptTokens: metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:prompt_tokens_total", Help: "Tokens of prompts."}),
+		firstToken:   metrics.NewHistogram(prometheus.HistogramOpts{Name: "vllm:time_to_first_token_seconds", Help: "Time to the first token."}),
+		finished:     metrics.NewCounterVec(prometheus.CounterOpts{Name: "vllm:request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
+		page:         promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 	}
 	l.set.Store(&gauges{})
 	for _, reason := range []string{finishStop, finishLength, finishAbort} {

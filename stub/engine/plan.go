@@ -33,11 +33,19 @@ func (p plan) token(i int) string {
 	return " " + word
 }
 
+func (e *Engine) refuseUnknownModel(name string) *refusal {
+	served := e.config.ServedNames
+	if len(served) == 0 || name == "" || slices.Contains(served, name) {
+		return nil
+	}
+	return &refusal{http.StatusNotFound, "NotFoundError", fmt.Sprintf("The model `%s` does not exist.", name)}
+}
+
 // plan decides the answer to r. tokens is the ?tokens parameter, or empty.
 func (e *Engine) plan(r request, tokens string) (plan, *refusal) {
 	c := e.config
-	if len(c.ServedNames) > 0 && r.Model != "" && !slices.Contains(c.ServedNames, r.Model) {
-		return plan{}, &refusal{http.StatusNotFound, "NotFoundError", fmt.Sprintf("The model `%s` does not exist.", r.Model)}
+	if refused := e.refuseUnknownModel(r.Model); refused != nil {
+		return plan{}, refused
 	}
 	p := plan{words: filler, tokens: c.TokenCount, finish: finishStop}
 	if answer := strings.Fields(c.Answers[r.prompt()]); len(answer) > 0 {
@@ -50,13 +58,17 @@ func (e *Engine) plan(r request, tokens string) (plan, *refusal) {
 		}
 	}
 	limit := c.MaxModelLen
-	if asked := cmp.Or(r.MaxCompletionTokens, r.MaxTokens); asked != nil {
+	if asked := cmp.Or(r.MaxCompletionTokens, r.MaxTokens, r.MaxOutputTokens); asked != nil {
 		if *asked < 1 || *asked > limit {
 			return plan{}, badRequest(fmt.Sprintf("max_tokens must be from 1 to %d, got %d.", limit, *asked))
 		}
 		limit = *asked
 	}
-	if p.tokens > limit || r.IgnoreEOS && tokens == "" {
+	if r.MinTokens > limit {
+		return plan{}, badRequest(fmt.Sprintf("min_tokens must be at most max_tokens=%d, got %d.", limit, r.MinTokens))
+	}
+	p.tokens = max(p.tokens, r.MinTokens)
+	if p.tokens > limit || r.MinTokens == limit || r.IgnoreEOS && tokens == "" {
 		p.tokens, p.finish = limit, finishLength
 	}
 	switch {

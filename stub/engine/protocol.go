@@ -1,37 +1,49 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 )
 
-// api tells /v1/chat/completions from /v1/completions.
-type api int
-
-const (
-	chatAPI api = iota
-	textAPI
-)
-
 // request holds the fields that the stub reads. Like vLLM, it ignores the others.
 type request struct {
-	Model    string `json:"model"`
-	Prompt   text   `json:"prompt"`
-	Messages []struct {
-		Content text `json:"content"`
-	} `json:"messages"`
-	Stream              bool `json:"stream"`
-	MaxTokens           *int `json:"max_tokens"`
-	MaxCompletionTokens *int `json:"max_completion_tokens"`
-	IgnoreEOS           bool `json:"ignore_eos"`
+	Model               string       `json:"model"`
+	Prompt              text         `json:"prompt"`
+	Input               text         `json:"input"`
+	Messages            conversation `json:"messages"`
+	Stream              bool         `json:"stream"`
+	MaxTokens           *int         `json:"max_tokens"`
+	MaxCompletionTokens *int         `json:"max_completion_tokens"`
+	MaxOutputTokens     *int         `json:"max_output_tokens"`
+	MinTokens           int          `json:"min_tokens"`
+	IgnoreEOS           bool         `json:"ignore_eos"`
+	StreamOptions       struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
 }
 
 func (r request) prompt() string {
 	if n := len(r.Messages); n > 0 {
 		return strings.TrimSpace(string(r.Messages[n-1].Content))
 	}
-	return strings.TrimSpace(string(r.Prompt))
+	return strings.TrimSpace(string(cmp.Or(r.Prompt, r.Input)))
+}
+
+type turn struct {
+	Content text `json:"content"`
+}
+
+// conversation may be left out, for a quick request by hand. If it is there, it must hold a message.
+type conversation []turn
+
+func (c *conversation) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*[]turn)(c)); err != nil || len(*c) == 0 {
+		return errors.New("messages must be a list of one or more messages")
+	}
+	return nil
 }
 
 // text is a prompt. Lists of parts or of token numbers are valid too, and match no known answer.
@@ -42,28 +54,6 @@ func (t *text) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(t))
-}
-
-type completion struct {
-	ID      string   `json:"id"`
-	Object  string   `json:"object"`
-	Created int64    `json:"created"`
-	Model   string   `json:"model"`
-	Choices []choice `json:"choices"`
-	Usage   *usage   `json:"usage,omitempty"`
-}
-
-type choice struct {
-	Index        int      `json:"index"`
-	Message      *message `json:"message,omitempty"`
-	Delta        *message `json:"delta,omitempty"`
-	Text         *string  `json:"text,omitempty"`
-	FinishReason *string  `json:"finish_reason"`
-}
-
-type message struct {
-	Role    string `json:"role,omitempty"`
-	Content string `json:"content"`
 }
 
 type usage struct {
@@ -101,4 +91,11 @@ func (r refusal) write(w http.ResponseWriter) {
 	writeJSON(w, r.Code, struct {
 		Error refusal `json:"error"`
 	}{r})
+}
+
+// noSuchRoute answers as FastAPI does, on which vLLM is built.
+func noSuchRoute(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusNotFound, struct {
+		Detail string `json:"detail"`
+	}{"Not Found"})
 }

@@ -90,6 +90,9 @@ type Config struct {
 	Count    int      `json:"count"`
 	Fault    Fault    `json:"fault,omitempty"`
 	Hardware Hardware `json:"hardware"`
+	// StubOnNode, if set, is the path of the stub's binary on the node. The plugin then mounts it into each container
+	// as the vendor's tool, as NVIDIA's container runtime does, so that any image can have simulated devices.
+	StubOnNode string `json:"stubOnNode,omitempty"`
 }
 
 func (c Config) validate() error {

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"path"
+	"strconv"
+	"time"
 
+	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/stub/engine"
 	"github.com/assay-project/assay/stub/internal/weights"
 )
@@ -19,15 +23,29 @@ func (p process) serve(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	config.Version = version
+	config.Version, config.StallOnStop = version, true
 	if config.Fault == engine.Crash {
 		return errCrash
 	}
 	// A model given as a path is on a volume already.
 	if config.Model != "" && !path.IsAbs(config.Model) && len(weights.FromEnv(p.getenv)) > 0 {
+		if err := p.reachHub(); err != nil {
+			return err
+		}
 		if err := p.download(config.Model); err != nil {
 			return err
 		}
+	}
+	// vLLM refuses connections until its model is loaded.
+	loaded := time.After(config.StartupDelay)
+	if config.Fault == engine.NeverReady {
+		loaded = nil
+	}
+	select {
+	case <-loaded:
+		config.StartupDelay = 0
+	case <-ctx.Done():
+		return nil
 	}
 	listener, err := net.Listen("tcp", config.ListenAddr)
 	if err != nil {
@@ -35,6 +53,27 @@ func (p process) serve(ctx context.Context, args []string) error {
 	}
 	slog.Info("the simulated engine is listening", "address", listener.Addr(), "version", version, "model", config.Model, "fault", config.Fault)
 	return engine.New(config).Serve(ctx, listener)
+}
+
+// reachHub fails as vLLM does, which asks its hub even for weights that it has, unless it is told to stay offline.
+// The stub contacts nothing beyond loopback, so it takes a hub at any other address to be there.
+func (p process) reachHub() error {
+	if offline, _ := strconv.ParseBool(p.getenv("HF_HUB_OFFLINE")); offline {
+		return nil
+	}
+	kind := hub.HuggingFace
+	if modelScope, _ := strconv.ParseBool(p.getenv("VLLM_USE_MODELSCOPE")); modelScope {
+		kind = hub.ModelScope
+	}
+	address, _ := url.Parse(kind.Mirror(p.getenv))
+	if address == nil || !net.ParseIP(address.Hostname()).IsLoopback() || address.Port() == "" {
+		return nil
+	}
+	connection, err := net.DialTimeout("tcp", address.Host, 5*time.Second)
+	if err != nil {
+		return fmt.Errorf("cannot list the model's files on the hub: %w", err)
+	}
+	return connection.Close()
 }
 
 func (p process) download(model string) error {

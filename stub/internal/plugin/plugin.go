@@ -62,9 +62,24 @@ func (p *Plugin) Allocate(_ context.Context, request *pluginapi.AllocateRequest)
 			return nil, status.Error(codes.InvalidArgument, err.Error())
 		}
 		slog.Info("allocated simulated devices", "ids", container.DevicesIds)
-		response.ContainerResponses = append(response.ContainerResponses, &pluginapi.ContainerAllocateResponse{Envs: env})
+		response.ContainerResponses = append(response.ContainerResponses, &pluginapi.ContainerAllocateResponse{Envs: env, Mounts: p.toolMounts()})
 	}
 	return response, nil
+}
+
+// toolMounts puts the stub at each path at which its own image has it.
+func (p *Plugin) toolMounts() (mounts []*pluginapi.Mount) {
+	if p.config.StubOnNode == "" {
+		return nil
+	}
+	paths := []string{"/assay-stub"}
+	for _, tool := range simulation.Tools() {
+		paths = append(paths, "/usr/bin/"+tool)
+	}
+	for _, path := range paths {
+		mounts = append(mounts, &pluginapi.Mount{HostPath: p.config.StubOnNode, ContainerPath: path, ReadOnly: true})
+	}
+	return mounts
 }
 
 func (p *Plugin) list() ([]*pluginapi.Device, <-chan struct{}) {
