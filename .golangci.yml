@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [lab]
+  build-tags: [lab, vllm]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nilerr, unconvert, usestdlibvars]

@@ -4,6 +4,8 @@ export GOFLAGS := $(GOFLAGS) -trimpath
 
 LEVEL ?= scale-to-zero
 DEVICE ?= ascend
+# What the lab runs behind its simulated devices: stub, llama.cpp or vllm.
+ENGINE ?=
 # More options for the suite, such as ARGS='-context=my-cluster -extended'.
 ARGS ?=
 # For `make run`: images that the cluster can pull.
@@ -13,11 +15,12 @@ OPERATOR_IMAGE ?= ghcr.io/assay-project/assay-operator:dev
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
 LAB_TEST = go test -tags lab -count=1 -timeout=90m ./conformance/internal/labtest
+VLLM_TEST = go test -tags lab,vllm -p 1 -count=1 -timeout=3h
 ONCE = -run '^$$' -benchtime=1x -timeout=30m
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab faults bench fuzz lint setup setup-lab lab-packages build generate install run \
+.PHONY: help validate test test-unit test-race test-lab test-vllm faults bench bench-vllm fuzz lint setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
@@ -25,10 +28,10 @@ help: ## List the targets
 
 # The run itself installs the rest, once it knows that it needs the lab and that this host can hold one.
 validate: $(if $(filter -context% -kubeconfig% -endpoint%,$(ARGS)),,lab-packages) ## Run the main job in the lab, and print the report's path
-	go test ./conformance -v -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(ARGS)
+	go test ./conformance -v -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) $(ARGS)
 
-test: test-unit test-race ## Run the tests, with one full lab run and the quick faults
-	$(LAB_TEST) -run 'TestMainJob|TestAKilledRun'
+test: test-unit test-race ## Run the tests, with a full lab run on the stub and on llama.cpp, and the quick faults
+	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestAKilledRun'
 	$(LAB_TEST) -run 'TestManifestFaults/(wrong-argument|extra-accelerator|missing-mount|wrong-probe|garbage-output|cut-stream)$$'
 
 test-unit: setup ## Run the tests that need no lab
@@ -38,8 +41,11 @@ test-race: setup ## Run the gateway's tests under the race detector
 	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/upstream ./gateway/internal/demand \
 		./gateway/internal/auth ./gateway/internal/proxy
 
-test-lab: setup-lab ## Run every lab test but the faults (about 50 minutes)
+test-lab: setup ## Run every lab test but the faults and vLLM (about an hour)
 	$(LAB_TEST) -v -skip Faults
+
+test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about 30 minutes, and 25 GB of disk)
+	$(VLLM_TEST) -v -run VLLM ./conformance/internal/contract ./conformance/internal/labtest
 
 faults: setup-lab ## Show that each check fails for some injected fault (about 25 minutes)
 	$(LAB_TEST) -v -run Faults -parallel=7
@@ -49,13 +55,16 @@ bench: setup ## Measure each target beside its baseline, on an otherwise idle ma
 	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
 	$(LAB_TEST) $(ONCE) -bench .
 
+bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 10 minutes)
+	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/labtest
+
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
 	@git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r package name; do \
 		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 1x || exit; done
 
 lint: lint-workflows ## Run golangci-lint and go vet on all code, tests too
 	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
-	go vet -tags lab ./...
+	go vet -tags lab,vllm ./...
 
 lab-packages:
 	@[ "$$(uname)" != Linux ] || .ci/system-packages nft=nftables ip=iproute2 $$([ "$$(id -u)" = 0 ] || echo newuidmap=uidmap)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -12,6 +13,9 @@ import (
 func (st *stage) announce() {
 	const noEvidence = "SIMULATED: this run is no hardware evidence. "
 	switch {
+	case st.engine != nil:
+		st.say(noEvidence + fmt.Sprintf("It uses the embedded lab with simulated devices. The engine (%s, on the CPU) and the model (%s) are real.",
+			st.engine, engines.Model.ID))
 	case st.usesLab():
 		st.say(noEvidence + "It uses the embedded lab with simulated devices; for real hardware, name a cluster with -kubeconfig or -context.")
 	case st.simulated:
@@ -37,6 +41,10 @@ func (st *stage) expectedTime() time.Duration {
 	if st.simulated {
 		start, stop, fetch = 6*time.Second, 10*time.Second, 5*time.Second
 	}
+	var stream time.Duration // the stub's, and a device's, are part of the minutes below
+	if st.engine != nil {
+		start, stream, fetch = st.engine.StartTime, st.engine.StreamTime, 20*time.Second
+	}
 	var total time.Duration
 	add := func(applies bool, d time.Duration) {
 		if applies {
@@ -46,8 +54,8 @@ func (st *stage) expectedTime() time.Duration {
 	add(st.usesLab(), 30*time.Second)
 	add(st.needsCluster() && st.level.Includes(reports.LevelRuntime), fetch+start)
 	add(st.level.Includes(reports.LevelIntegrated), start)
-	add(st.level.Includes(reports.LevelScaleToZero), 4*start+3*stop+time.Minute)
-	add(st.Extended, 5*start+3*stop+2*time.Minute)
+	add(st.level.Includes(reports.LevelScaleToZero), 4*start+3*stop+4*stream+time.Minute)
+	add(st.Extended, 6*start+4*stop+6*stream+2*time.Minute)
 	return total
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 
 	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/conformance/internal/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
@@ -17,11 +18,18 @@ import (
 )
 
 // Images lists every image that a run with these options pulls on a named cluster that has no operator
-// yet, and any ready-made KEDA images, after any mirror is applied. It contacts nothing.
+// yet, and any ready-made images of KEDA and of a real engine for the lab, after any mirror is applied.
+// It contacts nothing.
 func Images(options Options) ([]string, error) {
-	kedaImages := settings{Options: options}.kedaImages()
+	engine, err := engines.Parse(options.Engine)
+	if err != nil {
+		return nil, err
+	}
+	forLab := settings{Options: options, engine: engine}
+	kedaImages, engineImage := forLab.kedaImages(), forLab.engineImage()
 	options.Level = cmp.Or(options.Level, string(reports.LevelRendering))
-	options.Context, options.KEDAImages = cmp.Or(options.Context, "any"), ""
+	options.Context = cmp.Or(options.Context, "any")
+	options.KEDAImages, options.Engine, options.EngineImage = "", "", ""
 	s, err := options.understand()
 	if err != nil {
 		return nil, err
@@ -42,6 +50,9 @@ func Images(options Options) ([]string, error) {
 	if kedaImages != "" {
 		images = append(images, lab.KEDAImages(kedaImages)...)
 	}
+	if engineImage != "" && !engines.IsFolder(engineImage) {
+		images = append(images, engineImage)
+	}
 	return images, nil
 }
 
@@ -57,6 +68,18 @@ func (s settings) kedaImages() string {
 		return ""
 	}
 	return path.Dir(mirrored(s.ImageMirror, strings.TrimSuffix(s.KEDAImages, "/")+"/keda"))
+}
+
+// engineImage is the ready-made image that the lab's real engine runs from, or "" if the lab is to build it.
+func (s settings) engineImage() string {
+	if s.engine == nil {
+		return ""
+	}
+	image := cmp.Or(s.EngineImage, s.engine.MakersImage)
+	if image == "" || engines.IsFolder(image) {
+		return image
+	}
+	return mirrored(s.ImageMirror, image)
 }
 
 // mirrored puts mirror in place of the image's registry, and keeps its path, tag and digest.

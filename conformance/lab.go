@@ -13,6 +13,7 @@ func (st *stage) labConfig() lab.Config {
 	return lab.Config{
 		Profile: st.declared, Devices: cmp.Or(st.LabDevices, st.fault.Devices), PluginFault: st.fault.Plugin,
 		Candidate: st.Candidate, KEDAImages: st.kedaImages(), Progress: st.say,
+		Engine: st.engine, EngineImage: st.engineImage(), HubEndpoint: st.HubEndpoint,
 	}
 }
 
@@ -29,6 +30,9 @@ func (st *stage) startLab(ctx context.Context, r *harness.Run, keptIn string) (e
 	}
 	r.Time("lab start", st.lab.Startup)
 	st.installed.HPASyncPeriod = lab.HPASyncPeriod
+	if st.engine != nil {
+		st.installed.LabEngine = st.engine.Name
+	}
 	if st.cluster, err = kube.Connect(st.lab.Kubeconfig); err != nil {
 		return err
 	}

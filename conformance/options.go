@@ -1,7 +1,7 @@
 package conformance
 
 // Options say what a run does. Each has a flag of the same meaning; see [Flags]. Names of levels,
-// devices, modes and faults may be in any letter case.
+// devices, engines, modes and faults may be in any letter case.
 type Options struct {
 	// Level is rendering, runtime, integrated or scale-to-zero. The default is rendering.
 	Level string
@@ -24,6 +24,13 @@ type Options struct {
 	Endpoint string
 	// Implementation is a file that describes another operator of the API.
 	Implementation string
+
+	// Engine is what the embedded lab runs behind the simulated devices: stub, llama.cpp or vllm. The default is the stub.
+	Engine string
+	// EngineImage is an image, or the folder of an OCI image layout, in place of that engine's usual one.
+	EngineImage string
+	// HubEndpoint is a mirror of the model hub. On a named cluster the pods download from it; for the lab, this host does.
+	HubEndpoint string
 
 	// ScalerMode is external-push or metrics-api. The default is the profile's.
 	ScalerMode string

@@ -101,6 +101,13 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		{Options{Device: "amd", Level: "runtime", Endpoint: "localhost:8000"}, "http://localhost:8000"},
 		{Options{Device: "amd", Level: "integrated", Endpoint: "http://localhost:1"}, "only the runtime level"},
 		{Options{Device: "amd", ImageMirror: "https://mirror.example"}, "image-mirror"},
+		{Options{Device: "amd", Level: "runtime", Engine: "tgi"}, "stub, llama.cpp and vllm"},
+		{Options{Device: "amd", Engine: "vLLM"}, "runs no engine"},
+		{Options{Device: "amd", Level: "runtime", Engine: "vllm", Context: "c"}, "engine is for the embedded lab"},
+		{Options{Device: "amd", Level: "runtime", Engine: "stub", Context: "c"}, "use -simulate"},
+		{Options{Device: "amd", Level: "runtime", EngineImage: "engine:1"}, "engine-image needs -engine"},
+		{Options{Device: "amd", Level: "runtime", Engine: "llama.cpp", Inject: "cut-stream"}, "needs the stub"},
+		{Options{Device: "amd", HubEndpoint: "hub.example"}, "https://hub.example"},
 		{Options{Device: "amd", Implementation: other}, "-kubeconfig"},
 		{Options{Device: "amd", Implementation: write(t, "i.yaml", "name: x\nfeature: []"), Context: "c"}, `unknown field "feature"`},
 		{Options{Device: "amd", Level: "runtime", Kubeconfig: write(t, "k", "apiVersion: v1\nkind: Config")}, "-context"},
@@ -112,6 +119,21 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		if _, err := os.Stat(c.options.Out); err == nil {
 			t.Errorf("%+v made its report's folder", c.options)
 		}
+	}
+}
+
+func TestAModelOrImageThatCannotBeHadIsNamedBeforeTheLabStarts(t *testing.T) {
+	t.Setenv("ASSAY_CACHE_DIR", t.TempDir())
+	out := filepath.Join(t.TempDir(), "report")
+	options := Options{Level: "runtime", Device: "amd", Out: out, Engine: "vllm", HubEndpoint: "http://127.0.0.1:1", ImageMirror: "127.0.0.1:1"}
+	_, err := Run(t.Context(), options, io.Discard)
+	wantError(t, err, "cannot get the model HuggingFaceTB/SmolLM2-135M-Instruct from http://127.0.0.1:1",
+		"cannot get the engine's image 127.0.0.1:1/vllm/vllm-openai-cpu:v0.25.1")
+	options.EngineImage = "./no-such-layout"
+	_, err = Run(t.Context(), options, io.Discard)
+	wantError(t, err, "OCI image layout in ./no-such-layout")
+	if _, err := os.Stat(out); err == nil {
+		t.Error("a run started")
 	}
 }
 

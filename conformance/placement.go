@@ -13,7 +13,6 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/simulate"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // pinned keeps a run on the matching node with the most free devices, where the scheduler could otherwise
@@ -42,8 +41,13 @@ func (st *stage) pinned(ctx context.Context, profile *devices.Profile) (*devices
 	return &copied, nil
 }
 
-// planSimulation returns the profile as the stub runs it, and the node that needs simulated devices if none has them.
+// planSimulation returns the profile as it runs on simulated devices, and the node that needs simulated devices if none has them.
 func (st *stage) planSimulation(ctx context.Context) (profile *devices.Profile, node string, err error) {
+	if st.lab != nil {
+		profile = st.lab.Running(st.declared)
+		profile.Service.Spec.Model.Source.SecretRef = nil // nothing in the lab asks for a token
+		return profile, "", nil
+	}
 	running, err := st.runningStub(ctx)
 	if err != nil {
 		return nil, "", err
@@ -52,9 +56,6 @@ func (st *stage) planSimulation(ctx context.Context) (profile *devices.Profile, 
 		running = st.imageOf(build.Stub)
 	}
 	profile = st.declared.Simulated(running)
-	if st.usesLab() {
-		profile.Runtime.Spec.Accelerator.Scheduler = v1alpha1.Scheduler{} // the lab has only Kubernetes' own
-	}
 	if st.SecretsFrom == "" {
 		profile.Service.Spec.Model.Source.SecretRef = nil // the stub asks no hub
 	}

@@ -44,6 +44,7 @@ func (st *stage) examine(ctx context.Context, p plan) []doctor.Finding {
 		Cluster: st.cluster, Manifests: harness.MainManifests(p.profile), Service: st.needsOperator(), Install: p.install,
 		Simulate: p.simulateOn != "", Extended: st.Extended, CopySecrets: len(secretsOf(p.profile)) > 0,
 		Devices:    st.level.Includes(reports.LevelRuntime) && p.simulateOn == "",
+		Simulated:  st.simulated,
 		Registries: st.registries(ctx), Images: []string{p.profile.Runtime.Spec.Container.Image},
 	}
 	if p.install {

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 func TestPlanningOnAMixedCluster(t *testing.T) {
@@ -33,8 +35,11 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// Nothing listens at the mirror, so no image is looked up on a public host.
-	options := Options{Level: "scale-to-zero", Device: "nvidia-h100", Kubeconfig: write(t, "kubeconfig", string(cluster.Kubeconfig)), ImageMirror: "127.0.0.1:1"}
+	// Nothing listens at the mirrors, so no image and no model is looked up on a public host.
+	options := Options{
+		Level: "scale-to-zero", Device: "nvidia-h100", Kubeconfig: write(t, "kubeconfig", string(cluster.Kubeconfig)),
+		ImageMirror: "127.0.0.1:1", HubEndpoint: "http://127.0.0.1:1/",
+	}
 	planned := func(options Options) (plan, error) {
 		s, _ := options.understand()
 		st, err := survey(t.Context(), s, io.Discard)
@@ -48,6 +53,12 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 		p, err := planned(options)
 		if err != nil || p.profile.Runtime.Spec.Accelerator.NodeSelector[corev1.LabelHostname] != "large" || !p.install ||
 			p.profile.Runtime.Spec.Container.Image != "127.0.0.1:1/vllm/vllm-openai:v0.25.1" {
+			t.Errorf("plan %+v, %v", p, err)
+		}
+	})
+	t.Run("the engine and the prewarm Job get the hub's mirror", func(t *testing.T) {
+		p, err := planned(options)
+		if err != nil || !slices.Contains(p.profile.Runtime.Spec.Container.Env, v1alpha1.EnvVar{Name: "HF_ENDPOINT", Value: "http://127.0.0.1:1"}) {
 			t.Errorf("plan %+v, %v", p, err)
 		}
 	})

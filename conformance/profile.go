@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
@@ -43,6 +44,10 @@ func (st *stage) applyOptions() {
 	}
 	engine := &st.declared.Runtime.Spec.Container
 	engine.Image = mirrored(st.ImageMirror, engine.Image)
+	// In the lab the mirror is this host's to use, and a simulated engine downloads nothing.
+	if kind, fromHub := hub.KindOf(st.declared.Service.Spec.Model.Source.URI); fromHub && st.HubEndpoint != "" && !st.simulated {
+		harness.SetHub(engine, kind, st.HubEndpoint)
+	}
 }
 
 func (st *stage) refuseWhatCannotWork() error {

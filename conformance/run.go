@@ -90,7 +90,7 @@ func (st *stage) run(ctx context.Context, drive driver) (*Result, error) {
 	if err := errors.Join(err, st.finish(finishing, r, observer)); err != nil {
 		report.Run.Error = err.Error()
 	}
-	observe.Boundary(r)
+	observe.Boundary(r, st.installed)
 	report.Run.Ended = time.Now()
 	if err := folder.Finish(report, key); err != nil {
 		return nil, fmt.Errorf("write the report to %s: %w", dir, err)

@@ -13,7 +13,9 @@ import (
 
 	"k8s.io/client-go/util/homedir"
 
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/conformance/internal/faults"
+	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
@@ -25,6 +27,8 @@ type settings struct {
 	scalerMode     v1alpha1.ScalerMode
 	fault          faults.Fault
 	implementation *implementation
+	// engine is nil unless the lab runs a real one.
+	engine *engines.Real
 }
 
 func (s settings) namesCluster() bool { return s.Kubeconfig != "" || s.Context != "" }
@@ -42,7 +46,7 @@ func (s settings) usesLab() bool { return s.needsCluster() && !s.namesCluster() 
 
 // understand checks all that can be checked without a cluster.
 func (o Options) understand() (s settings, err error) {
-	for _, path := range []*string{&o.Device, &o.Out, &o.Key, &o.Kubeconfig, &o.Implementation, &o.Candidate} {
+	for _, path := range []*string{&o.Device, &o.Out, &o.Key, &o.Kubeconfig, &o.Implementation, &o.Candidate, &o.EngineImage} {
 		*path = fromHome(*path)
 	}
 	s.Options = o
@@ -56,6 +60,14 @@ func (o Options) understand() (s settings, err error) {
 	}
 	if o.Implementation != "" {
 		if s.implementation, err = loadImplementation(o.Implementation); err != nil {
+			return s, err
+		}
+	}
+	if s.engine, err = engines.Parse(o.Engine); err != nil {
+		return s, err
+	}
+	if o.HubEndpoint != "" {
+		if s.HubEndpoint, err = hub.ParseEndpoint(o.HubEndpoint); err != nil {
 			return s, err
 		}
 	}
@@ -82,6 +94,13 @@ func (o Options) understand() (s settings, err error) {
 		"the lab builds its own images; operator-image, gateway-image and stub-image are for a named cluster, and candidate for the lab")
 	refuse(s.namesCluster() && o.KEDAImages != "", "keda-images is for the embedded lab; a named cluster has its own KEDA")
 	refuse(s.fault.Plugin != "" && !s.usesLab(), "the fault %s is in the lab's device plugin; leave out -kubeconfig, -context and -endpoint", s.fault.Name)
+	refuse(s.engine != nil && (s.namesCluster() || o.Endpoint != ""),
+		"engine is for the embedded lab; a named cluster runs the profile's own engine, and an endpoint is one already")
+	refuse(s.engine == nil && o.Engine != "" && (s.namesCluster() && !o.Simulate || o.Endpoint != ""),
+		"engine is for the embedded lab; to run the stub on a named cluster, use -simulate")
+	refuse(s.engine != nil && !s.level.Includes(reports.LevelRuntime), "the level %s runs no engine; add -level=%s", s.level, reports.LevelScaleToZero)
+	refuse(s.engine == nil && o.EngineImage != "", "%w", engines.ErrImageWithoutEngine)
+	refuse(s.engine != nil && s.fault.NeedsStub, "the fault %s needs the stub; leave out -engine", s.fault.Name)
 	if o.Inject != "" {
 		refuse(!s.level.Includes(s.fault.FirstLevel()), "no check of the level %s could notice the fault %s; use -level=%s", s.level, s.fault.Name, s.fault.FirstLevel())
 	}

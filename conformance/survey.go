@@ -58,7 +58,10 @@ func survey(ctx context.Context, s settings, output io.Writer) (*stage, error) {
 	}
 	st.installed.Profile, st.installed.ProfileDigest = origin(st.declared), digestOf(st.declared)
 	st.applyOptions()
-	return st, st.refuseWhatCannotWork()
+	if err := st.refuseWhatCannotWork(); err != nil {
+		return nil, err
+	}
+	return st, st.labConfig().CheckEngine(ctx)
 }
 
 func (st *stage) surveyCluster(ctx context.Context) (err error) {

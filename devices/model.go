@@ -15,9 +15,14 @@ func (p *Profile) ModelID() string {
 func (p *Profile) argument(flag string) (value string) {
 	args := slices.Concat(p.Runtime.Spec.Container.Args, p.Service.Spec.Runtime.ArgsOverride)
 	for i, arg := range args {
-		if inline, ok := strings.CutPrefix(arg, flag+"="); ok {
+		// vLLM reads an underscore in a flag's name as a dash.
+		name, inline, joined := strings.Cut(arg, "=")
+		if strings.ReplaceAll(name, "_", "-") != flag {
+			continue
+		}
+		if joined {
 			value = inline
-		} else if arg == flag && i+1 < len(args) {
+		} else if i+1 < len(args) {
 			value = args[i+1]
 		}
 	}

@@ -54,6 +54,8 @@ type PluginOptions struct {
 	// Devices is how many each node advertises.
 	Devices int
 	Fault   simulation.Fault
+	// StubOnNode, if set, is the stub's path on the node, which the plugin mounts into containers as the vendor's tool.
+	StubOnNode string
 }
 
 // PluginDaemonSet returns the simulated device plugin. It runs only on nodes that carry LabelSimulated, so it
@@ -62,7 +64,9 @@ func (p *Profile) PluginDaemonSet(o PluginOptions) (*appsv1.DaemonSet, error) {
 	if p.Simulation == nil {
 		return nil, fmt.Errorf("the profile %s cannot be simulated: add the section simulation to its %s, or name a cluster that has the device", p.Name, profileFile)
 	}
-	config := simulation.Config{Resource: string(p.Resource()), Count: o.Devices, Fault: o.Fault, Hardware: p.Simulation.Hardware}
+	config := simulation.Config{
+		Resource: string(p.Resource()), Count: o.Devices, Fault: o.Fault, Hardware: p.Simulation.Hardware, StubOnNode: o.StubOnNode,
+	}
 	if _, err := simulation.NewNode(config); err != nil {
 		return nil, fmt.Errorf("the profile %s cannot be simulated: %w", p.Name, err)
 	}

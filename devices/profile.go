@@ -86,6 +86,9 @@ type Limits struct {
 	Request metav1.Duration `json:"request"`
 	// Drain is from deleting a busy pod until it is gone.
 	Drain metav1.Duration `json:"drain"`
+	// Exit is from the end of the stabilization time until an idle backend's pods are gone: KEDA's poll, the
+	// engine's own exit, and kubelet's clean-up. It is optional; zero means 6 s.
+	Exit metav1.Duration `json:"exit,omitzero"`
 }
 
 // PluginPods finds device-plugin pods in any namespace. Other pods may share the labels, so the container counts too.

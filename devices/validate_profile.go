@@ -34,6 +34,7 @@ func (m *mistakes) profile(p *Profile) {
 	for i, limit := range []metav1.Duration{l.Ready, l.Prewarm, l.ColdStart, l.ScaleOut, l.ScaleDown, l.Request, l.Drain} {
 		m.require(limit.Duration > 0, "limits."+names[i], "required: a duration such as 90s or 10m")
 	}
+	m.require(l.Exit.Duration >= 0, "limits.exit", "expected a duration such as 30s, got %s", l.Exit.Duration)
 	m.within("tool", p.Tool.Validate())
 	m.within("identity", p.Identity.Validate())
 	for i, pods := range p.PluginPods {

@@ -18,6 +18,9 @@ func (r *Report) Warning() string {
 	switch {
 	case r.Observations.Simulated:
 		sentences = append(sentences, "SIMULATED RUN: this is no hardware evidence.")
+		if r.Observations.RealEngine.holds() {
+			sentences = append(sentences, "The engine and its output were real, and the devices were not.")
+		}
 	case !r.Claim.Hardware:
 		sentences = append(sentences, "This is no hardware evidence: the run did not show a real engine serving on a physical device.")
 	}

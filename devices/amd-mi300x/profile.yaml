@@ -21,6 +21,7 @@ limits:
   scaleDown: 6m
   request: 2m
   drain: 3m
+  exit: 30s
 
 tool:
   command: [amd-smi, static, --asic, --bus, --driver, --vram]

@@ -6,7 +6,7 @@ spec:
   family: vllm
   vendor: amd
   container:
-    image: vllm/vllm-openai-rocm:v0.25.1
+    image: docker.io/vllm/vllm-openai-rocm:v0.25.1
     # The image takes the model as its first argument.
     args:
       - "{{.Model.Path}}"

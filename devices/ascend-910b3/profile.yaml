@@ -22,6 +22,7 @@ limits:
   scaleDown: 6m
   request: 2m
   drain: 3m
+  exit: 30s
 
 tool:
   command: [npu-smi, info]

@@ -14,7 +14,9 @@ spec:
       - "{{.Model.Path}}"
       - --served-model-name={{.Service.Name}}
       - --port=8000
-      - --max-model-len=4096
+      # These two are from the only recipe that is known to have run on this device.
+      - --max-model-len=2048
+      - --enforce-eager
     port: {name: http, containerPort: 8000}
   accelerator:
     resourceName: huawei.com/Ascend910

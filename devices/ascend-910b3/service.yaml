@@ -5,6 +5,7 @@ metadata:
 spec:
   model:
     source:
+      # No revision: ModelScope's client before 1.38 takes only a branch or a tag, never a commit.
       uri: modelscope://Qwen/Qwen2.5-0.5B-Instruct
   runtime:
     name: vllm-ascend-910b3

@@ -6,6 +6,7 @@ spec:
   model:
     source:
       uri: hf://Qwen/Qwen2.5-0.5B-Instruct
+      revision: 7ae557604adf67be50417f59c2c2f167def9a775
   runtime:
     name: vllm-nvidia-a10
   resources:

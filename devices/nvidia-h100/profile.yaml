@@ -20,6 +20,7 @@ limits:
   scaleDown: 6m
   request: 2m
   drain: 3m
+  exit: 30s
 
 tool:
   command:

@@ -6,7 +6,7 @@ spec:
   family: vllm
   vendor: nvidia
   container:
-    image: vllm/vllm-openai:v0.25.1
+    image: docker.io/vllm/vllm-openai:v0.25.1
     # The image takes the model as its first argument.
     args:
       - "{{.Model.Path}}"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
@@ -19,20 +20,23 @@ func newLabCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	dir := cmd.PersistentFlags().String("dir", ".assay-lab", "folder for the lab's kubeconfig, runtime.yaml and log")
+	dir := cmd.PersistentFlags().String("dir", ".assay-lab", "folder for the lab's kubeconfig, example manifests and log")
 	cmd.AddCommand(newLabUpCommand(dir), newLabDownCommand(dir))
 	return cmd
 }
 
 func newLabUpCommand(dir *string) *cobra.Command {
 	var config lab.Config
-	var device string
+	var device, engine string
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Start a lab, and return when it is ready",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.Profile, err = devices.Select(device, nil); err != nil {
+				return err
+			}
+			if err := config.ChooseEngine(engine); err != nil {
 				return err
 			}
 			config.Progress = func(line string) { cmd.PrintErrln(line) }
@@ -43,14 +47,26 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			folder, err := filepath.Abs(*dir)
 			kubectl, kubectlErr := programs.Find("kubectl")
 			helm, helmErr := programs.Find("helm")
-			fmt.Fprintf(cmd.OutOrStdout(), "The lab is up. Its %s devices are simulated, and no hardware evidence.\n"+
-				"  kubeconfig      %s\n  stub runtime    %s\n  operator image  %s\n  gateway image   %s\n  kubectl         %s\n  helm            %s\n",
-				config.Profile.Name, filepath.Join(folder, lab.KubeconfigFile), filepath.Join(folder, lab.RuntimeFile),
-				running.Images.Operator, running.Images.Gateway, kubectl, helm)
+			out := cmd.OutOrStdout()
+			fmt.Fprintf(out, "The lab is up. Its %s devices are simulated, and no hardware evidence.\n", config.Profile.Name)
+			if config.Engine != nil {
+				fmt.Fprintf(out, "The engine (%s, on the CPU) and the model (%s) are real.\n", config.Engine, engines.Model.ID)
+			}
+			row := func(name, value string) { fmt.Fprintf(out, "  %-17s %s\n", name, value) }
+			row("kubeconfig", filepath.Join(folder, lab.KubeconfigFile))
+			row(config.Engine.String()+" runtime", filepath.Join(folder, lab.RuntimeFile))
+			row("example service", filepath.Join(folder, lab.ServiceFile))
+			row("operator image", running.Images.Operator)
+			row("gateway image", running.Images.Gateway)
+			row("kubectl", kubectl)
+			row("helm", helm)
 			return errors.Join(err, kubectlErr, helmErr)
 		},
 	}
 	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")
+	cmd.Flags().StringVar(&engine, "engine", "stub", "engine behind the simulated devices: stub, llama.cpp or vllm")
+	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "", "image, or folder of an OCI layout, in place of that engine's usual one")
+	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "", "URL of a Hugging Face mirror from which to download that engine's model")
 	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0, "number of simulated devices (default: enough for the profile)")
 	cmd.Flags().StringVar(&config.KEDAImages, "keda-images", "", "registry path, such as ghcr.io/kedacore, from which to take KEDA instead of building it")
 	cmd.Flags().BoolVar(&config.WithoutOperator, "without-operator", false, "push the operator's images, but do not install it")

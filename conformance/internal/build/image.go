@@ -46,15 +46,17 @@ func (i Image) Build() (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS: "linux", Architecture: i.Arch,
-		RootFS: v1.RootFS{Type: "layers"},
-		Config: v1.Config{Entrypoint: append([]string{i.Path}, i.Args...), User: "65532:65532", Env: []string{"PATH=/usr/local/bin:/usr/bin"}},
-	})
+	config := v1.Config{Entrypoint: append([]string{i.Path}, i.Args...), User: "65532:65532", Env: []string{"PATH=/usr/local/bin:/usr/bin"}}
+	return FromLayers(i.Arch, config, layer)
+}
+
+// FromLayers makes an OCI image for Linux.
+func FromLayers(arch string, config v1.Config, layers ...v1.Layer) (v1.Image, error) {
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: arch, RootFS: v1.RootFS{Type: "layers"}, Config: config})
 	if err != nil {
 		return nil, err
 	}
-	return mutate.AppendLayers(mutate.ConfigMediaType(mutate.MediaType(base, types.OCIManifestSchema1), types.OCIConfigJSON), layer)
+	return mutate.AppendLayers(mutate.ConfigMediaType(mutate.MediaType(base, types.OCIManifestSchema1), types.OCIConfigJSON), layers...)
 }
 
 func (i Image) layer() (v1.Layer, error) {

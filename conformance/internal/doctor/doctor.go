@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,6 +30,8 @@ type Needs struct {
 	CopySecrets bool
 	// Devices is false if the run will bring simulated ones, or needs none.
 	Devices bool
+	// Simulated is true if the profile's own engine does not run, so that no driver and no public hub is needed.
+	Simulated bool
 	// Images are looked up through Registries.
 	Images     []string
 	Registries *imagefacts.Recorder
@@ -63,6 +66,8 @@ type examination struct {
 func Examine(ctx context.Context, needs Needs) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	_, _, fromHub := needs.Manifests.Hub()
+	onNVIDIA := needs.Devices && !needs.Simulated && strings.EqualFold(needs.Manifests.Runtime.Spec.Vendor, "nvidia")
 	var due []examination
 	for _, e := range []examination{
 		{"permissions", true, permissions},
@@ -71,6 +76,9 @@ func Examine(ctx context.Context, needs Needs) []Finding {
 		{"RuntimeClass", needs.runtimeClass() != "", runtimeClass},
 		{"storage", needs.Service, storage},
 		{"images", true, images},
+		{"model hub", needs.Devices && !needs.Simulated && fromHub, modelHub},
+		{"NVIDIA driver", onNVIDIA, nvidiaDriver},
+		{"NVIDIA runtime", onNVIDIA && needs.runtimeClass() == "", nvidiaRuntime},
 	} {
 		if e.applies {
 			due = append(due, e)

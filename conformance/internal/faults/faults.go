@@ -28,6 +28,8 @@ type Fault struct {
 	Plugin simulation.Fault
 	// Devices, if set, is how many the lab needs.
 	Devices int
+	// NeedsStub is true for a fault that only the stub can be told to have.
+	NeedsStub bool
 }
 
 // All lists the faults. Together they fail every core check.
@@ -100,7 +102,7 @@ func levelOf(id reports.CheckID) reports.Level {
 func ids(checks ...reports.CheckID) []reports.CheckID { return checks }
 
 func inStub(name, cause string, fails ...reports.CheckID) Fault {
-	return Fault{Name: name, Fails: fails, Cause: cause, Tamper: func(m harness.Manifests) {
+	return Fault{Name: name, Fails: fails, Cause: cause, NeedsStub: true, Tamper: func(m harness.Manifests) {
 		m.Runtime.Spec.Container.Env = append(m.Runtime.Spec.Container.Env, v1alpha1.EnvVar{Name: "STUB_FAULT", Value: name})
 	}}
 }

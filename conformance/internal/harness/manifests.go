@@ -64,7 +64,10 @@ func (m Manifests) ModelPath() string {
 	return rest
 }
 
-var templateField = regexp.MustCompile(`\{\{\s*(\S+?)\s*\}\}`)
+var (
+	templateField = regexp.MustCompile(`\{\{\s*(\S+?)\s*\}\}`)
+	revisionField = regexp.MustCompile(`\{\{\s*\.Model\.Revision\s*\}\}`)
+)
 
 func (m Manifests) expand(text string) string {
 	return strings.NewReplacer(
@@ -80,10 +83,19 @@ func (m Manifests) Args() []string {
 		args = append(args, m.expand(arg))
 	}
 	revision := m.Service.Spec.Model.Source.Revision
-	if revision != "" && !strings.Contains(strings.Join(m.Runtime.Spec.Container.Args, " "), ".Model.Revision") {
+	if revision != "" && !m.passesRevision() {
 		args = append(args, "--revision="+revision)
 	}
 	return append(args, m.Service.Spec.Runtime.ArgsOverride...)
+}
+
+// passesRevision reports whether the runtime hands the revision to the engine itself, in an argument or a variable.
+func (m Manifests) passesRevision() bool {
+	templates := slices.Clone(m.Runtime.Spec.Container.Args)
+	for _, variable := range m.Runtime.Spec.Container.Env {
+		templates = append(templates, variable.Value)
+	}
+	return slices.ContainsFunc(templates, revisionField.MatchString)
 }
 
 // Env is the environment that the runtime gives the engine.
@@ -99,10 +111,15 @@ func (m Manifests) Env() []corev1.EnvVar {
 func (m Manifests) ServedName() string {
 	args := m.Args()
 	for i, arg := range slices.Backward(args) {
-		if name, ok := strings.CutPrefix(arg, "--served-model-name="); ok {
+		// vLLM reads an underscore in a flag's name as a dash.
+		flag, name, joined := strings.Cut(arg, "=")
+		if strings.ReplaceAll(flag, "_", "-") != "--served-model-name" {
+			continue
+		}
+		if joined {
 			return name
 		}
-		if arg == "--served-model-name" && i+1 < len(args) {
+		if i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
 			return args[i+1]
 		}
 	}

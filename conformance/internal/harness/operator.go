@@ -35,10 +35,14 @@ const (
 	FeaturePromptRelease Feature = "prompt-release"
 	// FeatureHardwareProfiles is the HardwareProfile webhook.
 	FeatureHardwareProfiles Feature = "hardware-profiles"
+	// FeatureOfflineWake is a prewarmed service that wakes while its hub is unreachable.
+	FeatureOfflineWake Feature = "offline-wake"
 )
 
 // Features lists them all.
-var Features = []Feature{FeatureGracefulGateway, FeatureStreamErrors, FeatureSelectiveWake, FeaturePromptRelease, FeatureHardwareProfiles}
+var Features = []Feature{
+	FeatureGracefulGateway, FeatureStreamErrors, FeatureSelectiveWake, FeaturePromptRelease, FeatureHardwareProfiles, FeatureOfflineWake,
+}
 
 // Pods lists the operator's pods.
 func (o Operator) Pods(ctx context.Context, cluster *kube.Cluster) ([]corev1.Pod, error) {

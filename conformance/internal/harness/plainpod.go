@@ -2,8 +2,8 @@ package harness
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -28,12 +28,10 @@ func PlainPod(m Manifests, accelerators int) *corev1.Pod {
 	}
 	engine := corev1.Container{
 		Name: v1alpha1.ServingContainer, Image: runtime.Container.Image, Args: m.Args(),
-		Env:       append(hubEnv(service.Model.Source), m.Env()...),
-		Ports:     []corev1.ContainerPort{{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal}},
-		Resources: corev1.ResourceRequirements{Limits: limits},
-		ReadinessProbe: cmp.Or(runtime.Health.Readiness, &corev1.Probe{
-			ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: m.Port()}}, PeriodSeconds: 1, TimeoutSeconds: 5,
-		}),
+		Env:            slices.Concat(hubEnv(service.Model.Source), m.Env(), tokenEnv(service.Model.Source)),
+		Ports:          []corev1.ContainerPort{{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal}},
+		Resources:      corev1.ResourceRequirements{Limits: limits},
+		ReadinessProbe: m.readiness(),
 	}
 	pod := &corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
@@ -65,17 +63,11 @@ func PlainPod(m Manifests, accelerators int) *corev1.Pod {
 	return pod
 }
 
-// hubEnv tells the engine which hub to fetch from, and where to.
-func hubEnv(source v1alpha1.ModelSource) []corev1.EnvVar {
-	env := []corev1.EnvVar{{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"}}
-	token := "HF_TOKEN"
-	if strings.HasPrefix(source.URI, "modelscope://") {
-		env, token = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"}), "MODELSCOPE_API_TOKEN"
+// readiness is the runtime's probe. One that says only how often to ask, or is absent, asks GET /health.
+func (m Manifests) readiness() *corev1.Probe {
+	probe := cmp.Or(m.Runtime.Spec.Health.Readiness, &corev1.Probe{PeriodSeconds: 1, TimeoutSeconds: 5}).DeepCopy()
+	if probe.ProbeHandler == (corev1.ProbeHandler{}) {
+		probe.HTTPGet = &corev1.HTTPGetAction{Path: "/health", Port: m.Port()}
 	}
-	if source.SecretRef != nil {
-		env = append(env, corev1.EnvVar{Name: token, ValueFrom: &corev1.EnvVarSource{
-			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: *source.SecretRef, Key: "token"},
-		}})
-	}
-	return env
+	return probe
 }

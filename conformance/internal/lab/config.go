@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/stub/simulation"
@@ -29,6 +30,12 @@ type Config struct {
 	Candidate string
 	// KEDAImages is a registry path that holds KEDA's released images, which spares their long first build.
 	KEDAImages string
+	// Engine is the real engine that the lab runs, or nil for the stub.
+	Engine *engines.Real
+	// EngineImage, if set, is a reference or the folder of an OCI image layout, in place of the engine's usual image.
+	EngineImage string
+	// HubEndpoint, if set, is the Hugging Face mirror from which the host downloads the engine's model.
+	HubEndpoint string
 	// Progress, if set, is told each step.
 	Progress func(string)
 }
@@ -54,6 +61,9 @@ func (c Config) SetUpTime(ctx context.Context) time.Duration {
 	needed := programs.InstallTime(c.packages()...)
 	if !build.Built(ctx) {
 		needed += 3 * time.Minute
+	}
+	if c.Engine != nil {
+		needed += c.Engine.SetUpTime(c.EngineImage)
 	}
 	return needed
 }

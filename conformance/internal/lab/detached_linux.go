@@ -22,7 +22,7 @@ import (
 
 const pidFile = "lab.pid"
 
-// Up starts a lab that outlives this process, and writes KubeconfigFile and RuntimeFile into dir.
+// Up starts a lab that outlives this process, and writes KubeconfigFile, RuntimeFile and ServiceFile into dir.
 func Up(ctx context.Context, config Config, dir string) (lab *Lab, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -42,19 +42,31 @@ func Up(ctx context.Context, config Config, dir string) (lab *Lab, err error) {
 	if lab, err = start(ctx, config, log); err != nil {
 		return nil, err
 	}
-	runtime := config.Profile.Simulated(lab.Images.Stub).Runtime
-	runtime.Name, runtime.Spec.Accelerator.Scheduler = "stub", v1alpha1.Scheduler{}
-	manifest, err := yaml.Marshal(runtime)
-	if err := errors.Join(err,
+	runtime, service := lab.examples(config)
+	runtimeText, runtimeErr := yaml.Marshal(runtime)
+	serviceText, serviceErr := yaml.Marshal(service)
+	if err := errors.Join(runtimeErr, serviceErr,
 		os.WriteFile(filepath.Join(dir, pidFile), []byte(strconv.Itoa(lab.process.cmd.Process.Pid)), 0o600),
 		os.WriteFile(filepath.Join(dir, KubeconfigFile), lab.Kubeconfig, 0o600),
-		os.WriteFile(filepath.Join(dir, RuntimeFile), manifest, 0o644),
+		os.WriteFile(filepath.Join(dir, RuntimeFile), runtimeText, 0o644),
+		os.WriteFile(filepath.Join(dir, ServiceFile), serviceText, 0o644),
 		json.NewEncoder(lab.process.lifeline).Encode(node.Detach{}),
 	); err != nil {
 		lab.Stop()
 		return nil, err
 	}
 	return lab, nil
+}
+
+// examples returns a runtime named after the lab's engine, and a service named demo that uses it.
+func (l *Lab) examples(config Config) (*v1alpha1.InferenceRuntime, *v1alpha1.LLMService) {
+	profile := l.Running(config.Profile)
+	runtime, service := profile.Runtime, profile.Service
+	runtime.Name = l.engine.String()
+	service.Name = "demo"
+	service.Spec.Runtime.Name = runtime.Name
+	service.Spec.Model.Source.SecretRef = nil
+	return runtime, service
 }
 
 // Down ends the lab that Up started in dir, and removes its files. It reports whether one was running.
@@ -73,7 +85,7 @@ func Down(ctx context.Context, dir string) (wasRunning bool, err error) {
 			return true, err
 		}
 	}
-	err = removeFiles(dir, pidFile, KubeconfigFile, RuntimeFile, LogFile)
+	err = removeFiles(dir, pidFile, KubeconfigFile, RuntimeFile, ServiceFile, LogFile)
 	_ = os.Remove(dir) // it stays if the user keeps other files there
 	return wasRunning, err
 }
@@ -87,13 +99,18 @@ func kill(ctx context.Context, dir string, log *os.File) error {
 	if err != nil || pid <= 1 {
 		return fmt.Errorf("%s holds no process ID", filepath.Join(dir, pidFile))
 	}
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+	if err := syscall.Kill(pid, syscall.SIGTERM); err != nil {
 		return err
 	}
+	defer removeEmptyDisks()
+	overdue := time.Now().Add(stopLimit)
 	return kube.Await(ctx, "the lab to end", time.Minute, func(context.Context) error {
 		// The first process leaves its namespaces before the kernel has ended the others, and is a zombie only after.
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		if !tryLock(log) || (len(stat) > 0 && !zombie.Match(stat)) {
+			if time.Now().After(overdue) && !tryLock(log) {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
 			return errors.New("it is still running")
 		}
 		return nil

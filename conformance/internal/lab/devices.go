@@ -19,11 +19,18 @@ import (
 // HPASyncPeriod is how often the lab's autoscaler runs. Kubernetes' default is 15 s.
 const HPASyncPeriod = node.HPASyncPeriod
 
+// stubOnNode is the copy of the stub that the device plugin mounts, as the vendor's tool, into a real engine's container.
+const stubOnNode = "/opt/assay/assay-stub"
+
 func (c Config) plugin(image string) simulate.Plugin {
-	return simulate.Plugin{Profile: c.Profile, PluginOptions: devices.PluginOptions{
+	options := devices.PluginOptions{
 		Image: image, Namespace: metav1.NamespaceSystem, Fault: c.PluginFault,
 		Devices: cmp.Or(c.Devices, simulate.EnoughDevices(c.Profile)),
-	}}
+	}
+	if c.Engine != nil {
+		options.StubOnNode = stubOnNode
+	}
+	return simulate.Plugin{Profile: c.Profile, PluginOptions: options}
 }
 
 func simulateDevices(ctx context.Context, cluster *kube.Cluster, plugin simulate.Plugin) error {
@@ -31,7 +38,7 @@ func simulateDevices(ctx context.Context, cluster *kube.Cluster, plugin simulate
 }
 
 // nodeSpec describes a node with the files that the profile's driver would have installed.
-func nodeSpec(profile *devices.Profile, binaries string) (spec node.Spec, err error) {
+func (c Config) nodeSpec(binaries string) (spec node.Spec, err error) {
 	spec.KubernetesVersion = programs.KubernetesVersion
 	if spec.Cluster, err = programs.Cluster.Dir(); err != nil {
 		return spec, err
@@ -39,7 +46,11 @@ func nodeSpec(profile *devices.Profile, binaries string) (spec node.Spec, err er
 	if spec.Containerd, err = programs.Containerd.Dir(); err != nil {
 		return spec, err
 	}
-	for _, wanted := range profile.SimulatedNode().HostFiles {
+	hostFiles := c.Profile.SimulatedNode().HostFiles
+	if c.Engine != nil {
+		hostFiles = append(hostFiles, devices.HostFile{Path: stubOnNode, Stub: true})
+	}
+	for _, wanted := range hostFiles {
 		file := node.File{Path: wanted.Path, Content: []byte(wanted.Content), Mode: 0o644}
 		if wanted.Stub {
 			file.Mode = 0o755

@@ -22,6 +22,8 @@ import (
 type Images struct {
 	Operator, Gateway, Stub   string
 	KEDAOperator, KEDAAdapter string
+	// Engine is set if the lab has a real one.
+	Engine string
 }
 
 // pushImages fills the lab's registry, which the caller reaches at registry.

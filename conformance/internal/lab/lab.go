@@ -13,9 +13,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // startLimit bounds each step of a start. It is far above the usual time, for busy machines.
@@ -24,8 +28,10 @@ const startLimit = 3 * time.Minute
 // The files in the folder of a lab that Up started.
 const (
 	KubeconfigFile = "kubeconfig"
-	// RuntimeFile holds an InferenceRuntime named stub that works in this lab.
+	// RuntimeFile holds an InferenceRuntime that works in this lab, named after its engine.
 	RuntimeFile = "runtime.yaml"
+	// ServiceFile holds an LLMService named demo that uses that runtime.
+	ServiceFile = "service.yaml"
 	LogFile     = "lab.log"
 )
 
@@ -41,6 +47,17 @@ type Lab struct {
 	Startup time.Duration
 
 	process *process
+	engine  *engines.Real
+}
+
+// Running returns a profile as it runs in this lab: on simulated devices, with the lab's engine.
+func (l *Lab) Running(profile *devices.Profile) *devices.Profile {
+	running := profile.Simulated(l.Images.Stub)
+	if l.engine != nil {
+		running = l.engine.Behind(profile, l.Images.Engine, node.HubEndpoint)
+	}
+	running.Runtime.Spec.Accelerator.Scheduler = v1alpha1.Scheduler{} // the lab has only Kubernetes' own
+	return running
 }
 
 // Start installs what is missing and returns when the lab is ready. ctx governs only the start.
@@ -63,6 +80,11 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
+	// These come first: they are what a host most likely cannot have, and the builds below take long.
+	engine, err := config.prepareEngine(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if err := programs.Install(ctx, config.Progress, config.packages()...); err != nil {
 		return nil, err
 	}
@@ -71,19 +93,28 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 		return nil, err
 	}
 	defer release()
-	spec, err := nodeSpec(config.Profile, binaries)
+	spec, err := config.nodeSpec(binaries)
 	if err != nil {
 		return nil, err
+	}
+	var disk *disk
+	if config.Engine != nil {
+		spec.Model, spec.ModelDir = &engines.Model, engine.modelDir
+		spec.LayerFiles = engine.image.LayerFiles
+		if disk, err = newDisk(ctx); err != nil {
+			return nil, fmt.Errorf("make the lab's disk: %w", err)
+		}
+		defer disk.lock.Close()
 	}
 
 	config.Progress("starting Kubernetes " + programs.KubernetesVersion)
 	began := time.Now()
-	process, err := startProcess(filepath.Join(binaries, build.LabNode.Name()), spec, log)
+	process, err := startProcess(filepath.Join(binaries, build.LabNode.Name()), spec, disk, log)
 	if err != nil {
 		return nil, err
 	}
-	lab := &Lab{process: process, Registry: process.registry}
-	if err := lab.furnish(ctx, config, binaries); err != nil {
+	lab := &Lab{process: process, Registry: process.registry, engine: config.Engine}
+	if err := lab.furnish(ctx, config, binaries, engine.image); err != nil {
 		process.stop()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -95,7 +126,7 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	return lab, nil
 }
 
-func (l *Lab) furnish(ctx context.Context, config Config, binaries string) error {
+func (l *Lab) furnish(ctx context.Context, config Config, binaries string, engine *engines.Image) error {
 	boot, bootCtx := errgroup.WithContext(ctx)
 	boot.Go(func() (err error) {
 		limited, cancel := context.WithTimeout(bootCtx, startLimit)
@@ -124,6 +155,12 @@ func (l *Lab) furnish(ctx context.Context, config Config, binaries string) error
 		return installKEDA(ctx, cluster, map[string]string{kedaOperator: l.Images.KEDAOperator, kedaAdapter: l.Images.KEDAAdapter})
 	})
 	parts.Go(func() error { return simulateDevices(ctx, cluster, config.plugin(l.Images.Stub)) })
+	if engine != nil {
+		parts.Go(func() (err error) {
+			l.Images.Engine, err = push(ctx, l.Registry, "engines/"+config.Engine.Name+":lab", engine.Image)
+			return err
+		})
+	}
 	if !config.WithoutOperator {
 		parts.Go(func() error { return l.installOperator(ctx, cluster, config) })
 	}

@@ -15,6 +15,10 @@ func checkHost() error {
 
 func startInNamespaces(*exec.Cmd) error { return checkHost() }
 
+func newDisk(context.Context) (*disk, error) { return nil, checkHost() }
+
+func removeEmptyDisks() {}
+
 // Up fails: the lab needs Linux.
 func Up(_ context.Context, config Config, _ string) (*Lab, error) { return nil, config.Check() }
 

@@ -37,21 +37,16 @@ func BenchmarkColdStartAndRelease(b *testing.B) {
 	run.Profile.Service.Spec.Scaling.ScaleDownStabilization.Duration = stabilization
 	service, err := run.Main(ctx)
 	must(b, err)
-	bare := c.bareDeployment(b, service.Manifests)
+	bare := c.bareDeployment(b, harness.PlainPod(service.Manifests, 1))
 
 	var cold, bareCold, release, bareRelease []float64
 	for range rounds {
 		began := time.Now()
 		bare.scale(b, 1)
-		bare.awaitHealthy(b)
+		bare.awaitHealthy(b, 20*time.Millisecond, time.Minute)
 		bareCold, began = append(bareCold, time.Since(began).Seconds()), time.Now()
 		bare.scale(b, 0)
-		must(b, kube.Await(ctx, "the bare pod to go", time.Minute, func(ctx context.Context) error {
-			if pods, err := bare.pods(ctx); err != nil || len(pods) > 0 {
-				return errors.Join(err, errors.New(kube.Describe(pods...)))
-			}
-			return nil
-		}))
+		bare.awaitGone(b)
 		bareRelease = append(bareRelease, time.Since(began).Seconds())
 
 		record, err := service.Gateway.Answer(ctx, harness.AsStream)
@@ -79,8 +74,7 @@ type bareDeployment struct {
 	deployment *appsv1.Deployment
 }
 
-func (c cluster) bareDeployment(b *testing.B, m harness.Manifests) bareDeployment {
-	pod := harness.PlainPod(m, 1)
+func (c cluster) bareDeployment(b *testing.B, pod *corev1.Pod) bareDeployment {
 	pod.Spec.RestartPolicy = corev1.RestartPolicyAlways
 	deployment := &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: "bare"},
@@ -102,16 +96,26 @@ func (d bareDeployment) pods(ctx context.Context) ([]corev1.Pod, error) {
 }
 
 // awaitHealthy asks the engine itself, and often, so that kubelet's probe period does not pad the baseline.
-func (d bareDeployment) awaitHealthy(b *testing.B) {
+func (d bareDeployment) awaitHealthy(b *testing.B, period, limit time.Duration) corev1.Pod {
 	var pods []corev1.Pod
-	must(b, kube.Await(b.Context(), "the bare pod's address", time.Minute, func(ctx context.Context) (err error) {
+	must(b, kube.Await(b.Context(), "the bare pod's address", limit, func(ctx context.Context) (err error) {
 		if pods, err = d.pods(ctx); len(pods) == 0 || pods[0].Status.PodIP == "" {
 			return errors.Join(err, errors.New(kube.Describe(pods...)))
 		}
 		return nil
 	}))
-	must(b, wait.PollUntilContextTimeout(b.Context(), 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	must(b, wait.PollUntilContextTimeout(b.Context(), period, limit, true, func(ctx context.Context) (bool, error) {
 		_, err := d.Clientset.CoreV1().Pods(pods[0].Namespace).ProxyGet("http", pods[0].Name, "8000", "/health", nil).DoRaw(ctx)
 		return err == nil, nil
+	}))
+	return pods[0]
+}
+
+func (d bareDeployment) awaitGone(b *testing.B) {
+	must(b, kube.Await(b.Context(), "the bare pod to go", time.Minute, func(ctx context.Context) error {
+		if pods, err := d.pods(ctx); err != nil || len(pods) > 0 {
+			return errors.Join(err, errors.New(kube.Describe(pods...)))
+		}
+		return nil
 	}))
 }

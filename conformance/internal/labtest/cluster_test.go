@@ -21,7 +21,9 @@ import (
 // cluster is a lab that runs apart from any run, as a user's cluster does.
 type cluster struct {
 	*kube.Cluster
-	images     lab.Images
+	images lab.Images
+	// running returns a profile as it runs in this lab.
+	running    func(*devices.Profile) *devices.Profile
 	profile    *devices.Profile
 	kubeconfig string
 	// registry is the lab's, as this process reaches it.
@@ -38,6 +40,7 @@ func startCluster(t testing.TB, device string, config lab.Config) cluster {
 	t.Cleanup(running.Stop)
 	t.Logf("the lab was ready after %s", running.Startup)
 	c := cluster{images: running.Images, profile: config.Profile, registry: running.Registry, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	c.running = running.Running
 	must(t, os.WriteFile(c.kubeconfig, running.Kubeconfig, 0o600))
 	c.Cluster, err = kube.Connect(running.Kubeconfig)
 	must(t, err)
@@ -51,7 +54,7 @@ func (c cluster) harness(t testing.TB, namespace string) *harness.Run {
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
 	run := &harness.Run{
-		Profile: c.profile.Simulated(c.images.Stub), Cluster: c.Cluster, Report: reports.New(c.profile.Name, reports.LevelScaleToZero),
+		Profile: c.running(c.profile), Cluster: c.Cluster, Report: reports.New(c.profile.Name, reports.LevelScaleToZero),
 		Evidence: folder, AddSecret: func(string) {}, Progress: func(string) {},
 	}
 	run.Report.Run.ID = namespace

@@ -41,7 +41,10 @@ var extendedFaults = map[reports.CheckID]extendedFault{
 		t.Cleanup(s.KeepAwake(t.Context()))
 	}},
 	"extended.cold-stream-error": {cause: "expected an error event", tamper: func(m harness.Manifests) {
-		m.Service.Spec.Runtime.ArgsOverride = []string{"--served-model-name=no-such-model"}
+		m.Service.Spec.Endpoint.ColdStart.Mode = v1alpha1.ColdStartReject
+	}},
+	"extended.offline-wake": {cause: "did not wake", tamper: func(m harness.Manifests) {
+		m.Runtime.Spec.Container.Env = append(m.Runtime.Spec.Container.Env, v1alpha1.EnvVar{Name: "HF_HUB_OFFLINE", Value: "0"})
 	}},
 	"extended.gateway-restart":  {cause: "a stream under load", when: "new pods of the gateway", act: kill(v1alpha1.LabelGateway)},
 	"extended.operator-restart": {cause: "a stream under load", when: "new pods of the operator", act: kill(v1alpha1.LabelRuntime)},
@@ -112,8 +115,8 @@ func TestExtendedChecks(t *testing.T) {
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
 	extended := slices.DeleteFunc(report.Checks, func(c reports.Check) bool { return c.ID.Core() })
-	if len(extended) != 9 {
-		t.Errorf("%d extended checks, want 9", len(extended))
+	if len(extended) != 10 {
+		t.Errorf("%d extended checks, want 10", len(extended))
 	}
 	for _, check := range extended {
 		// How soon the pods go depends on the machine's load. BenchmarkColdStartAndRelease holds that target.

@@ -65,6 +65,8 @@ type Installation struct {
 	Helm string
 	// HPASyncPeriod is set for the embedded lab.
 	HPASyncPeriod string
+	// LabEngine names the real engine that the lab ran, if it ran one.
+	LabEngine string
 }
 
 func (b *baseline) accelerator() {
@@ -153,6 +155,9 @@ func (b *baseline) service() {
 	}
 	b.add("model", "ID", manifest(spec.Model.Source.URI))
 	b.add("model", "revision", manifest(spec.Model.Source.Revision), reading{b.run.Seen.Revision, "the prewarmed cache"})
+	if _, mirror, fromHub := m.Hub(); fromHub && mirror != "" {
+		b.add("model", "hub mirror", manifest(mirror))
+	}
 	b.add("service", "scheduler", manifest(cmp.Or(m.Runtime.Spec.Accelerator.Scheduler.Name, corev1.DefaultSchedulerName)))
 	b.add("service", "cache", manifest(fmt.Sprintf("%s, size %s, prewarm %t", m.CacheStrategy(), cmp.Or(spec.Cache.Size, &defaultCacheSize), spec.Cache.Prewarm)))
 	b.add("service", "scaler", manifest(fmt.Sprintf("%s, target %d, activation timeout %s, stabilization %s, drain timeout %s",

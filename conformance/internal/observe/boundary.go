@@ -19,7 +19,7 @@ var optional = []reports.Integration{
 }
 
 // Boundary records what the run used, and of what it says nothing.
-func Boundary(run *harness.Run) {
+func Boundary(run *harness.Run, installed Installation) {
 	report, m := run.Report, run.Sent(harness.MainManifests(run.Profile))
 	integrations := slices.Clone(optional)
 	use := func(kind, name string, shownBy reports.CheckID) {
@@ -50,8 +50,11 @@ func Boundary(run *harness.Run) {
 	}
 	seen := report.Observations
 	untested(seen.Simulated, "the vendor's driver and device plugin")
-	untested(run.Profile.Runtime.Spec.Container.Image != run.Declared.Runtime.Spec.Container.Image,
-		"the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
+	replaced := run.Profile.Runtime.Spec.Container.Image != run.Declared.Runtime.Spec.Container.Image
+	untested(replaced && installed.LabEngine == "", "the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
+	untested(installed.LabEngine != "", "the profile's engine image, arguments, model, sizes and time limits: "+
+		installed.LabEngine+" on the CPU, with a small model, took their place")
+	untested(installed.LabEngine != "", "the public hub: the pods downloaded the model from the lab's own copy")
 	untested(!slices.ContainsFunc(report.Checks, func(c reports.Check) bool { return !c.ID.Core() }), "the extended checks: restarts, errors on streams, authentication")
 	untested(report.RequestedLevel == reports.LevelScaleToZero, "a drain that lasts longer than the profile's long stream")
 	untested(run.Endpoint != nil, "that the process on the device is the endpoint's")

@@ -32,6 +32,8 @@ type Request struct {
 	// IgnoreEOS makes the answer exactly MaxTokens long.
 	IgnoreEOS bool
 	Stream    bool
+	// Invalid sends null for the list of messages, which every engine refuses.
+	Invalid bool
 	// OnFirstToken, if set, is called once when the first content arrives. Reading waits for it.
 	OnFirstToken func()
 }
@@ -42,6 +44,7 @@ type chatRequest struct {
 	MaxTokens   int           `json:"max_tokens"`
 	Temperature float64       `json:"temperature"`
 	IgnoreEOS   bool          `json:"ignore_eos,omitempty"`
+	MinTokens   int           `json:"min_tokens,omitempty"`
 	Stream      bool          `json:"stream"`
 }
 
@@ -57,10 +60,16 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 		IgnoreEOS: request.IgnoreEOS, Stream: request.Stream, Start: time.Now(),
 	}
 	defer func() { record.End = time.Now() }()
-	body, _ := json.Marshal(chatRequest{ // strings and numbers always encode
-		Model: record.Model, Messages: []chatMessage{{Role: "user", Content: record.Prompt}},
-		MaxTokens: record.MaxTokens, IgnoreEOS: record.IgnoreEOS, Stream: record.Stream,
-	})
+	chat := chatRequest{Model: record.Model, MaxTokens: record.MaxTokens, Stream: record.Stream}
+	if !request.Invalid {
+		chat.Messages = append(chat.Messages, chatMessage{Role: "user", Content: record.Prompt})
+	}
+	if request.IgnoreEOS {
+		// With ignore_eos alone, vLLM lets the model end its turn and go on with special tokens, which have no
+		// text. min_tokens keeps it from ending. llama.cpp lacks that field, and its ignore_eos does the same.
+		chat.IgnoreEOS, chat.MinTokens = true, record.MaxTokens
+	}
+	body, _ := json.Marshal(chat) // strings and numbers always encode
 	response, err := c.do(ctx, http.MethodPost, "/v1/chat/completions", body)
 	if err != nil {
 		record.TransportError = err.Error()

@@ -122,7 +122,7 @@ func TestARefusalIsRecordedWithoutTheKey(t *testing.T) {
 	if record.Status != http.StatusTooManyRequests || record.RetryAfter != "7" || record.Body != "/v1/chat/completions refuses Bearer [key]" {
 		t.Errorf("record = %+v", record)
 	}
-	if want := `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,"ignore_eos":true,"stream":false}`; string(sent) != want {
+	if want := `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,"ignore_eos":true,"min_tokens":32,"stream":false}`; string(sent) != want {
 		t.Errorf("sent %s, want %s", sent, want)
 	}
 	if stored, err := json.Marshal(record); err != nil || strings.Contains(string(stored), "s3cret") || strings.Contains(string(stored), "firstToken") {

@@ -1,6 +1,7 @@
 package extended
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -8,11 +9,11 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 )
 
-// releaseAllowance covers KEDA's poll, the drain of an idle pod, and kubelet's clean-up.
-const releaseAllowance = 6 * time.Second
+// defaultExitLimit covers KEDA's poll, the drain of an idle pod, and kubelet's clean-up, for an engine that exits at once.
+const defaultExitLimit = 6 * time.Second
 
 // promptRelease: an idle backend's pods are gone soon after the stabilization time, not a drain timeout later.
-func promptRelease(ctx context.Context, _ *harness.Run, service *harness.Service) (string, error) {
+func promptRelease(ctx context.Context, run *harness.Run, service *harness.Service) (string, error) {
 	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
 		return "", harness.Unobserved(err)
 	}
@@ -24,8 +25,10 @@ func promptRelease(ctx context.Context, _ *harness.Run, service *harness.Service
 		return "", err
 	}
 	took, stabilization := time.Since(last.End).Round(10*time.Millisecond), service.Scaling().ScaleDownStabilization.Duration
-	if took > stabilization+releaseAllowance {
-		return "", fmt.Errorf("the pods were gone %s after the last response, expected within the stabilization of %s plus %s", took, stabilization, releaseAllowance)
+	limit := cmp.Or(run.Profile.Limits.Exit.Duration, defaultExitLimit)
+	if took > stabilization+limit {
+		return "", fmt.Errorf("the pods were gone %s after the last response, expected within the stabilization of %s plus the profile's limits.exit of %s",
+			took, stabilization, limit)
 	}
 	return fmt.Sprintf("the pods were gone %s after the last response, with a stabilization of %s", took, stabilization), nil
 }

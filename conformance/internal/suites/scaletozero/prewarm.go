@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -34,7 +36,8 @@ func prewarm(ctx context.Context, run *harness.Run, service *harness.Service) (s
 	}
 	pod := &backend.Spec.Template.Spec
 	filledAt, filled := harness.MountAt(&job.Spec, &job.Spec.Containers[0], harness.CacheDir)
-	readAt, read := harness.MountAt(pod, kube.Container(pod, v1alpha1.ServingContainer), harness.CacheDir)
+	engine := kube.Container(pod, v1alpha1.ServingContainer)
+	readAt, read := harness.MountAt(pod, engine, harness.CacheDir)
 	if read == nil || readAt.SubPath != filledAt.SubPath || !equality.Semantic.DeepEqual(read.VolumeSource, filled.VolumeSource) {
 		return "", errors.New("the backend does not mount the volume that the prewarm Job filled")
 	}
@@ -49,7 +52,30 @@ func prewarm(ctx context.Context, run *harness.Run, service *harness.Service) (s
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	return unchanged(service.Prewarmed.Files, later)
+	return unchanged(service.Prewarmed.Files, withoutCompileCaches(later, service.Prewarmed.Files, engine.Env))
+}
+
+// withoutCompileCaches leaves out what the engine compiled: the files in the folders that its variables name for
+// that. Whatever was prewarmed, and whatever is in a hub's own folder, stays. So does a folder that holds those.
+func withoutCompileCaches(files, prewarmed []devices.CachedFile, env []corev1.EnvVar) []devices.CachedFile {
+	weights := []string{harness.EnvValue(env, "HF_HOME"), harness.EnvValue(env, "MODELSCOPE_CACHE")}
+	for _, file := range prewarmed {
+		weights = append(weights, file.Path)
+	}
+	files = slices.Clone(files)
+	for _, name := range []string{"VLLM_CACHE_ROOT", "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"} {
+		compiled := harness.EnvValue(env, name)
+		overlaps := func(other string) bool { return isWithin(other, compiled) || isWithin(compiled, other) }
+		if !slices.ContainsFunc(weights, overlaps) {
+			files = slices.DeleteFunc(files, func(file devices.CachedFile) bool { return isWithin(file.Path, compiled) })
+		}
+	}
+	return files
+}
+
+// isWithin reports whether file is dir or lies below it. Nothing lies below an empty dir.
+func isWithin(file, dir string) bool {
+	return dir != "" && strings.HasPrefix(path.Clean(file)+"/", strings.TrimSuffix(path.Clean(dir), "/")+"/")
 }
 
 // unchanged judges the weights: every file of at least a hundredth of the largest. Hub clients

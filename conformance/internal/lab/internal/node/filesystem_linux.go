@@ -18,23 +18,26 @@ import (
 const (
 	clusterDir    = "/run/programs/cluster"
 	containerdDir = "/run/programs/containerd"
+	modelDir      = "/run/model"
 	// volumeDir is where kube-controller-manager's host-path provisioner puts volumes.
 	volumeDir = "/tmp/hostpath_pv"
 )
 
-func isolateFilesystem(spec Spec) error {
+func isolateFilesystem(spec Spec, disk *disk) error {
 	// Whatever is wanted from the host is opened while this process is still the calling user:
 	// the namespace's root may not enter that user's home, and the mounts below may hide it.
-	cluster, err := os.Open(spec.Cluster)
-	if err != nil {
-		return err
+	fromHost := map[string]*os.File{}
+	for target, source := range map[string]string{clusterDir: spec.Cluster, containerdDir: spec.Containerd, modelDir: spec.ModelDir} {
+		if source == "" {
+			continue
+		}
+		dir, err := os.Open(source)
+		if err != nil {
+			return err
+		}
+		defer dir.Close()
+		fromHost[target] = dir
 	}
-	defer cluster.Close()
-	containerd, err := os.Open(spec.Containerd)
-	if err != nil {
-		return err
-	}
-	defer containerd.Close()
 	files := append(systemFiles(), spec.Files...)
 
 	if err := becomeRoot(); err != nil {
@@ -51,7 +54,12 @@ func isolateFilesystem(spec Spec) error {
 			return err
 		}
 	}
-	if err := errors.Join(bind(cluster, clusterDir), bind(containerd, containerdDir)); err != nil {
+	for target, dir := range fromHost {
+		if err := bind(dir, target); err != nil {
+			return err
+		}
+	}
+	if err := disk.attach(); err != nil {
 		return err
 	}
 	for _, file := range files {

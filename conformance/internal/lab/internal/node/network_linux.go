@@ -12,11 +12,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/go-containerregistry/pkg/registry"
+	"github.com/assay-project/assay/internal/hub"
 )
 
 const (
-	nodeIP        = "10.200.0.1"
 	podSubnet     = "10.244.0.0/24"
 	serviceSubnet = "10.96.0.0/16"
 	apiServer     = "127.0.0.1:6443"
@@ -46,7 +45,7 @@ func isolateNetwork() error {
 }
 
 // serveCaller answers on the sockets that the caller opened in its own network namespace.
-func serveCaller() error {
+func serveCaller(layers hostLayers) error {
 	api, err := net.FileListener(os.NewFile(APIServerFD, "api-server"))
 	if err != nil {
 		return err
@@ -59,13 +58,9 @@ func serveCaller() error {
 	if err != nil {
 		return err
 	}
-	const blobs = "/var/lib/registry"
-	if err := os.Mkdir(blobs, 0o755); err != nil {
+	images, err := newRegistry(layers)
+	if err != nil {
 		return err
-	}
-	images := &http.Server{
-		Handler:           registry.New(registry.Logger(log.New(io.Discard, "", 0)), registry.WithBlobHandler(registry.NewDiskBlobHandler(blobs))),
-		ReadHeaderTimeout: time.Minute,
 	}
 	go func() { log.Fatal(images.Serve(inside)) }()
 	go func() { log.Fatal(images.Serve(outside)) }()
@@ -78,6 +73,17 @@ func serveCaller() error {
 			go relayToAPIServer(caller)
 		}
 	}()
+	return nil
+}
+
+// serveHub gives pods the one model that the host has downloaded, so that the lab needs no way out.
+func serveHub(model hub.Model) error {
+	listener, err := net.Listen("tcp4", hubAddress)
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: hub.Mirror(model, modelDir), ReadHeaderTimeout: time.Minute}
+	go func() { log.Fatal(server.Serve(listener)) }()
 	return nil
 }
 

@@ -2,11 +2,14 @@
 // network, runs one Kubernetes node in them, and is the only way in from the caller's loopback.
 //
 // All state is in memory that belongs to the namespaces, so the end of this process, however it
-// comes, is the end of every process, file, mount and firewall rule of the lab.
+// comes, is the end of every process, file, mount and firewall rule of the lab. The exception is
+// a node with a Disk, which empties that folder as it ends.
 //
 // The caller writes a Spec to standard input and reads a Status from standard output. The node
-// then lives until standard input closes, unless it was sent Detach first.
+// then lives until it gets SIGTERM, or until standard input closes unless it was sent Detach first.
 package node
+
+import "github.com/assay-project/assay/internal/hub"
 
 // Spec describes the node to start.
 type Spec struct {
@@ -15,6 +18,17 @@ type Spec struct {
 	KubernetesVersion   string
 	// Files are created in the node's private filesystem before anything starts.
 	Files []File
+
+	// Disk, if set, is an empty folder that holds the node's images, volumes and containers in place of memory.
+	Disk string
+	// AbandonedDisks are those of nodes that were killed outright. Their files belong to the lab's
+	// users, so only another node can remove them.
+	AbandonedDisks []string
+	// LayerFiles are files of the host, by digest, that the registry serves as if they had been pushed to it.
+	LayerFiles map[string]string
+	// Model, if set, is served at HubEndpoint from the folder ModelDir.
+	Model    *hub.Model
+	ModelDir string
 }
 
 // File is a file that a device's driver would have put on the host.
@@ -34,10 +48,13 @@ type Status struct {
 // Detach asks the node to outlive its caller.
 type Detach struct{}
 
-// File descriptors that the caller passes. They listen on the caller's loopback.
+// File descriptors that the caller passes.
 const (
+	// APIServerFD and RegistryFD listen on the caller's loopback.
 	APIServerFD = 3 + iota
 	RegistryFD
+	// DiskLockFD is passed with a Disk. It holds the lock that tells other labs that the disk is in use.
+	DiskLockFD
 )
 
 const (
@@ -47,9 +64,16 @@ const (
 	Registry = "localhost:5000"
 	// SandboxImage must be pushed to the registry before a pod can start.
 	SandboxImage = Registry + "/assay/pause:lab"
+	// HubEndpoint is where pods find the lab's model hub.
+	HubEndpoint = "http://" + hubAddress
 	// HPASyncPeriod is shorter than Kubernetes' 15 s. Reports record it.
 	HPASyncPeriod = "2s"
 )
 
-// PrivateFolders are empty inside the lab, and nothing written there reaches the host.
+const (
+	nodeIP     = "10.200.0.1"
+	hubAddress = nodeIP + ":8080"
+)
+
+// PrivateFolders are empty inside the lab, and nothing written there outlasts it.
 var PrivateFolders = []string{"/run", "/etc", "/opt", "/tmp", "/usr/local", "/var/lib", "/var/log"}
