@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -110,25 +111,40 @@ func TestVLLMsImagePrewarmsFromModelScopeWithoutADriver(t *testing.T) {
 	must(t, prewarm(t, p.command[0], children, t.TempDir(), env...))
 }
 
+// release is vLLM's in an image's tag. vllm-ascend numbers its images after the release that they hold.
+var release = regexp.MustCompile(`:v(\d+\.\d+\.\d+)`)
+
 func TestVLLMParsesEveryProfilesArguments(t *testing.T) {
-	lines := map[string][]string{"a mistake": {"org/model", "--max-model-length=2048"}}
+	byRelease := map[string][]*devices.Profile{}
 	for _, profile := range devices.All() {
-		args := harness.MainManifests(profile).Args()
-		if slices.Equal(args[:2], []string{"vllm", "serve"}) {
-			args = args[2:]
-		}
-		lines[profile.Name] = args
+		version := release.FindStringSubmatch(profile.Runtime.Spec.Container.Image)[1]
+		byRelease[version] = append(byRelease[version], profile)
 	}
-	input, err := json.Marshal(lines)
-	must(t, err)
-	python, env := vllmtest.Python(t)
-	cmd := exec.CommandContext(t.Context(), python, "testdata/parse_arguments.py", string(input))
-	cmd.Env = append(env, "HOME="+t.TempDir(), "HF_HUB_OFFLINE=1", "VLLM_LOGGING_STREAM=ext://sys.stderr")
-	output, err := programs.Output(cmd)
-	must(t, err)
-	var refused []string
-	must(t, json.Unmarshal(output, &refused))
-	if !slices.Equal(refused, []string{"a mistake"}) {
-		t.Errorf("vLLM %s refuses the arguments of %q; want only the mistake refused", engines.VLLMVersion, refused)
+	for version, profiles := range byRelease {
+		t.Run(version, func(t *testing.T) {
+			lines := map[string][]string{"a mistake": {"org/model", "--max-model-length=2048"}}
+			for _, profile := range profiles {
+				args := harness.MainManifests(profile).Args()
+				if slices.Equal(args[:2], []string{"vllm", "serve"}) {
+					args = args[2:]
+				}
+				lines[profile.Name] = args
+			}
+			input, err := json.Marshal(lines)
+			must(t, err)
+			python, env := vllmtest.PythonFor(t, version)
+			cmd := exec.CommandContext(t.Context(), python, "testdata/parse_arguments.py", string(input))
+			cmd.Env = append(env, "HOME="+t.TempDir(), "HF_HUB_OFFLINE=1", "VLLM_LOGGING_STREAM=ext://sys.stderr")
+			output, err := programs.Output(cmd)
+			must(t, err)
+			var parsed struct {
+				Version string
+				Refused []string
+			}
+			must(t, json.Unmarshal(output, &parsed))
+			if parsed.Version != version || !slices.Equal(parsed.Refused, []string{"a mistake"}) {
+				t.Errorf("vLLM %s refuses the arguments of %q; want %s to refuse only the mistake", parsed.Version, parsed.Refused, version)
+			}
+		})
 	}
 }
