@@ -87,7 +87,8 @@ type Limits struct {
 	// Drain is from deleting a busy pod until it is gone.
 	Drain metav1.Duration `json:"drain"`
 	// Exit is from the end of the stabilization time until an idle backend's pods are gone: KEDA's poll, the
-	// engine's own exit, and kubelet's clean-up. It is optional; zero means 6 s.
+	// engine's own exit, and kubelet's clean-up. It also bounds the end of a pod that was still starting.
+	// It is optional; zero means 6 s.
 	Exit metav1.Duration `json:"exit,omitzero"`
 }
 

@@ -92,6 +92,10 @@ func (p *plan) backendPod() corev1.PodSpec {
 		pod.Volumes = append(pod.Volumes, p.stageVolumes()...)
 	}
 
+	// Linux drops a signal to a container's first process unless it has a handler, and vLLM has none while it imports.
+	// It would load on, and hold its device for the whole grace period. With this, the pod's sandbox is that first process.
+	pod.ShareProcessNamespace = new(true)
+
 	accelerator := p.runtime.Accelerator
 	pod.SchedulerName = accelerator.Scheduler.Name
 	if accelerator.RuntimeClassName != "" {

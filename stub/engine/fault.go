@@ -22,10 +22,12 @@ const (
 	Crash Fault = "crash"
 	// NeverReady never finishes loading.
 	NeverReady Fault = "never-ready"
+	// IgnoreSigterm makes the command run on until it is killed.
+	IgnoreSigterm Fault = "ignore-sigterm"
 )
 
 func faults() []Fault {
-	return []Fault{GarbageOutput, CutStream, AbortedStream, ColdCache, Crash, NeverReady}
+	return []Fault{GarbageOutput, CutStream, AbortedStream, ColdCache, Crash, NeverReady, IgnoreSigterm}
 }
 
 // ParseFault accepts a fault's name in any letter case, or the empty string for none.

@@ -31,7 +31,7 @@ const (
 	FeatureStreamErrors Feature = "stream-errors"
 	// FeatureSelectiveWake is a wake for inference routes only.
 	FeatureSelectiveWake Feature = "selective-wake"
-	// FeaturePromptRelease is a drain that ends when the pod is idle.
+	// FeaturePromptRelease is a drain that ends when the pod is idle, and a starting pod that stops at once.
 	FeaturePromptRelease Feature = "prompt-release"
 	// FeatureHardwareProfiles is the HardwareProfile webhook.
 	FeatureHardwareProfiles Feature = "hardware-profiles"

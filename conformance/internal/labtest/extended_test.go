@@ -43,6 +43,9 @@ var extendedFaults = map[reports.CheckID]extendedFault{
 	"extended.cold-stream-error": {cause: "expected an error event", tamper: func(m harness.Manifests) {
 		m.Service.Spec.Endpoint.ColdStart.Mode = v1alpha1.ColdStartReject
 	}},
+	"extended.cancelled-start": {cause: "still holds its device", tamper: func(m harness.Manifests) {
+		m.Runtime.Spec.Container.Env = append(m.Runtime.Spec.Container.Env, v1alpha1.EnvVar{Name: "STUB_FAULT", Value: "ignore-sigterm"})
+	}},
 	"extended.offline-wake": {cause: "did not wake", tamper: func(m harness.Manifests) {
 		m.Runtime.Spec.Container.Env = append(m.Runtime.Spec.Container.Env, v1alpha1.EnvVar{Name: "HF_HUB_OFFLINE", Value: "0"})
 	}},
@@ -115,8 +118,8 @@ func TestExtendedChecks(t *testing.T) {
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
 	extended := slices.DeleteFunc(report.Checks, func(c reports.Check) bool { return c.ID.Core() })
-	if len(extended) != 10 {
-		t.Errorf("%d extended checks, want 10", len(extended))
+	if len(extended) != 11 {
+		t.Errorf("%d extended checks, want 11", len(extended))
 	}
 	for _, check := range extended {
 		// How soon the pods go depends on the machine's load. BenchmarkColdStartAndRelease holds that target.

@@ -430,6 +430,7 @@
         securityContext:
           fsGroup: 65532
           fsGroupChangePolicy: OnRootMismatch
+        shareProcessNamespace: true
         terminationGracePeriodSeconds: 130
         volumes:
         - name: cache

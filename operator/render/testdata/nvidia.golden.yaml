@@ -433,6 +433,7 @@
         securityContext:
           fsGroup: 65532
           fsGroupChangePolicy: OnRootMismatch
+        shareProcessNamespace: true
         terminationGracePeriodSeconds: 130
         tolerations:
         - effect: NoSchedule

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"os"
 	"path"
 	"strconv"
 	"time"
@@ -41,12 +42,20 @@ func (p process) serve(ctx context.Context, args []string) error {
 	if config.Fault == engine.NeverReady {
 		loaded = nil
 	}
+	if config.Fault == engine.IgnoreSigterm {
+		ctx = context.WithoutCancel(ctx)
+	}
 	select {
 	case <-loaded:
-		config.StartupDelay = 0
 	case <-ctx.Done():
-		return nil
+		if os.Getpid() != 1 {
+			return nil
+		}
+		// vLLM has no handler yet, so as a container's first process it never gets the signal.
+		ctx = context.WithoutCancel(ctx)
+		<-loaded
 	}
+	config.StartupDelay = 0
 	listener, err := net.Listen("tcp", config.ListenAddr)
 	if err != nil {
 		return err

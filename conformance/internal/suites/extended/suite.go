@@ -21,6 +21,7 @@ var Suite = harness.Suite{
 		{ID: "extended.keda-restart", Run: harness.OnMain(kedaRestart)},
 		{ID: "extended.backend-killed", Run: harness.OnMain(backendKilled)},
 		{ID: "extended.prompt-release", Run: given(harness.FeaturePromptRelease, harness.OnMain(promptRelease))},
+		{ID: "extended.cancelled-start", Run: given(harness.FeaturePromptRelease, harness.OnMain(cancelledStart))},
 		{ID: "extended.offline-wake", Run: given(harness.FeatureOfflineWake, harness.OnMain(offlineWake))},
 		{ID: "extended.authentication", Run: authentication},
 		{ID: "extended.hardware-profile", Run: given(harness.FeatureHardwareProfiles, hardwareProfile)},
