@@ -105,8 +105,12 @@ func command(t *testing.T, argv []string, container corev1.Container, cache stri
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	// The clients would ask their hub for a nearer address to download from, or tell it about their use.
-	cmd.Env = []string{"HOME=" + t.TempDir(), "TMPDIR=" + shortTempDir(t), "MODELSCOPE_DOWNLOAD_INTRA_CLOUD=false", "HF_HUB_DISABLE_TELEMETRY=1"}
+	cmd.Env = []string{
+		// As in pods, all replicas have the same home, on which vLLM's compile cache is keyed too.
+		"HOME=" + cache, "TMPDIR=" + shortTempDir(t),
+		// The clients would ask their hub for a nearer address to download from, or tell it about their use.
+		"MODELSCOPE_DOWNLOAD_INTRA_CLOUD=false", "HF_HUB_DISABLE_TELEMETRY=1",
+	}
 	for _, variable := range container.Env {
 		value := variable.Value
 		if below, err := filepath.Rel(harness.CacheDir, value); err == nil && filepath.IsLocal(below) {

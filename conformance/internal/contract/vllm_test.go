@@ -4,6 +4,7 @@ package contract
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,26 +67,49 @@ func TestVLLMStartsFromModelScopesCacheAlone(t *testing.T) {
 	p.start(t, children, cache, "--enforce-eager").wantKnownAnswer(t)
 }
 
+// On a CPU, vLLM 0.25 traces the model again at each start. What lasts, and takes most of the time, is the kernels.
 func TestVLLMReplicasThatStartTogetherLeaveAUsableCompileCache(t *testing.T) {
-	const reused = "Directly load AOT compilation"
+	foundGraph := regexp.MustCompile("Directly load AOT|Compiling model again")
 	p := vllm(t)
 	children, cache := prewarmed(t, p, hub.HuggingFace)
 	t.Run("two replicas compile at once", func(t *testing.T) {
 		replicas := []*server{p.start(t, children, cache), p.start(t, children, cache)}
 		for _, replica := range replicas {
 			replica.wantKnownAnswer(t)
-			if strings.Contains(replica.output(t), reused) {
+			if foundGraph.MatchString(replica.output(t)) {
 				t.Error("a replica found the cache filled, so the two did not overlap")
 			}
 		}
-	})
-	t.Run("a third does not compile", func(t *testing.T) {
-		third := p.start(t, children, cache)
-		third.wantKnownAnswer(t)
-		if !strings.Contains(third.output(t), reused) {
-			t.Errorf("its log lacks %q", reused)
+		if entries, _ := filepath.Glob(filepath.Join(cache, "compile/vllm/torch_compile_cache/torch_aot_compile/*")); len(entries) != 1 {
+			t.Errorf("the cache has the entries %q, want one that both wrote to", entries)
 		}
 	})
+	t.Run("a third builds no kernel", func(t *testing.T) {
+		before := kernels(t, cache)
+		third := p.start(t, children, cache)
+		third.wantKnownAnswer(t)
+		if !foundGraph.MatchString(third.output(t)) {
+			t.Error("it did not find what the others compiled")
+		}
+		if after := kernels(t, cache); len(before) == 0 || !slices.Equal(before, after) {
+			t.Errorf("the kernels were\n%q\nand are\n%q", before, after)
+		}
+	})
+}
+
+// kernels lists the compiled libraries in a cache, with their times.
+func kernels(t *testing.T, cache string) (found []string) {
+	must(t, filepath.WalkDir(filepath.Join(cache, "compile"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".so" {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			found = append(found, entry.Name()+" "+info.ModTime().String())
+		}
+		return err
+	}))
+	return found
 }
 
 // On Ascend, torch loads the backend torch_npu, which fails without a driver. A backend that fails stands in for it.
