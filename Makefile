@@ -12,6 +12,9 @@ ARGS ?=
 GATEWAY_IMAGE ?= ghcr.io/assay-project/assay-gateway:dev
 OPERATOR_IMAGE ?= ghcr.io/assay-project/assay-operator:dev
 
+# The commits whose exported Go API every later one keeps.
+RELEASES := e2f78e6
+
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
 LAB_TEST = go test -tags lab -count=1 -timeout=90m ./conformance/internal/labtest
@@ -20,7 +23,7 @@ ONCE = -run '^$$' -benchtime=1x -timeout=30m
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab test-vllm faults bench bench-vllm fuzz lint setup setup-lab lab-packages build generate install run \
+.PHONY: help validate test test-unit test-race test-lab test-vllm faults bench bench-vllm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
@@ -62,9 +65,12 @@ fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
 	@git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r package name; do \
 		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 1x || exit; done
 
-lint: lint-workflows ## Run golangci-lint and go vet on all code, tests too
+lint: lint-workflows lint-api ## Run golangci-lint and go vet on all code, tests too
 	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
 	go vet -tags lab,vllm ./...
+
+lint-api: ## Compare the exported Go API with each release's
+	apidiff=$$($(SETUP) apidiff) && .ci/compare-api "$$apidiff" $(RELEASES)
 
 lab-packages:
 	@[ "$$(uname)" != Linux ] || .ci/system-packages nft=nftables ip=iproute2 $$([ "$$(id -u)" = 0 ] || echo newuidmap=uidmap)

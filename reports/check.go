@@ -5,7 +5,7 @@ import "slices"
 // CheckID names a check. IDs outside the core catalogue start with "extended." and never change the level.
 type CheckID string
 
-// The core checks of format version 1. Stored reports are judged by this list, so it never changes within a version.
+// The core checks. Which of them a report needs depends on its schema version.
 const (
 	CheckRenderingWorkload      CheckID = "rendering.workload"
 	CheckRenderingResources     CheckID = "rendering.resources"
@@ -26,35 +26,14 @@ const (
 	CheckScaleActivationFailure CheckID = "scale.activation-failure"
 )
 
-// Checks returns the core checks that belong to l itself, without those of lower levels.
-func (l Level) Checks() []CheckID {
-	switch l {
-	case LevelRendering:
-		return []CheckID{CheckRenderingWorkload, CheckRenderingResources, CheckRenderingMounts, CheckRenderingProbes}
-	case LevelRuntime:
-		return []CheckID{CheckRuntimeInventory, CheckRuntimeServes, CheckRuntimeStreams}
-	case LevelIntegrated:
-		return []CheckID{CheckIntegratedAllocation, CheckIntegratedInference}
-	case LevelScaleToZero:
-		return []CheckID{
-			CheckScalePrewarm, CheckScaleIdle, CheckScaleCold, CheckScaleOut,
-			CheckScaleRelease, CheckScaleDrain, CheckScaleAdmission, CheckScaleActivationFailure,
-		}
-	}
-	return nil
-}
+// Checks returns the core checks that belong to l itself, without those of lower levels, in a new report.
+func (l Level) Checks() []CheckID { return slices.Clone(currentRules().checks[l]) }
 
-// CoreChecks returns the core checks that a run at level must pass, lowest level first.
-func CoreChecks(level Level) []CheckID {
-	var ids []CheckID
-	for _, l := range Levels()[:level.rank()] {
-		ids = append(ids, l.Checks()...)
-	}
-	return ids
-}
+// CoreChecks returns the core checks that a new run at level must pass, lowest level first.
+func CoreChecks(level Level) []CheckID { return currentRules().coreChecks(level) }
 
-// Core reports whether id is in the core catalogue.
-func (id CheckID) Core() bool { return slices.Contains(CoreChecks(LevelScaleToZero), id) }
+// Core reports whether id is a core check in a new report. A stored report may have had other core checks.
+func (id CheckID) Core() bool { return currentRules().isCore(id) }
 
 // Status is the outcome of a check.
 type Status string

@@ -1,6 +1,10 @@
 package reports
 
-import "os"
+import (
+	"maps"
+	"os"
+	"slices"
+)
 
 // Seal signs r as it is, as a signer with a faulty or dishonest Finish would.
 func Seal(dir string, r *Report, key *SigningKey) error {
@@ -20,6 +24,19 @@ func SignStatementOf(r *Report, reportJSON []byte, key *SigningKey) ([]byte, err
 	}
 	return signBundle(statement, key)
 }
+
+// AddVersion acts as a later release would that has one more core check. undo takes that back.
+func AddVersion(level Level, id CheckID) (version int, undo func()) {
+	before, next := knownRules, currentRules()
+	next.version++
+	next.checks = maps.Clone(next.checks)
+	next.checks[level] = append(level.Checks(), id)
+	knownRules = append(slices.Clone(before), next)
+	return next.version, func() { knownRules = before }
+}
+
+// CurrentRulesVersion is the version whose rules a new report gets.
+func CurrentRulesVersion() int { return currentRules().version }
 
 const (
 	PredicateType = predicateType

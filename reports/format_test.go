@@ -34,6 +34,25 @@ func TestAVersion1ReportStillVerifies(t *testing.T) {
 	}
 }
 
+func TestANewCoreCheckLeavesStoredReportsAuthentic(t *testing.T) {
+	if got := reports.CurrentRulesVersion(); got != reports.SchemaVersion {
+		t.Fatalf("new reports have the version %d, and the rules of %d", reports.SchemaVersion, got)
+	}
+	version, undo := reports.AddVersion(reports.LevelRuntime, "runtime.new")
+	defer undo()
+	key, err := reports.LoadPublicKey(fixtureKey)
+	sample.Must(t, err)
+	r, err := reports.Verify(fixture, key)
+	sample.Must(t, err)
+	if !r.Passed() {
+		t.Errorf("the stored report now falls short: %q", r.Shortfalls())
+	}
+	r.SchemaVersion = version
+	if got := reports.ComputeClaim(r.Report).Level; got != reports.ClaimRendering {
+		t.Errorf("the same results earn %s under the new rules, want the new check to be missed", got)
+	}
+}
+
 func enum[T ~string](values ...T) *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "string"}
 	for _, value := range values {

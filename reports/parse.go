@@ -61,7 +61,7 @@ func (r *Report) validate() error {
 	seen := map[CheckID]bool{}
 	for _, check := range r.Checks {
 		switch {
-		case !check.ID.Core() && !strings.HasPrefix(string(check.ID), "extended."):
+		case !r.rules().isCore(check.ID) && !strings.HasPrefix(string(check.ID), "extended."):
 			return fmt.Errorf("the check %q is neither a core check nor named extended.*", check.ID)
 		case !slices.Contains(statuses(), check.Status):
 			return fmt.Errorf("the check %q has the status %q, expected one of %v", check.ID, check.Status, statuses())

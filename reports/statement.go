@@ -14,9 +14,8 @@ import (
 // predicateType is the type of the in-toto statement in a report's attestation.
 const predicateType = "https://in-toto.io/attestation/test-result/v0.1"
 
-// newStatement says, in in-toto's terms, what r says. Verify builds it again and compares, so for a given schema
-// version its output must never change.
-func newStatement(r *Report, reportJSON []byte) (*intoto.Statement, error) {
+// statementV1 is released. Verify builds it again and compares, so its output must never change.
+func statementV1(v rules, r *Report, reportJSON []byte) (*intoto.Statement, error) {
 	subjects := []*intoto.ResourceDescriptor{describeReport(reportJSON)}
 	listed := map[[2]string]bool{}
 	for _, image := range r.Images {
@@ -40,14 +39,14 @@ func newStatement(r *Report, reportJSON []byte) (*intoto.Statement, error) {
 		switch {
 		case check.Status == StatusPassed:
 			result.PassedTests = append(result.PassedTests, string(check.ID))
-		case !check.ID.Core():
+		case !v.isCore(check.ID):
 			result.WarnedTests = append(result.WarnedTests, string(check.ID))
-		case !r.satisfied(check.ID):
+		case !satisfiedV1(r, check.ID):
 			result.FailedTests = append(result.FailedTests, string(check.ID))
 		}
 	}
 	switch {
-	case !r.Passed():
+	case !v.passed(r):
 		result.Result = "FAILED"
 	case len(result.WarnedTests) > 0:
 		result.Result = "WARNED"

@@ -128,7 +128,7 @@ func (r *Report) notShown() []string {
 		limits = append(limits, "Replicas on distinct physical devices")
 	}
 	for _, check := range r.Checks {
-		if !check.ID.Core() && check.Status != StatusPassed {
+		if !r.rules().isCore(check.ID) && check.Status != StatusPassed {
 			limits = append(limits, fmt.Sprintf("%s, whose status is %s", check.ID, check.Status))
 		}
 	}

@@ -16,5 +16,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # make lint compares the API with earlier releases
       - uses: ./.github/actions/prepare
       - run: .ci/run

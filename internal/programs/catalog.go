@@ -87,6 +87,16 @@ var (
 	Linter     = oneProgram("golangci-lint-"+linterVersion, "golangci-lint", "golangci-lint="+linterVersion, linterAsset)
 	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion, actionlintAsset)
 	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
+	APIDiff    = Package{
+		Name:     "apidiff-e1094eeca1b5",
+		Cost:     30 * time.Second,
+		programs: []string{"apidiff"},
+		source: goModule{
+			path: "golang.org/x/exp", version: "v0.0.0-20261121134650-e1094eeca1b5",
+			sum:      "h1:dy60w5SqNxJYBAYs1Fg7h4IIYR23bGbwIjTycad1Fe8=",
+			commands: []string{"./cmd/apidiff"},
+		},
+	}
 
 	// ModelTools is a Python with both hubs' clients and llama.cpp's own GGUF library, and GNU find.
 	// NumPy comes from conda-forge, since its wheel expects a C++ library of the system.
@@ -107,7 +117,7 @@ var condaPlatforms = map[string]string{"amd64": "linux-64", "arm64": "linux-aarc
 var Lab = []Package{Cluster, Helm, Containerd, KEDAManifests, KEDA}
 
 // All lists every pinned package.
-var All = []Package{Cluster, Helm, Cosign, Llama, ModelTools, Glibc, Linter, Actionlint, Syft, Containerd, KEDAManifests, KEDA}
+var All = []Package{Cluster, Helm, Cosign, Llama, ModelTools, Glibc, Linter, Actionlint, APIDiff, Syft, Containerd, KEDAManifests, KEDA}
 
 // debianPackages names the package that brings each system program.
 var debianPackages = map[string]string{

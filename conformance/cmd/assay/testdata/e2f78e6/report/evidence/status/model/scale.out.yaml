@@ -1,0 +1,24 @@
+conditions:
+- lastTransitionTime: "2026-12-26T10:06:01Z"
+  message: 'Backends ready: 2'
+  observedGeneration: 1
+  reason: Available
+  status: "True"
+  type: Ready
+- lastTransitionTime: "2026-12-26T10:05:39Z"
+  message: Nothing is failing
+  observedGeneration: 1
+  reason: AsExpected
+  status: "False"
+  type: Degraded
+- lastTransitionTime: "2026-12-26T10:05:40Z"
+  message: KEDA is following the gateway's demand
+  observedGeneration: 1
+  reason: ScalerReady
+  status: "True"
+  type: AutoscalingReady
+endpointURL: http://model.assay-4uahgss6.svc/v1
+observedGeneration: 1
+phase: Ready
+replicas: 2
+resolvedRuntime: assay-4uahgss6-model

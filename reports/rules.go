@@ -1,0 +1,71 @@
+package reports
+
+import (
+	"slices"
+
+	intoto "github.com/in-toto/attestation/go/v1"
+)
+
+// rules are how the reports of one schema version are judged. Verify computes a stored report's claim and statement
+// again, so the rules of a released version never change. A new core check or claim rule needs a new version.
+type rules struct {
+	version int
+	// checks lists the core checks that belong to each level itself.
+	checks map[Level][]CheckID
+
+	// shortfallsOf says why a report lacks what one level asks, leaving the lower levels aside.
+	shortfallsOf func(rules, *Report, Level) []string
+	claimOf      func(rules, *Report) Claim
+	statementOf  func(_ rules, r *Report, reportJSON []byte) (*intoto.Statement, error)
+}
+
+// knownRules has an entry for each schema version, oldest first. The last is that of SchemaVersion.
+var knownRules = []rules{rulesV1}
+
+func currentRules() rules { return knownRules[len(knownRules)-1] }
+
+// rules are the current ones for a report that has no version yet.
+func (r *Report) rules() rules {
+	for _, known := range knownRules {
+		if known.version == r.SchemaVersion {
+			return known
+		}
+	}
+	return currentRules()
+}
+
+func (v rules) coreChecks(level Level) []CheckID {
+	var ids []CheckID
+	for _, l := range Levels()[:level.rank()] {
+		ids = append(ids, v.checks[l]...)
+	}
+	return ids
+}
+
+func (v rules) isCore(id CheckID) bool { return slices.Contains(v.coreChecks(LevelScaleToZero), id) }
+
+func (v rules) shortfalls(r *Report, level Level) []string { return v.shortfallsOf(v, r, level) }
+
+func (v rules) claim(r *Report) Claim { return v.claimOf(v, r) }
+
+// earnedLevel is the highest that has no shortfall, and none below it.
+func (v rules) earnedLevel(r *Report) ClaimLevel {
+	earned := ClaimNone
+	for _, level := range Levels()[:r.RequestedLevel.rank()] {
+		if len(v.shortfalls(r, level)) > 0 {
+			break
+		}
+		earned = level.Claim()
+	}
+	return earned
+}
+
+func (v rules) passed(r *Report) bool {
+	return v.earnedLevel(r).Reaches(r.RequestedLevel) && r.Run.Error == ""
+}
+
+// newStatement says, in in-toto's terms, what r says.
+func newStatement(r *Report, reportJSON []byte) (*intoto.Statement, error) {
+	v := r.rules()
+	return v.statementOf(v, r, reportJSON)
+}
