@@ -58,7 +58,7 @@ bench: setup ## Measure each target beside its baseline, on an otherwise idle ma
 	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
 	$(LAB_TEST) $(ONCE) -bench .
 
-bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 10 minutes)
+bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
 	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/labtest
 
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
