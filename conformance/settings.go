@@ -98,7 +98,8 @@ func (o Options) understand() (s settings, err error) {
 		"engine is for the embedded lab; a named cluster runs the profile's own engine, and an endpoint is one already")
 	refuse(s.engine == nil && o.Engine != "" && (s.namesCluster() && !o.Simulate || o.Endpoint != ""),
 		"engine is for the embedded lab; to run the stub on a named cluster, use -simulate")
-	refuse(s.engine != nil && !s.level.Includes(reports.LevelRuntime), "the level %s runs no engine; add -level=%s", s.level, reports.LevelScaleToZero)
+	refuse(s.engine != nil && !s.level.Includes(reports.LevelRuntime),
+		"the level %s runs no engine; add -level=%s", s.level, reports.LevelScaleToZero)
 	refuse(s.engine == nil && o.EngineImage != "", "%w", engines.ErrImageWithoutEngine)
 	refuse(s.engine != nil && s.fault.NeedsStub, "the fault %s needs the stub; leave out -engine", s.fault.Name)
 	if o.Inject != "" {

@@ -46,7 +46,8 @@ func (m Model) Fetch(ctx context.Context, endpoint string, progress func(string)
 		}
 		url := fmt.Sprintf("%s/%s/resolve/%s/%s", endpoint, m.ID, m.Revision, file.Name)
 		if err := file.download(ctx, url, filepath.Join(dir, file.Name)); err != nil {
-			return "", fmt.Errorf("download the model %s: %w; try again, which resumes, or name a mirror with -hub-endpoint or %s", m.ID, err, EnvHuggingFace)
+			return "", fmt.Errorf("download the model %s: %w; try again, which resumes, or name a mirror with -hub-endpoint or %s",
+				m.ID, err, EnvHuggingFace)
 		}
 	}
 	return dir, nil

@@ -109,7 +109,10 @@ func TestAnEndpointAsUsersTypeIt(t *testing.T) {
 	} {
 		g.Expect(hub.ParseEndpoint(typed)).To(Equal(want))
 	}
-	for _, typed := range []string{"hub.example", "ftp://hub.example", "https://me:secret@hub.example", "https://hub.example/?a=b", "https://h/$(HF_TOKEN)", "https://h/{{x}}"} {
+	for _, typed := range []string{
+		"hub.example", "ftp://hub.example", "https://me:secret@hub.example",
+		"https://hub.example/?a=b", "https://hub.example/$(HF_TOKEN)", "https://hub.example/{{x}}",
+	} {
 		_, err := hub.ParseEndpoint(typed)
 		g.Expect(err).To(MatchError(And(ContainSubstring("must be a URL"), Not(ContainSubstring("secret")))), typed)
 	}

@@ -34,7 +34,8 @@ func TestWhatTheReleaseStoredStillOpens(t *testing.T) {
 func surface(cmd *cobra.Command) []string {
 	lines := []string{cmd.CommandPath()}
 	describe := func(flag *pflag.Flag) {
-		lines = append(lines, fmt.Sprintf("%s --%s short=%q switch=%t default=%q", cmd.CommandPath(), flag.Name, flag.Shorthand, flag.NoOptDefVal != "", flag.DefValue))
+		shape := fmt.Sprintf("short=%q switch=%t default=%q", flag.Shorthand, flag.NoOptDefVal != "", flag.DefValue)
+		lines = append(lines, cmd.CommandPath()+" --"+flag.Name+" "+shape)
 	}
 	cmd.LocalFlags().VisitAll(describe)
 	cmd.InheritedFlags().VisitAll(describe)

@@ -24,6 +24,8 @@ const (
 	question = `"model": "model", "temperature": 0, "messages": [{"role": "user", "content": "What is the capital of France? Answer in one word."}]`
 	prompt   = `"model": "model", "temperature": 0, "prompt": "Once upon a time", "max_tokens": 3`
 	input    = `"model": "model", "temperature": 0, "input": "Tell a story.", "max_output_tokens": 3`
+
+	toOtherModel = `{"model": "other", "max_tokens": 3, "messages": [{"role": "user", "content": "Tell a story."}]}`
 )
 
 var contract = []clause{
@@ -31,7 +33,8 @@ var contract = []clause{
 		"200 chat.completion assistant text length usage=3", ""},
 	{"a stream that ends by itself", answer(chat, `{`+question+`, "max_tokens": 32, "stream": true}`),
 		"200 chunk assistant, chunk text, chunk stop, [DONE]", ""},
-	{"a stream that reaches its limit, with usage", answer(chat, `{`+question+`, "max_tokens": 3, "stream": true, "stream_options": {"include_usage": true}}`),
+	{"a stream that reaches its limit, with usage",
+		answer(chat, `{`+question+`, "max_tokens": 3, "stream": true, "stream_options": {"include_usage": true}}`),
 		"200 chunk assistant, chunk text, chunk text length, chunk usage=3, [DONE]",
 		"200 chunk assistant, chunk text, chunk length, chunk usage=3, [DONE]"},
 	{"a long answer on request", answer(chat, `{`+question+`, "max_tokens": 24, "min_tokens": 24, "ignore_eos": true}`),
@@ -54,10 +57,10 @@ var contract = []clause{
 	{"the models", answer("/v1/models", ""),
 		"200 list model", ""},
 
-	{"an unknown model", answer(chat, `{"model": "other", "max_tokens": 3, "messages": [{"role": "user", "content": "Tell a story."}]}`),
+	{"an unknown model", answer(chat, toOtherModel),
 		"404 error=404",
 		"200 chat.completion assistant text length usage=3"},
-	{"an unknown model for a message", answer("/v1/messages", `{"model": "other", "max_tokens": 3, "messages": [{"role": "user", "content": "Tell a story."}]}`),
+	{"an unknown model for a message", answer("/v1/messages", toOtherModel),
 		"404 error error=uncoded",
 		"200 message max_tokens usage=3"},
 	{"a stream with no messages", answer(chat, `{"model": "model", "messages": null, "max_tokens": 3, "stream": true}`),

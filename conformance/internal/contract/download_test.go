@@ -21,7 +21,8 @@ func smallModel(t *testing.T) (model hub.Model, dir string) {
 	model, dir = hub.Model{ID: engines.Model.ID, Revision: engines.Model.Revision}, t.TempDir()
 	for name, content := range map[string]string{"config.json": "{}", weightsFile: strings.Repeat("weights ", 4<<20)} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
-		model.Files = append(model.Files, hub.File{Name: name, Size: int64(len(content)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(content)))})
+		sum := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+		model.Files = append(model.Files, hub.File{Name: name, Size: int64(len(content)), SHA256: sum})
 	}
 	return model, dir
 }

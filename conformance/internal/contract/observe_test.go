@@ -179,7 +179,8 @@ func vllmMetrics(t *testing.T, s *server) string {
 	_, _, page := s.read(t, "/metrics", "")
 	var kinds []string
 	for _, name := range []string{
-		"num_requests_waiting", "kv_cache_usage_perc", "time_to_first_token_seconds", "prompt_tokens_total", "generation_tokens_total", "request_success_total",
+		"num_requests_waiting", "kv_cache_usage_perc", "time_to_first_token_seconds",
+		"prompt_tokens_total", "generation_tokens_total", "request_success_total",
 	} {
 		if found := regexp.MustCompile(`(?m)^# TYPE vllm:` + name + ` (\w+)`).FindStringSubmatch(page); found != nil {
 			kinds = append(kinds, found[1])

@@ -51,7 +51,8 @@ func prewarmed(t *testing.T, p program, kind hub.Kind) (children *render.Childre
 func (s *server) wantKnownAnswer(t *testing.T) {
 	t.Helper()
 	s.awaitHealthy(t)
-	record := probe.Client{BaseURL: "http://" + s.address}.Chat(t.Context(), probe.Request{Model: "model", Prompt: "What is the capital of France?"})
+	client := probe.Client{BaseURL: "http://" + s.address}
+	record := client.Chat(t.Context(), probe.Request{Model: "model", Prompt: "What is the capital of France?"})
 	must(t, record.KnownAnswer([]string{"Paris"}))
 }
 

@@ -35,7 +35,8 @@ func modelHub(ctx context.Context, needs Needs) (Verdict, string) {
 	case err != nil:
 		return Warning, fmt.Sprintf("this host cannot look up %s: %v; if the nodes cannot reach %s either, use -hub-endpoint", model, err, endpoint)
 	case kind == hub.ModelScope && strings.HasPrefix(endpoint, "http://"):
-		return Warning, fmt.Sprintf("%s has %s, but ModelScope's client before 1.38 speaks only HTTPS; check the version in the engine's image", endpoint, model)
+		return Warning, fmt.Sprintf("%s has %s, but ModelScope's client before 1.38 speaks only HTTPS; "+
+			"check the version in the engine's image", endpoint, model)
 	}
 	return OK, fmt.Sprintf("%s has %s", endpoint, model)
 }

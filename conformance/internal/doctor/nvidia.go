@@ -54,7 +54,8 @@ func nvidiaDriver(ctx context.Context, needs Needs) (Verdict, string) {
 	case len(old) > 0:
 		return Warning, fmt.Sprintf("an image that uses CUDA 13 needs driver %d or later, but %s%s", cuda13Driver, some(old), advice)
 	case certain && len(unknown) > 0:
-		return Warning, fmt.Sprintf("%s needs driver %d or later, and no label gives the driver of %s; check it with nvidia-smi", image, cuda13Driver, some(unknown))
+		return Warning, fmt.Sprintf("%s needs driver %d or later, and no label gives the driver of %s; check it with nvidia-smi",
+			image, cuda13Driver, some(unknown))
 	}
 	return OK, fmt.Sprintf("no node is known to have a driver below %d", cuda13Driver)
 }

@@ -117,18 +117,22 @@ func (i *Image) addLauncher(ctx context.Context, progress func(string)) error {
 	config := *file.Config.DeepCopy()
 	config.Entrypoint = slices.Concat([]string{toolsDir + "/bin/python3", launcherDir + "/serve.py"}, config.Entrypoint)
 	config.Cmd = nil
-	config.Env = append(config.Env, "PATH="+toolsDir+"/bin:"+pathOf(config))
+	config.Env = withToolsOnPath(config.Env)
 	i.Image, err = mutate.Config(i.Image, config)
 	return err
 }
 
-func pathOf(config v1.Config) string {
-	for _, variable := range slices.Backward(config.Env) {
-		if value, found := strings.CutPrefix(variable, "PATH="); found {
-			return value
+// withToolsOnPath puts Assay's Python before any that the image has.
+func withToolsOnPath(env []string) (changed []string) {
+	search := "/usr/local/bin:/usr/bin:/bin"
+	for _, variable := range env {
+		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			search = value
+		} else {
+			changed = append(changed, variable)
 		}
 	}
-	return "/usr/local/bin:/usr/bin:/bin"
+	return append(changed, "PATH="+toolsDir+"/bin:"+search)
 }
 
 func launcherFiles() fs.FS {

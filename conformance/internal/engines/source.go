@@ -60,7 +60,8 @@ func open(ctx context.Context, source string) (v1.Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("expected the engine's image as a reference, or as the folder of an OCI image layout: %w", err)
 	}
-	image, err := remote.Image(reference, remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	image, err := remote.Image(reference,
+		remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	if err == nil {
 		return image, checkRunnable(image)
 	}

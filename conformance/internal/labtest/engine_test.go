@@ -57,7 +57,8 @@ const realParts = "SIMULATED RUN: this is no hardware evidence. The engine and i
 // wantRealEngine checks that the stub had no part in the answers, and that every view of the report says so.
 func wantRealEngine(t *testing.T, report *reports.Report, dir, engine, scheme string) {
 	t.Helper()
-	for key, want := range map[string]string{"model/engine": engine, "model/ID": scheme + engines.Model.ID, "model/revision": engines.Model.Revision} {
+	baseline := map[string]string{"model/engine": engine, "model/ID": scheme + engines.Model.ID, "model/revision": engines.Model.Revision}
+	for key, want := range baseline {
 		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == key && item.Value == want }) {
 			t.Errorf("the baseline's %s is not %s", key, want)
 		}
@@ -67,7 +68,8 @@ func wantRealEngine(t *testing.T, report *reports.Report, dir, engine, scheme st
 			t.Errorf("%s does not say which parts were real", view)
 		}
 	}
-	if manifest := readFile(t, dir, "evidence/manifests/model/runtime.yaml"); strings.Contains(manifest, "Paris") || strings.Contains(manifest, "prewarm") {
+	manifest := readFile(t, dir, "evidence/manifests/model/runtime.yaml")
+	if strings.Contains(manifest, "Paris") || strings.Contains(manifest, "prewarm") {
 		t.Errorf("the runtime holds the answer, or a download command of its own:\n%s", manifest)
 	}
 	if cache := readFile(t, dir, "evidence/cache/after-prewarm.txt"); !strings.Contains(cache, "\t269060552\t") {

@@ -66,7 +66,8 @@ func BenchmarkVLLMSecondWake(b *testing.B) {
 		wake := record.FirstToken.Sub(record.Start)
 		pods, err := service.Replicas(ctx)
 		must(b, err)
-		b.Logf("round %d: wake %.1f s %+v; plain %.1f s %+v", round, wake.Seconds(), c.phases(b, pods[0], record.Start), plainStart.Seconds(), plainPhases)
+		b.Logf("round %d: wake %.1f s %+v; plain %.1f s %+v",
+			round, wake.Seconds(), c.phases(b, pods[0], record.Start), plainStart.Seconds(), plainPhases)
 		must(b, service.AwaitZero(ctx))
 		if round > 0 {
 			wakes, plainStarts = append(wakes, wake.Seconds()), append(plainStarts, plainStart.Seconds())

@@ -51,7 +51,8 @@ func Boundary(run *harness.Run, installed Installation) {
 	seen := report.Observations
 	untested(seen.Simulated, "the vendor's driver and device plugin")
 	replaced := run.Profile.Runtime.Spec.Container.Image != run.Declared.Runtime.Spec.Container.Image
-	untested(replaced && installed.LabEngine == "", "the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
+	untested(replaced && installed.LabEngine == "",
+		"the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
 	untested(installed.LabEngine != "", "the profile's engine image, arguments, model, sizes and time limits: "+
 		installed.LabEngine+" on the CPU, with a small model, took their place")
 	untested(installed.LabEngine != "", "the public hub: the pods downloaded the model from the lab's own copy")

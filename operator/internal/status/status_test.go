@@ -57,7 +57,8 @@ func TestEveryWayNotToGetAnImageIsAFailure(t *testing.T) {
 	for _, reason := range []string{"ErrImagePull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"} {
 		waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}
 		next := status.Next(&v1alpha1.LLMService{}, observed(1, corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{State: waiting}}}))
-		NewWithT(t).Expect(meta.FindStatusCondition(next.Conditions, v1alpha1.ConditionDegraded).Reason).To(Equal(v1alpha1.ReasonImagePullFailed), reason)
+		degraded := meta.FindStatusCondition(next.Conditions, v1alpha1.ConditionDegraded)
+		NewWithT(t).Expect(degraded.Reason).To(Equal(v1alpha1.ReasonImagePullFailed), reason)
 	}
 }
 

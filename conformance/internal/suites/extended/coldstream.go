@@ -29,6 +29,7 @@ func coldStreamError(ctx context.Context, run *harness.Run, service *harness.Ser
 	case record.Status == http.StatusBadRequest || record.Status == http.StatusNotFound:
 		return "", harness.Unobserved(errors.New("the refusal came before any heartbeat, with its own status"))
 	default:
-		return "", errors.Join(fmt.Errorf("expected an error event for a request that the engine refuses, got the status %d and none", record.Status), record.Complete())
+		missing := fmt.Errorf("expected an error event for a request that the engine refuses, got the status %d and none", record.Status)
+		return "", errors.Join(missing, record.Complete())
 	}
 }

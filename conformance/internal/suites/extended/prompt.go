@@ -31,7 +31,8 @@ func promptRelease(ctx context.Context, run *harness.Run, service *harness.Servi
 	took, stabilization := time.Since(last.End).Round(10*time.Millisecond), service.Scaling().ScaleDownStabilization.Duration
 	limit := exitLimit(run)
 	if took > stabilization+limit {
-		return "", fmt.Errorf("the pods were gone %s after the last response, expected within the stabilization of %s plus the profile's limits.exit of %s",
+		return "", fmt.Errorf("the pods were gone %s after the last response, "+
+			"expected within the stabilization of %s plus the profile's limits.exit of %s",
 			took, stabilization, limit)
 	}
 	return fmt.Sprintf("the pods were gone %s after the last response, with a stabilization of %s", took, stabilization), nil
