@@ -86,6 +86,14 @@ var contract = []clause{
 		"the stream stalls until its client leaves, and the engine exits", ""},
 }
 
+// otherSigtermOutcome is what a real engine does when it loses a race with itself: vLLM's server may notice that it has
+// killed its engine's process, and llama.cpp's may get one more token after it has stopped. The stub always stalls,
+// which is the worst for a client. No engine ever finishes the stream.
+var otherSigtermOutcome = map[*engines.Real]string{
+	engines.VLLM:  "the stream gets an error event, and the engine exits",
+	engines.Llama: "the stream is cut, and the engine exits",
+}
+
 var embeddingsContract = []clause{
 	{"two embeddings", answer("/v1/embeddings", `{"model": "model", "input": ["one", "two"]}`),
 		"200 list embedding numbers embedding numbers usage=0", ""},
@@ -114,7 +122,9 @@ func keepsTheContract(t *testing.T, p program, children *render.Children, cache 
 				if p.engine == engines.Llama {
 					want = cmp.Or(c.llama, c.vllm)
 				}
-				if got := cmp.Or(c.observe(t, s), "none"); got != want {
+				got := cmp.Or(c.observe(t, s), "none")
+				raced := c.name == "SIGTERM" && got == otherSigtermOutcome[p.engine]
+				if got != want && !raced {
 					t.Errorf("\n got %s\nwant %s", got, want)
 				}
 			})

@@ -231,6 +231,8 @@ func sigterm(t *testing.T, s *server) string {
 	switch {
 	case strings.Contains(rest.String(), `"finish_reason":"`):
 		stream = "the stream gets a finish reason"
+	case strings.Contains(rest.String(), `data: {"error":`):
+		stream = "the stream gets an error event"
 	case ctx.Err() != nil:
 		stream = "the stream stalls until its client leaves"
 	default:
