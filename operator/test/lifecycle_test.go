@@ -108,6 +108,37 @@ var _ = Describe("A service", func() {
 		Expect(scaler()).To(HaveField("Annotations", HaveKey(kedav1.PausedAnnotation)))
 	})
 
+	It("is ready when KEDA has taken up the ScaledObject, though the record of its pause has come back", func() {
+		deploy(nil)
+		startGateway()
+		record := func(hpa string) {
+			Eventually(func() error {
+				so := await[kedav1.ScaledObject](model)
+				so.Status.HpaName = hpa
+				so.Status.Conditions = kedav1.Conditions{
+					{Type: kedav1.ConditionReady, Status: metav1.ConditionTrue},
+					{Type: kedav1.ConditionPaused, Status: metav1.ConditionTrue},
+				}
+				return k8s.Status().Update(ctx, so)
+			}).Should(Succeed())
+		}
+		pending := haveCondition(v1alpha1.ConditionAutoscalingReady, "False", v1alpha1.ReasonScalerPending)
+		ready := haveCondition(v1alpha1.ConditionAutoscalingReady, "True", v1alpha1.ReasonScalerReady)
+
+		record("")
+		Eventually(object[kedav1.ScaledObject](model)).Should(HaveField("Annotations", Not(HaveKey(kedav1.PausedAnnotation))))
+		Consistently(service, "500ms").Should(pending, "KEDA has made no HPA yet")
+		record("keda-hpa-" + model)
+		Eventually(service).Should(ready)
+
+		for _, pause := range []string{kedav1.PausedAnnotation, kedav1.PausedScaleInAnnotation, kedav1.PausedScaleOutAnnotation} {
+			edit(model, func(so *kedav1.ScaledObject) { metav1.SetMetaDataAnnotation(&so.ObjectMeta, pause, "true") })
+			Eventually(service).Should(pending, pause)
+			edit(model, func(so *kedav1.ScaledObject) { delete(so.Annotations, pause) })
+			Eventually(service).Should(ready, pause)
+		}
+	})
+
 	It("drops from its children what has left the spec", func() {
 		deploy(func(svc *v1alpha1.LLMService, _ *v1alpha1.InferenceRuntime) {
 			svc.Labels = map[string]string{"kueue.x-k8s.io/queue-name": "research"}

@@ -99,11 +99,10 @@ func (o Observed) autoscaling() *Cause {
 		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject does not exist yet")
 	}
 	ready := o.Scaler.Status.Conditions.GetReadyCondition()
-	paused := o.Scaler.Status.Conditions.GetPausedCondition()
 	switch {
 	case !Available(o.Gateway):
 		return Because(v1alpha1.ReasonScalerPending, "Waiting for the gateway, which tells KEDA the demand")
-	case paused.IsTrue() || o.Scaler.NeedToBePausedByAnnotation():
+	case paused(o.Scaler):
 		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject is paused")
 	case ready.IsTrue():
 		return Because(v1alpha1.ReasonScalerReady, "KEDA is following the gateway's demand")
@@ -111,6 +110,18 @@ func (o Observed) autoscaling() *Cause {
 		return Because(v1alpha1.ReasonScalerFailed, "KEDA reports %s: %s", ready.Reason, ready.Message)
 	}
 	return Because(v1alpha1.ReasonScalerPending, "KEDA has not taken up the ScaledObject yet; if this lasts, check that its operator runs")
+}
+
+// paused reports whether a pause is asked for, or KEDA has yet to take up the ScaledObject after its first one.
+// The Paused condition alone does not tell: KEDA's scale loop writes back all conditions from a cached copy, which can
+// restore that of a pause that has just ended. It then stays true, while KEDA scales as usual.
+func paused(scaler *kedav1.ScaledObject) bool {
+	if scaler.NeedToBePausedByAnnotation() || scaler.NeedToPauseScaleIn() || scaler.NeedToPauseScaleOut() {
+		return true
+	}
+	recorded := scaler.Status.Conditions.GetPausedCondition()
+	takenUp := scaler.Status.HpaName != ""
+	return recorded.IsTrue() && !takenUp
 }
 
 // Available reports whether the Deployment exists and has a ready pod.
