@@ -76,15 +76,17 @@ func TestABrokenDownloadIsNotCachedAndResumes(t *testing.T) {
 }
 
 func TestOtherContentIsRefusedAndForgotten(t *testing.T) {
-	g := NewWithT(t)
-	model, mirror := published(t)
-	_, err := model.Fetch(t.Context(), serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, strings.Repeat("x", 2*len(weights)))
-	}), quiet)
-	g.Expect(err).To(MatchError(ContainSubstring("checksum")))
-	g.Expect(model.Cached()).To(BeFalse())
-	_, err = model.Fetch(t.Context(), serve(t, mirror.ServeHTTP), quiet)
-	g.Expect(err).NotTo(HaveOccurred())
+	for size, problem := range map[int]string{len(weights): "checksum", 2 * len(weights): "larger than the limit"} {
+		g := NewWithT(t)
+		model, mirror := published(t)
+		_, err := model.Fetch(t.Context(), serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, strings.Repeat("x", size))
+		}), quiet)
+		g.Expect(err).To(MatchError(ContainSubstring(problem)))
+		g.Expect(model.Cached()).To(BeFalse())
+		_, err = model.Fetch(t.Context(), serve(t, mirror.ServeHTTP), quiet)
+		g.Expect(err).NotTo(HaveOccurred())
+	}
 }
 
 func TestLookupTellsANoFromNoAnswer(t *testing.T) {

@@ -9,70 +9,57 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
-const (
-	maxProgramBytes = 1 << 30
-	maxSumsBytes    = 1 << 20
-)
-
-// downloads fetches from makers' release sites.
-var downloads = &http.Client{Transport: http.DefaultTransport}
+// attempts bounds the requests for one file. Each goes on from where the last one broke off.
+const attempts = 5
 
 // stallLimit is how long a download may receive nothing.
-var stallLimit = time.Minute
+var stallLimit = 2 * time.Minute
 
-func readSums(ctx context.Context, url string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, stallLimit)
-	defer cancel()
-	response, err := get(ctx, downloads, url, 0)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	var sums strings.Builder
-	err = copyAtMost(&sums, response.Body, maxSumsBytes, url)
-	return sums.String(), err
+// Transfer is a file to fetch, whose checksum is known.
+type Transfer struct {
+	Client      *http.Client
+	URL, SHA256 string
+	MaxBytes    int64
+	// Path is where the file goes. What an earlier try left there is not fetched again.
+	Path string
 }
 
-// checksumOf reads the output of sha256sum, which may stand within a signed message, or a lone checksum.
-func checksumOf(name, sums string) string {
-	if fields := strings.Fields(sums); len(fields) == 1 {
-		return fields[0]
+// Download fetches files side by side, and says how far it is. Unless it fails, each file has its checksum.
+func (s *Step) Download(ctx context.Context, files ...Transfer) error {
+	meter := &meter{began: time.Now()}
+	s.show(meter.status)
+	defer s.wait()
+	transfers, ctx := errgroup.WithContext(ctx)
+	for _, file := range files {
+		transfers.Go(func() error { return file.fetch(ctx, meter) })
 	}
-	for line := range strings.Lines(sums) {
-		if fields := strings.Fields(line); len(fields) == 2 && path.Base(strings.TrimPrefix(fields[1], "*")) == name {
-			return fields[0]
-		}
-	}
-	return ""
+	return transfers.Wait()
 }
 
-func (f located) pathIn(work string) string { return filepath.Join(work, path.Base(f.url)) }
-
-// download leaves the whole file in the folder work, if it has its checksum. It goes on from what an earlier try left.
-func (f located) download(ctx context.Context, work string, meter *meter) error {
-	file, err := os.OpenFile(f.pathIn(work), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
+func (t Transfer) fetch(ctx context.Context, meter *meter) error {
+	file, err := os.OpenFile(t.Path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	kept, mismatch := f.check(file)
+	kept, mismatch := t.check(file)
 	if kept > 0 && mismatch == nil {
-		return nil
+		return file.Sync()
 	}
 	for {
-		if err := f.receive(ctx, file, kept, meter); err != nil {
+		if err := t.complete(ctx, file, meter); err != nil {
 			return err
 		}
-		_, mismatch = f.check(file)
+		_, mismatch = t.check(file)
 		if mismatch == nil {
-			return nil
+			return file.Sync()
 		}
 		if err := file.Truncate(0); err != nil {
 			return err
@@ -85,49 +72,75 @@ func (f located) download(ctx context.Context, work string, meter *meter) error 
 }
 
 // check returns the file's size, and an error unless it has the expected checksum.
-func (f located) check(file *os.File) (size int64, err error) {
+func (t Transfer) check(file *os.File) (size int64, err error) {
 	hash := sha256.New()
-	size, err = io.Copy(hash, io.NewSectionReader(file, 0, maxProgramBytes+1))
+	size, err = io.Copy(hash, io.NewSectionReader(file, 0, t.MaxBytes+1))
 	if err != nil {
 		return 0, err
 	}
 	seen := hex.EncodeToString(hash.Sum(nil))
-	if !strings.EqualFold(seen, f.sha256) {
-		return size, fmt.Errorf("%s has the checksum %s, but its maker gives %.64q", f.url, seen, f.sha256)
+	if !strings.EqualFold(seen, t.SHA256) {
+		return size, fmt.Errorf("%s has the checksum %s, but its maker gives %.64q", t.URL, seen, t.SHA256)
 	}
 	return size, nil
 }
 
-// receive appends to file what follows its first kept bytes.
-func (f located) receive(ctx context.Context, file *os.File, kept int64, meter *meter) error {
+// complete appends the rest to file. It asks again after a request that brought some of it and then broke off.
+func (t Transfer) complete(ctx context.Context, file *os.File, meter *meter) (err error) {
+	for range attempts {
+		var received int64
+		received, err = t.receive(ctx, file, meter)
+		if errors.Is(err, errTooLarge) {
+			return errors.Join(err, file.Truncate(0))
+		}
+		if err == nil || received == 0 || ctx.Err() != nil {
+			break
+		}
+	}
+	return err
+}
+
+// receive appends the rest to file in one request.
+func (t Transfer) receive(ctx context.Context, file *os.File, meter *meter) (received int64, err error) {
+	kept, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return 0, err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("nothing arrived for %s", stallLimit)) })
 	defer watchdog.Stop()
 
-	response, err := get(ctx, f.client, f.url, kept)
+	response, err := get(ctx, t.Client, t.URL, kept)
 	if errors.Is(err, errPastTheEnd) {
-		return nil
+		return 0, nil
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusPartialContent {
 		kept = 0
 	}
 	if err := file.Truncate(kept); err != nil {
-		return err
+		return 0, err
 	}
-	meter.total.Add(max(response.ContentLength, 0))
+	announced := max(response.ContentLength, 0)
+	meter.total.Add(announced)
 	counter := onWrite(func(n int) {
 		watchdog.Reset(stallLimit)
 		meter.done.Add(int64(n))
+		received += int64(n)
 	})
-	return copyAtMost(io.MultiWriter(file, counter), response.Body, maxProgramBytes-kept, f.url)
+	err = copyAtMost(io.MultiWriter(file, counter), response.Body, t.MaxBytes-kept, t.URL)
+	meter.total.Add(received - announced) // the next request announces what is still missing
+	return received, err
 }
 
-var errPastTheEnd = errors.New("the file is no longer than the part that is here")
+var (
+	errPastTheEnd = errors.New("the file is no longer than the part that is here")
+	errTooLarge   = errors.New("larger than the limit")
+)
 
 // get asks for the file's bytes from offset on. A server may answer with all of them.
 func get(ctx context.Context, client *http.Client, url string, offset int64) (*http.Response, error) {
@@ -158,7 +171,7 @@ func copyAtMost(w io.Writer, body io.Reader, limit int64, url string) error {
 		return fmt.Errorf("download %s: %w", url, err)
 	}
 	if n > limit {
-		return fmt.Errorf("%s is larger than the limit of %d MiB", url, limit>>20)
+		return fmt.Errorf("%s is %w of %d bytes", url, errTooLarge, limit)
 	}
 	return nil
 }
@@ -176,8 +189,6 @@ type meter struct {
 	began       time.Time
 	done, total atomic.Int64
 }
-
-func newMeter() *meter { return &meter{began: time.Now()} }
 
 func (m *meter) status(context.Context) string {
 	done, total := m.done.Load(), m.total.Load()

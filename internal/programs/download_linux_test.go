@@ -94,8 +94,16 @@ func TestAnInterruptedDownloadResumes(t *testing.T) {
 	}
 }
 
-func TestAStalledDownloadEnds(t *testing.T) {
+func TestADownloadThatStallsIsAskedForAgain(t *testing.T) {
 	set(t, &stallLimit, time.Second)
-	serve(t, newBreakingSite("a"))
+	g, s := NewWithT(t), newBreakingSite("a")
+	serve(t, s)
+	g.Expect(Install(t.Context(), quiet, largeTool)).To(Succeed())
+	g.Expect(s.resumedAt.Load()).To(HaveValue(Equal("bytes=1-")))
+}
+
+func TestADownloadThatBringsNothingEnds(t *testing.T) {
+	set(t, &stallLimit, time.Second)
+	serve(t, newBreakingSite(""))
 	NewWithT(t).Expect(Install(t.Context(), quiet, largeTool)).To(MatchError(ContainSubstring("nothing arrived for 1s")))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -15,6 +16,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"golang.org/x/sync/errgroup"
 )
+
+const maxProgramBytes = 1 << 30
+
+// downloads fetches from makers' release sites.
+var downloads = &http.Client{Transport: http.DefaultTransport}
 
 // release is a set of programs as their makers publish them.
 type release []releaseFile
@@ -35,6 +41,8 @@ type located struct {
 	to        string
 	keepNames bool
 }
+
+func (f located) pathIn(work string) string { return filepath.Join(work, path.Base(f.url)) }
 
 func (r release) install(ctx context.Context, to destination) error {
 	files, err := r.locate(ctx)
@@ -58,14 +66,13 @@ func (r release) locate(ctx context.Context) ([]located, error) {
 
 // installFiles writes nothing to the package's folder unless every download has its checksum.
 func installFiles(ctx context.Context, to destination, files []located) error {
-	meter := newMeter()
-	to.step.show(meter.status)
-	defer to.step.wait()
-	transfers, ctx := errgroup.WithContext(ctx)
+	var transfers []Transfer
 	for _, file := range files {
-		transfers.Go(func() error { return file.download(ctx, to.work, meter) })
+		transfers = append(transfers, Transfer{
+			Client: file.client, URL: file.url, SHA256: file.sha256, MaxBytes: maxProgramBytes, Path: file.pathIn(to.work),
+		})
 	}
-	if err := transfers.Wait(); err != nil {
+	if err := to.step.Download(ctx, transfers...); err != nil {
 		return err
 	}
 	for _, file := range files {
