@@ -21,7 +21,7 @@ ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab test-vllm faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
+.PHONY: help validate test test-unit test-race test-lab test-vllm test-cgroup2 faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
@@ -52,6 +52,12 @@ test-lab: setup ## Run every lab test but the faults and vLLM (about two hours)
 
 test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about 45 minutes, and 25 GB of disk)
 	$(VLLM_TEST) -v -run VLLM ./conformance/internal/contract ./conformance/internal/labtest
+
+test-cgroup2: setup-lab ## Run the main job under qemu, on a host that has only cgroup v2 (about 25 minutes, and it needs sudo)
+	.ci/system-packages qemu-system-x86_64=qemu-system-x86 mmdebstrap=mmdebstrap mke2fs=e2fsprogs
+	rm -rf bin/cgroup2
+	go run ./conformance/internal/release/cmd/release -version v0.0.0-dev -platforms linux/amd64 build bin/cgroup2
+	kubelet=$$($(SETUP) kubelet) && .ci/cgroup2-host bin/cgroup2/*.tar.gz "$${kubelet%/*/bin/kubelet}"
 
 faults: setup-lab ## Show that each check fails for some injected fault (about 30 minutes)
 	$(LAB_TEST) -v -run Faults -parallel=7

@@ -33,6 +33,7 @@ func TestAKilledRunLeavesNothing(t *testing.T) {
 	if during := hostState(t); during != host {
 		t.Errorf("a running lab changed the host from\n%s\nto\n%s", host, during)
 	}
+	wantOwnCgroup(t, processes)
 	must(t, run.cmd.Process.Kill())
 	run.exits(-1)
 	wantGone(t, processes)
@@ -92,6 +93,21 @@ func hostState(t *testing.T) (state string) {
 		state += strings.Join(found, " ")
 	}
 	return state
+}
+
+// wantOwnCgroup fails if a process has left the test's cgroup, as it would for one that the lab has made.
+func wantOwnCgroup(t *testing.T, stats []string) {
+	t.Helper()
+	own, err := os.ReadFile("/proc/self/cgroup")
+	must(t, err)
+	for _, stat := range stats {
+		cgroup, err := os.ReadFile(filepath.Join(filepath.Dir(stat), "cgroup"))
+		state, _ := readStat(stat)
+		ended := err != nil || state == "" || state == "Z"
+		if !ended && string(cgroup) != string(own) {
+			t.Errorf("%s is in the cgroup\n%swant\n%s", filepath.Dir(stat), cgroup, own)
+		}
+	}
 }
 
 // descendants returns the stat files of all processes below pid.

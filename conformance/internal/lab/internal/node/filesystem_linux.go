@@ -50,6 +50,9 @@ func isolateFilesystem(h host, inherited map[string]string, extra []File, disk *
 	if err := mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return err
 	}
+	if err := protectCgroups(); err != nil {
+		return err
+	}
 	for _, dir := range PrivateFolders {
 		if err := mount("lab", dir, "tmpfs", 0, "mode=755"); err != nil {
 			return err
@@ -85,6 +88,29 @@ func becomeRoot() error {
 		unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0),
 		os.Chdir("/"),
 	)
+}
+
+// protectCgroups makes the host's cgroups read-only in the lab. systemd gives each user a part of the tree. runc would
+// make a cgroup there for each container, outside the caller's limits, and the lab's end would not remove it.
+func protectCgroups() error {
+	mounts, err := os.ReadFile("/proc/self/mounts")
+	if err != nil {
+		return err
+	}
+	// A user namespace may not drop the last three flags where the host has set them.
+	const readOnly = unix.MS_REMOUNT | unix.MS_BIND | unix.MS_RDONLY | unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+	for line := range strings.Lines(string(mounts)) {
+		target := strings.Fields(line)[1]
+		if !strings.HasPrefix(target, "/sys/fs/cgroup") { // cgroup v1 has a mount for each controller there
+			continue
+		}
+		err := mount("none", target, "", readOnly, "")
+		hiddenByAnotherMount := errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EINVAL)
+		if err != nil && !hiddenByAnotherMount {
+			return err
+		}
+	}
+	return nil
 }
 
 // systemFiles is the little of /etc that the cluster's programs read.
