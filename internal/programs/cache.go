@@ -43,14 +43,19 @@ func (p Package) Installed() bool {
 	return err == nil
 }
 
-// Find returns the path of a program. It never installs anything.
+// Find returns the path of one of the package's programs. It never installs anything.
+func (p Package) Find(name string) (string, error) {
+	if !p.Installed() {
+		return "", fmt.Errorf("%s is not installed in Assay's cache; run: make setup", name)
+	}
+	dir, err := p.Dir()
+	return filepath.Join(dir, "bin", name), err
+}
+
+// Find returns the path of a pinned program, or of one of the system. It never installs anything.
 func Find(name string) (string, error) {
 	if p, pinned := packageOf(name); pinned {
-		if !p.Installed() {
-			return "", fmt.Errorf("%s is not installed in Assay's cache; run: make setup", name)
-		}
-		dir, err := p.Dir()
-		return filepath.Join(dir, "bin", name), err
+		return p.Find(name)
 	}
 	// An ordinary user's PATH often lacks the sbin folders.
 	for _, candidate := range []string{name, "/usr/sbin/" + name, "/sbin/" + name} {

@@ -58,12 +58,9 @@ func llama(t *testing.T) program {
 
 // toolsPython has both hubs' clients.
 func toolsPython(t *testing.T) string {
-	if !programs.ModelTools.Installed() {
-		t.Fatal("the hubs' clients are not installed in Assay's cache; run: make setup")
-	}
-	dir, err := programs.ModelTools.Dir()
+	python, err := programs.ModelTools.Find("python3")
 	must(t, err)
-	return filepath.Join(dir, "bin", "python3")
+	return python
 }
 
 // mirror serves the lab's model from Assay's cache.

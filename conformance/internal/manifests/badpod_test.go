@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/internal/programs"
 )
 
 // The lab's stub has no Python, so only this test and a real engine's image run the program.
@@ -24,7 +25,9 @@ func TestTheBadServerFailsAndCountsRequests(t *testing.T) {
 		m.Runtime.Spec.Container.Port.ContainerPort = int32(listener.Addr().(*net.TCPAddr).Port)
 	})
 	command := manifests.BadPod(m, nil, nil).Spec.Containers[0].Command
-	server := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	python, err := programs.ModelTools.Find(command[0])
+	g.Expect(err).NotTo(HaveOccurred())
+	server := exec.CommandContext(t.Context(), python, command[1:]...)
 	g.Expect(server.Start()).To(Succeed())
 	t.Cleanup(func() { _ = server.Wait() })
 

@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -30,10 +29,9 @@ type pythonClients struct {
 
 func startPythonClients(t *testing.T) pythonClients {
 	must(t, programs.Install(t.Context(), func(string) {}, programs.APIClients))
-	dir, err := programs.APIClients.Dir()
+	interpreter, err := programs.APIClients.Find("python3")
 	must(t, err)
-	python := exec.CommandContext(t.Context(), filepath.Join(dir, "bin", "python3"), "-I", "-Wignore::DeprecationWarning",
-		"testdata/clients.py")
+	python := exec.CommandContext(t.Context(), interpreter, "-I", "-Wignore::DeprecationWarning", "testdata/clients.py")
 	python.Env, python.Stderr = []string{}, os.Stderr // no proxy, key or address of the user's
 	urls, err := python.StdinPipe()
 	must(t, err)
