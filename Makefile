@@ -10,8 +10,8 @@ ARGS ?=
 GATEWAY_IMAGE ?= ghcr.io/assay-project/assay-gateway:dev
 OPERATOR_IMAGE ?= ghcr.io/assay-project/assay-operator:dev
 
-# The commits whose exported Go API every later one keeps.
-RELEASES := e2f78e6
+# The commits whose documented Go names every later one keeps.
+RELEASES := 59ec754
 
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
@@ -21,7 +21,7 @@ ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab test-vllm test-cgroup2 faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
+.PHONY: help validate test test-unit test-race test-lab test-busy test-vllm test-cgroup2 faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
@@ -35,20 +35,25 @@ validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print
 	$(SETUP) $(if $(IN_LAB),validate,suite)
 	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) $(ARGS)
 
-test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp and on three nodes, and the quick faults
-	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestAKilledRun'
-	$(LAB_TEST) -run 'TestManifestFaults/(wrong-argument|extra-accelerator|missing-mount|wrong-probe|garbage-output|cut-stream)$$'
+test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp and on three nodes, and a fault for each core check
+	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestAKilledRun|TestNoHardware'
+	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
 
 test-unit: setup ## Run the tests that need no lab
 	go test -timeout=20m ./...
 
-test-race: setup ## Run the gateway's tests under the race detector
+test-race: setup ## Run the tests of the gateway and of the suite's runner under the race detector
 	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/upstream ./gateway/internal/demand \
-		./gateway/internal/auth ./gateway/internal/proxy ./gateway/internal/downstream
+		./gateway/internal/auth ./gateway/internal/proxy ./gateway/internal/downstream \
+		./conformance/internal/runner ./conformance/internal/harness ./conformance/internal/facts \
+		./conformance/internal/evidence
 
-test-lab: setup ## Run every lab test but the faults and vLLM (about two hours)
+test-lab: setup ## Run the lab tests that have no target of their own (about two hours)
 	.ci/system-packages curl=curl
-	$(LAB_TEST) -v -skip Faults
+	$(LAB_TEST) -v -skip 'Faults|TestEveryCoreCheckCanFail|OnABusyMachine'
+
+test-busy: setup-lab ## Run the main job ten times beside eight busy loops, five of them with a drain that sleeps (about 30 minutes)
+	$(LAB_TEST) -v -run OnABusyMachine
 
 test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about 45 minutes, and 25 GB of disk)
 	$(VLLM_TEST) -v -run VLLM ./conformance/internal/contract ./conformance/internal/labtest
@@ -84,7 +89,7 @@ lint: lint-workflows lint-api ## Run golangci-lint and go vet on all code, tests
 	linter=$$($(SETUP) golangci-lint) && "$$linter" run ./...
 	go vet -tags lab,vllm ./...
 
-lint-api: ## Compare the exported Go API with each release's
+lint-api: ## Compare the documented Go names with each release's
 	apidiff=$$($(SETUP) apidiff) && .ci/compare-api "$$apidiff" $(RELEASES)
 
 lab-packages:

@@ -1,7 +1,7 @@
 # What a candidate of Assay must show before it ships. `make release-gate` sets the key and adds the candidate's digests.
 keys: [env://ASSAY_RELEASE_PUBLIC_KEY]
 maxAge: 7d
-# The lab proves the software. A release makes no claim about hardware.
+# The lab proves the software. A release makes no claim about hardware, which the gate would otherwise require.
 allowSimulated: true
 devices:
   - name: ascend-910b3

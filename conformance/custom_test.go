@@ -13,8 +13,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay-project/assay/conformance/check"
+	"github.com/assay-project/assay/internal/reporting/gate"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/gate"
 	"github.com/assay-project/assay/stub/engine"
 )
 
@@ -120,7 +120,7 @@ func TestAPolicyCanRequireAnOwnCheck(t *testing.T) {
 			policy.Keys = []string{filepath.Join(filepath.Dir(options.Key), reports.PublicKeyFile)}
 			return quietly(options)
 		})
-		decision, err := gate.Check(policy, []string{dir}, time.Now())
+		decision, err := gate.Check(policy, gate.Evidence{Reports: []gate.Source{{Dir: dir}}}, time.Now())
 		if err != nil || decision.Allowed != c.allowed {
 			t.Errorf("%s: %+v, %v", name, decision, err)
 		}

@@ -57,7 +57,7 @@ const withoutDevice = "rendering.,runtime.serves,runtime.streams"
 func wantTheChecksToStand(g Gomega, report *reports.Report) {
 	g.Expect(report.Claim.Level).To(Equal(reports.ClaimRendering))
 	g.Expect(report.Check(reports.CheckRuntimeStreams).Status).To(Equal(reports.StatusPassed))
-	g.Expect(report.Run).To(And(HaveField("Error", ""), HaveField("Interrupted", false)))
+	g.Expect(report.Run).To(HaveField("Interrupted", false))
 }
 
 func unchanged(_ int, body []byte) []byte { return body }
@@ -107,7 +107,7 @@ func TestAnEndpointIsMeasuredAloneAndAtTheTargetWithoutTheWarmUp(t *testing.T) {
 	// The log has the known answer and the warm-ups too, and the checks' logs have none of its requests.
 	g.Expect(strings.Count(read(t, filepath.Join(dir, "evidence/measure/requests/measure.jsonl")), "\n")).To(Equal(34))
 	wantAbsent(t, filepath.Join(dir, "evidence/requests"), "uses these words")
-	wantAbsent(t, dir, "planted-bearer-key")
+	wantAbsent(t, dir, "planted-bearer-key", "speed under load")
 }
 
 func TestAFigureThatFailsMidwayIsMissingAndCostsNeitherTheClaimNorTheOthers(t *testing.T) {
@@ -118,7 +118,8 @@ func TestAFigureThatFailsMidwayIsMissingAndCostsNeitherTheClaimNorTheOthers(t *t
 		}
 		return body
 	}))
-	g.Expect(failure).To(MatchError(HavePrefix("the checks passed, but serving at concurrency 2 could not be measured")))
+	g.Expect(failure).To(MatchError(ContainSubstring("serving at concurrency 2 could not be measured")))
+	g.Expect(report.Run.Error).To(HavePrefix("serving at concurrency 2 could not be measured"))
 	wantTheChecksToStand(g, report)
 	g.Expect(sampleCounts(report)).To(Equal(aloneOnly))
 	g.Expect(report.Untested[0]).To(And(HavePrefix("serving at concurrency 2"), ContainSubstring("include_usage")))
@@ -158,6 +159,7 @@ func TestTheChecksAreSignedWhileMeasuringGoesOn(t *testing.T) {
 		return &Result{Dir: options.Out}, nil
 	})
 	wantTheChecksToStand(g, report)
+	g.Expect(report.Run.Error).To(BeEmpty())
 	g.Expect(report.Measurements).To(BeEmpty())
 	g.Expect(report.Untested[0]).To(HaveSuffix("could not be measured: the run ended before that"))
 }

@@ -27,7 +27,8 @@ func TestAnEndpointIsOnTheDeviceOnlyIfItsLoadFollowsTheRequests(t *testing.T) {
 		want           reports.Status
 		says           string
 	}{
-		"it follows":         {"20000 MiB, 0 %", "20000 MiB, 60 %", reports.StatusPassed, "had load while it generated"},
+		"it follows":         {"20000 MiB, 0 %", "20000 MiB, 60 %", reports.StatusPassed, "had load while the engine"},
+		"no memory counter":  {"[N/A], 0 %", "[N/A], 60 %", reports.StatusPassed, "had load while the engine"},
 		"only memory":        {"20000 MiB, 0 %", "20000 MiB, 0 %", reports.StatusFailed, "stayed idle"},
 		"another's workload": {"20000 MiB, 90 %", "20000 MiB, 90 %", reports.StatusNotApplicable, "stop other work"},
 		"no counters":        {"[N/A], [N/A]", "[N/A], [N/A]", reports.StatusNotApplicable, "gave no number"},
@@ -50,6 +51,43 @@ func TestAnEndpointIsOnTheDeviceOnlyIfItsLoadFollowsTheRequests(t *testing.T) {
 			shown := report.Observations.CheckUse(report.Observations.DeviceUses[0]) == nil
 			if shown != (c.want == reports.StatusPassed) {
 				t.Errorf("by the report's own readings, shown is %t", shown)
+			}
+		})
+	}
+}
+
+func TestAReadingThatFailsIsTriedAgainAndNeverWeakensTheProof(t *testing.T) {
+	const failure = `{ echo "Failed to initialize NVML: Unknown Error"; exit 255; }`
+	for name, c := range map[string]struct {
+		// trouble comes before the tool's output. $calls counts the tool's calls, and $generated is set by a token.
+		trouble, serving string
+		want             reports.Status
+		says             string
+	}{
+		"at first, on the device": {"[ $calls -le 3 ] && " + failure, "60 %", reports.StatusPassed, "had load"},
+		"at first, on the CPU":    {"[ $calls -le 3 ] && " + failure, "0 %", reports.StatusFailed, "stayed idle"},
+		"always":                  {failure, "60 %", reports.StatusError, "NVML: Unknown Error"},
+		"during the stream":       {"[ $generated ] && " + failure, "60 %", reports.StatusError, "NVML: Unknown Error"},
+		"its number goes":         {"", "[N/A]", reports.StatusError, "no longer gives the load"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			generated := filepath.Join(t.TempDir(), "generated")
+			counting := fmt.Sprintf("\necho >> $0.calls; calls=$(wc -l < $0.calls); [ -e %s ] && generated=1\n", generated)
+			tool := fmt.Sprintf(toolWithCounters, generated, "20000 MiB, 0 %", "20000 MiB, "+c.serving)
+			onPath(t, "nvidia-smi", strings.Replace(tool, "\n", counting+c.trouble+"\n", 1))
+			server := httptest.NewServer(engine.New(engine.Config{
+				TokenDelay: 10 * time.Millisecond,
+				OnToken:    func() { _ = os.WriteFile(generated, nil, 0o600) },
+			}))
+			defer server.Close()
+			profile := write(t, "profile.yaml", "extends: nvidia-a10\nname: troubled\nlimits: {request: 8s}\n")
+
+			options := Options{Device: filepath.Dir(profile), Level: "runtime", Endpoint: server.URL}
+			options.Only = []string{"runtime.on-device"}
+			report, _ := signed(t, options, quietly)
+			check := report.Check(reports.CheckRuntimeOnDevice)
+			if check.Status != c.want || !strings.Contains(check.Message, c.says) {
+				t.Errorf("%s: %s\nwant %s with %q", check.Status, check.Message, c.want, c.says)
 			}
 		})
 	}

@@ -52,7 +52,8 @@ func TestEveryOptionHasAFlag(t *testing.T) {
 }
 
 func TestFlagsThatAreSetWinOverTheFile(t *testing.T) {
-	const clean = "level: integrated\ndevice: ascend\nmax-replicas: 3\nkeep: true\nworkaround: [a, b]\nonly: [p, q]\nskip: v,w\nout:\n"
+	const clean = "level: integrated\ndevice: ascend\nmax-replicas: 3\nkeep: true\n" +
+		"workaround: [a, b]\nonly: [p, q]\nskip: v,w\n"
 	want := Options{
 		Level: "integrated", Device: "nvidia", MaxReplicas: 3, Kubeconfig: "k", Workarounds: []string{"a", "b"},
 		Only: []string{"p", "q"}, Skip: []string{"v", "w"},
@@ -82,6 +83,42 @@ func TestABadConfigNamesItsMistake(t *testing.T) {
 	} {
 		_, err := parse("-config", write(t, "assay.yaml", text))
 		wantError(t, err, "assay.yaml", want)
+	}
+}
+
+// An empty level would give the rendering level, and an empty context the lab in place of the user's cluster.
+func TestAnEmptyValueInAFileIsRefusedWithItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"device: amd\nlevel:\n":                   "line 2: level is empty",
+		"# mine\r\ncontext: \r\ndevice: amd\r\n":  "line 2: context is empty",
+		"---\n---\nlevel: runtime\ncontext: null": "line 4: context is empty",
+		"context: ~":                    "line 1: context is empty",
+		`context: ""`:                   "line 1: context is empty",
+		"kubeconfig: ' '":               "line 1: kubeconfig is empty",
+		"only:\n  - scale.drain\n  -\n": "line 3: an item of only is empty",
+	} {
+		_, err := parse("-config", write(t, "assay.yaml", text))
+		wantError(t, err, "assay.yaml: "+want)
+	}
+	if _, err := parse("-config", write(t, "assay.yaml", "skip: []\nkeep: false\nsamples: 0")); err != nil {
+		t.Errorf("an empty list, false and 0 are values, but got %v", err)
+	}
+
+	for text, want := range map[string]string{
+		"name: x\noperator: {namespace: ns, selector: a=b}\nfeatures:": "line 3: features is empty",
+		"name: x\noperator:\n  namespace:\n  selector: a=b":            "line 3: namespace is empty",
+	} {
+		_, err := config.Parse(config.Options{Implementation: write(t, "other.yaml", text), Context: "c"}, nil)
+		wantError(t, err, "other.yaml: "+want)
+	}
+}
+
+func TestAnEmptyFlagIsRefused(t *testing.T) {
+	for _, name := range []string{"level", "context", "kubeconfig", "config", "only", "endpoint"} {
+		for _, value := range []string{"", " "} {
+			_, err := parse("-device=amd", "-"+name+"="+value)
+			wantError(t, err, "the flag -"+name+" is empty")
+		}
 	}
 }
 

@@ -52,6 +52,16 @@ func TestAProfilesDigestFollowsItsValuesOnly(t *testing.T) {
 	if original != digest(Options{Device: copyProfile(t, "\n", "\r\n", "kind:", "# mine\nkind:"), MaxReplicas: 3}) {
 		t.Error("a comment, a line end or an option changes the digest")
 	}
+	with := func(name, value string) string {
+		variable := "  container:\n    env: [{name: " + name + ", value: " + value + "}]\n"
+		return digest(Options{Device: copyProfile(t, "  container:\n", variable)})
+	}
+	if with("DB_PASS", "hunter") != with("DB_PASS", "correct-horse-7") {
+		t.Error("a guess of a password can be tested against the digest")
+	}
+	if with("TUNING", "fast-and-loose") == with("TUNING", "slow-and-steady") {
+		t.Error("an unfamiliar setting leaves the digest as it is")
+	}
 	for _, edit := range [][]string{{"[Paris]", "[Rome]"}, {"vllm/vllm-openai", "my/fork"}, {"prewarm: true", "prewarm: false"}} {
 		if original == digest(Options{Device: copyProfile(t, edit...)}) {
 			t.Errorf("%q leaves the digest as it is", edit)

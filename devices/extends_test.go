@@ -1,6 +1,7 @@
 package devices_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/devices/inventory"
 )
 
 // written loads a folder that holds the given files, as pairs of a name and a text.
@@ -70,6 +72,38 @@ func TestAStoredProfileKeepsANameThatBecameBuiltIn(t *testing.T) {
 	wantError(t, err)
 	_, err = written(t, "profile.yaml", stored+"match: {product: 'Tesla T4'}")
 	wantError(t, err, `"nvidia-l4" is a built-in profile`)
+}
+
+func TestABuiltInNameIsEarnedOnlyOnItsOwnProduct(t *testing.T) {
+	const refusal = "give yours a name of its own"
+	for _, test := range []struct {
+		name, match string
+		own, other  inventory.Device
+	}{
+		{
+			"nvidia-l4", "product: 'L4|T4'",
+			inventory.Device{Product: "NVIDIA L4"}, inventory.Device{Product: "Tesla T4"},
+		},
+		{
+			"nvidia-a10", "product: A10",
+			inventory.Device{Product: "NVIDIA A10"}, inventory.Device{Product: "NVIDIA A100"},
+		},
+		{
+			"ascend-310p-duo", "minMemoryMiB: 1",
+			inventory.Device{Product: "310P3", MemoryMiB: 44280}, inventory.Device{Product: "310P3", MemoryMiB: 21527},
+		},
+	} {
+		text := fmt.Sprintf("extends: %s\nname: %[1]s\nsimulation: null\nmatch: {%s}", test.name, test.match)
+		stored, err := written(t, "profile.yaml", text)
+		wantError(t, err)
+		// A run judges a copy of the profile.
+		copied, err := stored.WithAllocation(devices.AllocationDRA)
+		wantError(t, err)
+		for _, p := range []*devices.Profile{stored, copied} {
+			wantError(t, p.CheckInventory(inventory.Inventory{Devices: []inventory.Device{test.own}}))
+			wantError(t, p.CheckInventory(inventory.Inventory{Devices: []inventory.Device{test.other}}), refusal)
+		}
+	}
 }
 
 func FuzzExtends(f *testing.F) {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -22,14 +21,6 @@ const (
 	serviceFile  = "service.yaml"
 	hardwareFile = "hardwareprofile.yaml"
 )
-
-// firstProfiles are those of the release e2f78e6. A profile that came later changes nothing for that release's
-// users: it takes neither a cluster from one of these, nor its name from a folder that a user had stored.
-var firstProfiles = []string{
-	"amd-mi300x", "ascend-310p-duo", "ascend-310p-pro", "ascend-910b3", "nvidia-a10", "nvidia-a100", "nvidia-h100",
-}
-
-func (p *Profile) cameLater() bool { return !slices.Contains(firstProfiles, p.Name) }
 
 // All returns the built-in profiles, by name. Each call returns new values, which the caller may change.
 func All() []*Profile {
@@ -59,7 +50,8 @@ func builtInFolder(name string) folder {
 
 // Load reads a user's folder. The error names the file and the field of each mistake.
 //
-// Reports and policies know a device by its profile's name, so a copy may keep a built-in name only with its match.
+// Reports and policies know a device by its profile's name, so a folder that has a built-in name must accept that
+// profile's product. Its CheckInventory then passes only the devices that both accept.
 func Load(dir string) (*Profile, error) {
 	f := folder{files: os.DirFS(dir), name: dir}
 	p, err := f.load()
@@ -68,9 +60,11 @@ func Load(dir string) (*Profile, error) {
 	}
 	p.Default = false
 	for _, original := range All() {
-		if original.Name == p.Name && !original.lendsNameTo(p) {
-			return nil, fmt.Errorf("%s: name: %q is a built-in profile with another match.product or other memory "+
-				"bounds; give yours a name of its own", f.path(profileFile), p.Name)
+		if original.Name != p.Name {
+			continue
+		}
+		if err := p.shareName(original); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.path(profileFile), err)
 		}
 	}
 	if p.Reference != "" {
@@ -92,13 +86,17 @@ func (f folder) referencePath(file string) (string, error) {
 	return filepath.Abs(f.path(file))
 }
 
-// lendsNameTo reports whether a user's profile may have this built-in one's name. Users may have chosen the name of
-// a later profile first, with a pattern of their own, so there it is enough that theirs accepts the product.
-func (p *Profile) lendsNameTo(other *Profile) bool {
-	if p.cameLater() && p.Simulation != nil {
-		return other.Match.product(p.Simulation.Hardware.Product)
+// shareName holds a user's profile that has a built-in one's name to the devices for which that name stands.
+func (p *Profile) shareName(original *Profile) error {
+	if p.Match.sameDevices(original.Match) {
+		return nil
 	}
-	return p.Match.sameDevices(other.Match)
+	if product := original.Simulation.Hardware.Product; !p.Match.product(product) {
+		return fmt.Errorf("name: %q is a built-in profile for the product %q, "+
+			"which your match.product does not accept; give yours a name of its own", p.Name, product)
+	}
+	p.namesake = &original.Match
+	return nil
 }
 
 type folder struct {

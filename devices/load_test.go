@@ -44,7 +44,6 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"profile.yaml", "[pod-status,", "[env,", "identity.sources[0]"},
 		{"profile.yaml", `'\bMI300X\b'`, `'.*'`, "match.product"},
 		{"profile.yaml", `'\bMI300X\b'`, `'.+'`, "match.product: expected a pattern"},
-		{"profile.yaml", `'\bMI300X\b'`, `'\bMI300[AX]\b'`, `name: "amd-mi300x" is a built-in profile`},
 		{"profile.yaml", "[Paris]", "[France.]", "an echo would pass"},
 		{"profile.yaml", "[Paris]", "['?!']", "has no letter or digit"},
 		{"profile.yaml", "  topology:", "  inUse: {command: [amd-smi], pattern: '\\d*'}\n  topology:", "tool.inUse.pattern"},

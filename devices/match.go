@@ -79,18 +79,34 @@ func (p *Profile) CheckInventory(seen inventory.Inventory) error {
 		return fmt.Errorf("expected the vendor's tool to see a device of the profile %s, but it sees none", p.Name)
 	}
 	for _, device := range seen.Devices {
-		switch m := p.Match; {
-		case !m.product(device.Product):
-			return fmt.Errorf("wrong device: the profile %s expects a product that matches `%s`, but device %s is %q",
-				p.Name, m.Product, device.ID, device.Product)
-		case device.MemoryMiB < m.MinMemoryMiB:
-			return fmt.Errorf("wrong device: the profile %s expects at least %d MiB, but device %s (%s) shows %d", p.Name, m.MinMemoryMiB, device.ID, device.Product, device.MemoryMiB)
-		case m.MaxMemoryMiB > 0 && (device.MemoryMiB > m.MaxMemoryMiB || device.MemoryMiB == 0):
-			return fmt.Errorf("wrong device: the profile %s expects from 1 to %d MiB, but device %s (%s) shows %d", p.Name, m.MaxMemoryMiB, device.ID, device.Product, device.MemoryMiB)
+		if err := p.Match.check(device); err != nil {
+			return fmt.Errorf("wrong device: the profile %s %w", p.Name, err)
+		}
+		if p.namesake == nil {
+			continue
+		}
+		if err := p.namesake.check(device); err != nil {
+			return fmt.Errorf("wrong device: the built-in profile %s %w; give yours a name of its own", p.Name, err)
 		}
 	}
 	if !slices.ContainsFunc(seen.Devices, inventory.Device.Usable) {
 		return fmt.Errorf("expected a healthy device, but the health of device %s is %q", seen.Devices[0].ID, seen.Devices[0].Health)
+	}
+	return nil
+}
+
+// check returns nil if the device is of the product. Its error completes a sentence about a profile.
+func (m Match) check(device inventory.Device) error {
+	switch {
+	case !m.product(device.Product):
+		return fmt.Errorf("expects a product that matches `%s`, but device %s is %q",
+			m.Product, device.ID, device.Product)
+	case device.MemoryMiB < m.MinMemoryMiB:
+		return fmt.Errorf("expects at least %d MiB, but device %s (%s) shows %d",
+			m.MinMemoryMiB, device.ID, device.Product, device.MemoryMiB)
+	case m.MaxMemoryMiB > 0 && (device.MemoryMiB > m.MaxMemoryMiB || device.MemoryMiB == 0):
+		return fmt.Errorf("expects from 1 to %d MiB, but device %s (%s) shows %d",
+			m.MaxMemoryMiB, device.ID, device.Product, device.MemoryMiB)
 	}
 	return nil
 }

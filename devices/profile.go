@@ -38,6 +38,8 @@ type Profile struct {
 	Inspection Inspection `json:"inspection,omitzero"`
 	// Reference names a file in the folder, made by `assay reference`, with which extended.accuracy compares the device.
 	Reference string `json:"reference,omitempty"`
+	// Public names the variables, flags and annotations whose values a report may show, besides the harmless ones.
+	Public []string `json:"public,omitempty"`
 	// Simulation is nil for a profile that runs only on hardware.
 	Simulation *Simulation `json:"simulation,omitempty"`
 
@@ -52,6 +54,9 @@ type Profile struct {
 	ReferencePath string `json:"-"`
 	// Warnings say what in a user's folder is valid, but unlikely to be meant.
 	Warnings []string `json:"-"`
+
+	// namesake is the match of the built-in profile whose name a user's folder has, if it differs from the folder's.
+	namesake *Match
 }
 
 // Match says which hardware the profile is for.

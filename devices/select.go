@@ -13,8 +13,7 @@ import (
 // Select returns the profile that device names: a built-in profile or a vendor, in any letter case, or a folder.
 //
 // A vendor with no nodes gives its default profile. With nodes it gives the one profile that matches them; none
-// or several is an error that lists the choices. Where only one of several is among the first seven built-in
-// profiles, that one is chosen. A built-in name wins over a folder, which "./" then selects.
+// or several is an error that lists the choices. A built-in name wins over a folder, which "./" then selects.
 func Select(device string, nodes []corev1.Node) (*Profile, error) {
 	return selectBy(device, func(ofVendor []*Profile) (*Profile, error) {
 		i := slices.IndexFunc(ofVendor, func(p *Profile) bool { return p.Default })
@@ -60,9 +59,6 @@ func matching(
 	matches := slices.DeleteFunc(slices.Clone(ofVendor), func(p *Profile) bool {
 		return !slices.ContainsFunc(nodes, func(node corev1.Node) bool { return has(p, &node) })
 	})
-	if first := slices.DeleteFunc(slices.Clone(matches), (*Profile).cameLater); len(first) == 1 {
-		return first[0], nil
-	}
 	switch len(matches) {
 	case 1:
 		return matches[0], nil

@@ -78,18 +78,14 @@ func TestAVendorNeverGuesses(t *testing.T) {
 	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100")
 }
 
-func TestALaterProfileTakesNoClusterFromAnEarlierOne(t *testing.T) {
+func TestSeveralMatchingProfilesAreAllNamed(t *testing.T) {
 	a10, l4 := simulatedNode(named(t, "nvidia-a10")), simulatedNode(named(t, "nvidia-l4"))
-	if got := named(t, "nvidia", l4, a10).Name; got != "nvidia-a10" {
-		t.Errorf("an L4 beside an A10 selects %s", got)
-	}
+	_, err := devices.Select("nvidia", []corev1.Node{l4, a10})
+	wantError(t, err, "several", "nvidia-a10, nvidia-l4")
 	unlabelled := simulatedNode(named(t, "ascend-910b4"))
 	unlabelled.Labels = nil
-	if got := named(t, "ascend", unlabelled).Name; got != "ascend-910b3" {
-		t.Errorf("a node with no labels selects %s", got)
-	}
-	_, err := devices.Select("nvidia", []corev1.Node{l4, simulatedNode(named(t, "nvidia-h200"))})
-	wantError(t, err, "several", "nvidia-h200, nvidia-l4")
+	_, err = devices.Select("ascend", []corev1.Node{unlabelled})
+	wantError(t, err, "several", "ascend-910b2, ascend-910b3, ascend-910b4")
 }
 
 func TestEachProductMatchesOneProfileAtMost(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 // inspector shows each report in frames of both colour schemes, and writes what it measures into its own body.

@@ -18,7 +18,7 @@ var symptoms = []symptom{
 		"API server no longer answers",
 		"API server still does not answer",
 		"API server to answer",
-		"port-forwards dropped",
+		"the last had a dropped port-forward",
 	}, cause: cause{
 		"The connection to the cluster broke. Run the check again once the API server answers.",
 		nil, nil,
@@ -54,11 +54,17 @@ var symptoms = []symptom{
 		engineLogs, startFiles,
 	}},
 
+	{words: []string{"not read while idle", "no idle reading"}, cause: cause{
+		"The vendor's tool gave no reading in a pod with no engine. The message has what the tool or the pod said.",
+		[]string{logPlugin}, []string{fileProfile, fileEvents},
+	}},
+
 	// These tell apart the ways in which one check can fail.
 	{only: CheckScaleDrain, words: []string{"not provably in flight"}, cause: cause{
 		"The device ends the long stream too soon to test a drain. Raise longStream.tokens in profile.yaml.",
 		nil, []string{fileProfile, fileRequests},
 	}},
+	{only: CheckScaleDrain, words: []string{"needs longer than the drain timeout"}, cause: usualCauses[CheckScaleDrain]},
 	{only: CheckScaleDrain, words: []string{"did not survive"}, cause: cause{
 		"The engine was told to stop before its stream had ended. Set lifecycle.preStopDrain in runtime.yaml, and " +
 			"give scaling.drainTimeout in service.yaml time for the longest response.",

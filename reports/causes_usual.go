@@ -55,6 +55,11 @@ var usualCauses = map[CheckID]cause{
 			"cache volume and at network policies.",
 		servingLogs, servingFiles,
 	},
+	CheckIntegratedOnDevice: {
+		"The operator's backend did not compute on the device. If runtime.on-device passed, the operator changed " +
+			"something that the engine needs, such as its runtime class, a variable or a mount. Compare the two pods.",
+		[]string{logBackend, logOperator}, deviceFiles,
+	},
 	CheckScalePrewarm: {
 		"The prewarm Job did not fetch the weights, or the engine looks for them elsewhere and fetches its own.",
 		[]string{logPrewarm, logBackend}, []string{fileRuntime, fileService, "cache/*"},

@@ -7,7 +7,7 @@ import (
 )
 
 // CheckID names a check. IDs outside the core catalogue start with "extended." or with a vendor's own prefix.
-// Such checks never change the claim.
+// Such checks never change the claim, but a run in which one goes wrong does not pass.
 type CheckID string
 
 // The core checks. Which of them a report needs depends on its schema version.
@@ -23,6 +23,7 @@ const (
 	CheckIntegratedAllocation   CheckID = "integrated.allocation"
 	CheckIntegratedIsolation    CheckID = "integrated.isolation"
 	CheckIntegratedInference    CheckID = "integrated.inference"
+	CheckIntegratedOnDevice     CheckID = "integrated.on-device"
 	CheckScalePrewarm           CheckID = "scale.prewarm"
 	CheckScaleIdle              CheckID = "scale.idle"
 	CheckScaleCold              CheckID = "scale.cold"
@@ -68,7 +69,7 @@ const (
 	// StatusSkipped carries its reason in the message.
 	StatusSkipped Status = "skipped"
 	// StatusNotApplicable counts towards a level only for scale.prewarm with prewarming off and, from version 2 on,
-	// for runtime.on-device and integrated.isolation where the device or the host cannot show them.
+	// for the on-device checks and integrated.isolation where the device or the host cannot show them.
 	StatusNotApplicable Status = "not-applicable"
 )
 

@@ -27,12 +27,18 @@ type Claim struct {
 	Integrations []string `json:"integrations,omitempty"`
 }
 
+// LoadWasSeen reports whether a physical device was seen at work. An open device file, which version 2 accepted, does
+// not show that: an engine on the CPU can open one too.
+func (c Claim) LoadWasSeen() bool {
+	return c.DeviceProof == MethodCounters || c.DeviceProof == MethodLoad
+}
+
 // ComputeClaim applies the claim rules of r's schema version to its checks and observations.
 // It is pure, and ignores r.Claim.
 func ComputeClaim(r *Report) Claim { return r.rules().claim(r) }
 
-// Passed reports whether the run earned the level that was asked for, with nothing wrong outside its checks.
-// Extended checks and a vendor's own do not count.
+// Passed reports whether the run earned the level that was asked for, with nothing wrong outside its checks, and
+// no check that went wrong. In a report of version 1 or 2, extended checks and a vendor's own do not count.
 func (r *Report) Passed() bool { return r.rules().passed(r) }
 
 // Shortfalls says, one reason an entry, why the run did not pass. It is empty exactly if [Report.Passed].
@@ -46,6 +52,9 @@ func (r *Report) Shortfalls() []string {
 	}
 	for _, level := range Levels()[:r.RequestedLevel.rank()] {
 		reasons = append(reasons, r.rules().shortfalls(r, level)...)
+	}
+	for _, check := range r.rules().beyondLevel(r) {
+		reasons = append(reasons, fmt.Sprintf("%s: %s", check.ID, check.Status))
 	}
 	return reasons
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func set(id reports.CheckID, status reports.Status) func(*reports.Report) {
@@ -107,7 +107,7 @@ func TestLosingChecksAlwaysLowersTheClaim(t *testing.T) {
 			before, i := strings.Fields(describe(reports.ComputeClaim(r))), random.IntN(len(ids))
 			lowest = min(lowest, i)
 			status := lost[random.IntN(len(lost))]
-			mayNotApply := ids[i] == reports.CheckRuntimeOnDevice || ids[i] == reports.CheckIntegratedIsolation
+			mayNotApply := strings.HasSuffix(string(ids[i]), ".on-device") || ids[i] == reports.CheckIntegratedIsolation
 			if random.IntN(3) == 0 || mayNotApply && status == reports.StatusNotApplicable {
 				r.Checks = slices.DeleteFunc(r.Checks, func(c reports.Check) bool { return c.ID == ids[i] })
 			} else {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func cosign(t *testing.T, dir string, args ...string) (string, error) {

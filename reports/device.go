@@ -41,7 +41,7 @@ const (
 
 func moments() []Moment { return []Moment{MomentIdle, MomentQuiet, MomentServing, MomentReleased} }
 
-// DeviceUse says how an engine's work on its devices is to be shown. A report has one for the runtime level's engine,
+// DeviceUse says how an engine's work on its devices is to be shown. A report has one for each on-device check,
 // and one for each replica of scale.out. It states no result: [Observations.CheckUse] works that out.
 type DeviceUse struct {
 	Check  CheckID `json:"check"`
@@ -63,10 +63,10 @@ type Method string
 const (
 	// MethodCounters needs, on each of the engine's devices, a rise in memory over the idle reading, and load.
 	MethodCounters Method = "counters"
-	// MethodLoad is for an endpoint, which has no idle reading. It needs a device that holds memory, has no load while
-	// the engine is quiet, and has load in most readings while it generates.
+	// MethodLoad is for an endpoint, which has no idle reading, and for a device that has no counter of memory. It
+	// needs no load while the engine is absent or quiet, and load in most readings while it generates.
 	MethodLoad Method = "load"
-	// MethodOpenFiles is for devices whose counters are missing or shared. It needs a device file to be open.
+	// MethodOpenFiles needs only a device file to be open. It proves something in a report of version 2 alone.
 	MethodOpenFiles Method = "open-files"
 	// MethodNone shows nothing.
 	MethodNone Method = "none"
@@ -77,7 +77,7 @@ func methods() []Method { return []Method{MethodCounters, MethodLoad, MethodOpen
 // CheckUse returns nil if the observations show, by the use's method and the current rules, that the engine worked on
 // its devices. Otherwise the error says what was read instead.
 func (o Observations) CheckUse(use DeviceUse) error {
-	return checkUseV2(indexReadingsV2(o.DeviceReadings), use)
+	return currentRules().checkUse(indexReadingsV2(o.DeviceReadings), use)
 }
 
 // IdleReading returns a device's reading from before the run's engines held it, and own is true. For a device that has

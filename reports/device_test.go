@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func TestASignatureDoesNotExcuseAForgedOrMalformedDeviceProof(t *testing.T) {
@@ -27,7 +27,7 @@ func TestASignatureDoesNotExcuseAForgedOrMalformedDeviceProof(t *testing.T) {
 		{serving("engine", load(100.5)), "expected 0 to 100"},
 		{func(o *observations) { o.DeviceUses = slices.Repeat(o.DeviceUses[:1], 1025) }, "1025 device uses"},
 		{func(o *observations) { o.DeviceUses[0].Devices = slices.Repeat([]string{"4"}, 1025) }, "1025 devices"},
-		{func(o *observations) { o.DeviceReadings = slices.Repeat(o.DeviceReadings, 2001) }, "20010 device readings"},
+		{func(o *observations) { o.DeviceReadings = slices.Repeat(o.DeviceReadings, 1819) }, "20009 device readings"},
 	} {
 		r := sample.Hardware()
 		dir := sample.Folder(t, r, key)
@@ -62,7 +62,7 @@ func TestVersion1HardwareStillVerifiesWithARemark(t *testing.T) {
 		t.Errorf("got %+v", r.Claim)
 	}
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r.Report))
+	sample.Must(t, reports.WriteSummary(&summary, r.Report, ""))
 	if !strings.Contains(r.Warning(), "not shown on the device") || !strings.HasPrefix(summary.String(), r.Warning()) {
 		t.Errorf("the remark is not first in\n%s", &summary)
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 // wantIn looks for each of wanted in a view, whatever its padding.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 // evidenceOfARun has the backends model-a1 and model-a12, of which a check of the main service saw both, and the
@@ -47,7 +47,7 @@ var undrained = reports.Check{
 func TestEveryViewOfAFailureSaysWhatWasSeenItsCauseAndWhereToLook(t *testing.T) {
 	r, dir := failing(t, undrained)
 	var terminal strings.Builder
-	sample.Must(t, reports.WriteSummaryAt(&terminal, r, dir))
+	sample.Must(t, reports.WriteSummary(&terminal, r, dir))
 	var junit struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
@@ -143,8 +143,8 @@ func TestChecksThatCouldNotRunAreListedUnderTheirCause(t *testing.T) {
 	}
 }
 
-func TestAFailedExtendedCheckIsExplainedOnAPageThatPassed(t *testing.T) {
+func TestAFailedExtendedCheckFailsThePageAndIsExplained(t *testing.T) {
 	_, dir := failing(t, reports.Check{ID: "extended.accuracy", Status: reports.StatusFailed, Message: "it differs"})
 	top, _, _ := strings.Cut(sample.Read(t, dir, reports.HTMLFile), `<section id="figures">`)
-	wantIn(t, top, ">Passed<", "failed the check extended.accuracy", "it differs", "Likely cause")
+	wantIn(t, top, ">Failed<", "failed the check extended.accuracy", "it differs", "Likely cause")
 }

@@ -4,5 +4,5 @@
 // A runner fills a [Report] and a folder's evidence/, then calls [Finish]. A reader calls [Verify], which trusts
 // nothing in the folder until the signature and every hash hold, and then computes the claim again.
 //
-// Neither this package nor any below it imports Kubernetes or another part of Assay, so that a verifier stays small.
+// It imports nothing of Kubernetes, and of Assay only internal/reporting, so that a verifier stays small.
 package reports

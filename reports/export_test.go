@@ -50,6 +50,7 @@ var (
 	CheckVersion = checkVersion
 	ParseReport  = parseReport
 	OpenBundle   = openBundle
+	SignPayload  = signPayload
 	WriteHTML    = writeHTML
 	WriteJUnit   = writeJUnit
 )

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/assay-project/assay/reports/internal/input"
+	"github.com/assay-project/assay/internal/reporting/input"
 )
 
 // listFiles returns, sorted and with sizes but no hashes, every file in root but report.json and the attestation.

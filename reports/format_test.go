@@ -13,9 +13,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/internal/reporting/gate"
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/gate"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 var update = flag.Bool("update", false, "write the JSON Schemas again from the types")
@@ -24,9 +24,12 @@ var update = flag.Bool("update", false, "write the JSON Schemas again from the t
 const (
 	fixture    = "testdata/v1"
 	fixtureKey = "testdata/v1.pub"
-	// The hardware of this one is made up.
+	// The hardware of these is made up.
 	hardwareFixture    = "testdata/v1-hardware/report"
 	hardwareFixtureKey = "testdata/v1-hardware/assay.pub"
+	countersFixture    = "testdata/v2-hardware/counters"
+	openFilesFixture   = "testdata/v2-hardware/open-files"
+	version2Key        = "testdata/v2-hardware/assay.pub"
 )
 
 func TestAVersion1ReportStillVerifies(t *testing.T) {
@@ -36,6 +39,24 @@ func TestAVersion1ReportStillVerifies(t *testing.T) {
 	sample.Must(t, err)
 	if got := describe(r.Claim); got != "scale-to-zero-verified multiReplica" || !r.Passed() {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestVersion2ReportsVerifyUnderTheirOwnRules(t *testing.T) {
+	key, err := reports.LoadPublicKey(version2Key)
+	sample.Must(t, err)
+	// The second has an extended check in error, and no reading of a device.
+	for dir, method := range map[string]reports.Method{
+		countersFixture: reports.MethodCounters, openFilesFixture: reports.MethodOpenFiles,
+	} {
+		r, err := reports.Verify(dir, key)
+		sample.Must(t, err)
+		if !r.Passed() || !r.Claim.EndToEnd || r.Claim.DeviceProof != method {
+			t.Errorf("%s claims %+v, and falls short by %q", dir, r.Claim, r.Shortfalls())
+		}
+		if warned := strings.Contains(r.Warning(), "no load was seen"); warned != (method == reports.MethodOpenFiles) {
+			t.Errorf("%s has the warning %q", dir, r.Warning())
+		}
 	}
 }
 
@@ -119,14 +140,14 @@ func TestReportSchema(t *testing.T) {
 	samples := measurements.Items.Properties["samples"]
 	samples.Types, samples.Type, samples.Items.Minimum = nil, "array", new(0.0)
 	samples.MinItems, samples.MaxItems = new(1), new(reports.MaxSamples)
-	validate := published(t, "schema/report.v2.schema.json", "Assay report.json, version 2", schema)
+	validate := published(t, "schema/report.v3.schema.json", "Assay report.json, version 3", schema)
 
 	stored := views(t, sample.Measured())[reports.ReportFile]
 	sample.Must(t, validate(stored))
 	sample.Must(t, validate(views(t, sample.Endpoint())[reports.ReportFile]))
 	for old, wrong := range map[string]string{
 		`"passed"`:              `"ok"`,
-		`"schemaVersion": 2`:    `"schemaVersion": 1`,
+		`"schemaVersion": 3`:    `"schemaVersion": 2`,
 		`"cold-start"`:          `"warm-start"`,
 		`"unit": "s"`:           `"unit": "ms"`,
 		`"claim"`:               `"claims"`,
@@ -141,33 +162,52 @@ func TestReportSchema(t *testing.T) {
 	}
 }
 
-func TestTheVersion1SchemaIsAsReleased(t *testing.T) {
-	const released = "9e1c7c2cd3116ce4deacdcf5fd180018b608160e38fbbbddd23f7f43dd083e0f"
-	data := []byte(sample.Read(t, "schema/report.v1.schema.json"))
-	if got := fmt.Sprintf("%x", sha256.Sum256(data)); got != released {
-		t.Errorf("the released schema was changed: its SHA-256 is %s", got)
-	}
-	var schema jsonschema.Schema
-	sample.Must(t, json.Unmarshal(data, &schema))
-	validate := validator(t, &schema)
-	sample.Must(t, validate(sample.Read(t, fixture, reports.ReportFile)))
-	sample.Must(t, validate(sample.Read(t, hardwareFixture, reports.ReportFile)))
-	if validate(views(t, sample.Hardware())[reports.ReportFile]) == nil {
-		t.Error("the schema accepts a report of version 2")
+func TestTheSchemasOfEarlierVersionsAreAsReleased(t *testing.T) {
+	for _, c := range []struct {
+		file, released string
+		fixtures       []string
+	}{
+		{
+			"schema/report.v1.schema.json", "9e1c7c2cd3116ce4deacdcf5fd180018b608160e38fbbbddd23f7f43dd083e0f",
+			[]string{fixture, hardwareFixture},
+		},
+		{
+			"schema/report.v2.schema.json", "7586775f5540a591eb001fca1e459e1a19a73641e2077f6e01eb298b6ad17c41",
+			[]string{countersFixture, openFilesFixture},
+		},
+	} {
+		data := []byte(sample.Read(t, c.file))
+		if got := fmt.Sprintf("%x", sha256.Sum256(data)); got != c.released {
+			t.Errorf("%s was changed: its SHA-256 is %s", c.file, got)
+		}
+		var schema jsonschema.Schema
+		sample.Must(t, json.Unmarshal(data, &schema))
+		validate := validator(t, &schema)
+		for _, dir := range c.fixtures {
+			sample.Must(t, validate(sample.Read(t, dir, reports.ReportFile)))
+		}
+		if validate(views(t, sample.Hardware())[reports.ReportFile]) == nil {
+			t.Errorf("%s accepts a report of a later version", c.file)
+		}
 	}
 }
 
 func TestPolicySchema(t *testing.T) {
 	schema, err := jsonschema.For[gate.Policy](nil)
 	sample.Must(t, err)
-	for _, name := range []string{"keys", "devices", "images"} {
+	for _, name := range []string{"keys", "devices", "images", "waive"} {
 		list := schema.Properties[name]
 		list.Types, list.Type, list.MinItems = nil, "array", new(1)
 	}
 	schema.Properties["devices"].Items.Properties["level"].Enum = enum(reports.Levels()...).Enum
+	hardware := schema.Properties["devices"].Items.Properties["hardware"]
+	hardware.Types, hardware.Type = nil, "boolean"
+	for _, field := range schema.Properties["waive"].Items.Properties {
+		field.MinLength = new(1)
+	}
 	validate := published(t, "schema/policy.schema.json", "Assay gate policy", schema)
 
-	policy, err := gate.LoadPolicy("gate/testdata/policy.yaml")
+	policy, err := gate.LoadPolicy("../internal/reporting/gate/testdata/policy.yaml")
 	sample.Must(t, err)
 	data, err := json.Marshal(policy)
 	sample.Must(t, err)
@@ -175,17 +215,23 @@ func TestPolicySchema(t *testing.T) {
 	if validate(`{"keys": ["k"], "devices": []}`) == nil {
 		t.Error("the schema accepts a policy that requires nothing")
 	}
+	if validate(`{"keys": ["k"], "devices": [{"name": "d", "level": "runtime"}], "waive": [{"run": "a"}]}`) == nil {
+		t.Error("the schema accepts a waiver with no reason")
+	}
 }
 
 func TestAVerifierNeedsNoKubernetesAndNoOtherFolder(t *testing.T) {
 	const module = "github.com/assay-project/assay/"
 	output, err := programs.Output(exec.CommandContext(t.Context(), "go", "list", "-deps", "./..."))
 	sample.Must(t, err)
-	if !strings.Contains(string(output), module+"reports/gate") {
+	if !strings.Contains(string(output), module+"internal/reporting/text") {
 		t.Fatalf("go list gave %q", output)
 	}
 	for _, path := range strings.Fields(string(output)) {
-		if strings.Contains(path, "k8s.io/") || strings.HasPrefix(path, module) && !strings.HasPrefix(path, module+"reports") {
+		ownFolder := strings.HasPrefix(path, module+"reports") || strings.HasPrefix(path, module+"internal/reporting/")
+		// sigs.k8s.io/json is a strict JSON parser, which needs only the standard library.
+		kubernetes := strings.Contains(path, "k8s.io/") && !strings.HasPrefix(path, "sigs.k8s.io/json")
+		if kubernetes || strings.HasPrefix(path, module) && !ownFolder {
 			t.Errorf("reports imports %s", path)
 		}
 	}

@@ -5,9 +5,12 @@ import (
 	"slices"
 )
 
-// HardwareRemark qualifies the hardware claim of a version-1 report, which has no proof from the device.
-// It is "" for every other report.
+// HardwareRemark qualifies an older report's hardware claim, if no load was seen on the device. It is "" for every
+// other report.
 func (r *Report) HardwareRemark() string {
+	if r.Claim.DeviceProof == MethodOpenFiles {
+		return "The hardware claim of this version-2 report rests on an open device file: no load was seen on the device."
+	}
 	if r.SchemaVersion != 1 || !r.Claim.Hardware {
 		return ""
 	}
@@ -22,16 +25,19 @@ func (r *Report) NoHardwareCause() string {
 	if r.Claim.Hardware || seen.Simulated || r.SchemaVersion == 1 || !r.RequestedLevel.Includes(LevelRuntime) {
 		return ""
 	}
-	// runtime.on-device comes first, since it says the most about the hardware.
-	for _, id := range slices.Insert(r.rules().coreChecks(LevelRuntime), 0, CheckRuntimeOnDevice) {
+	// The on-device checks come first, since they say the most about the hardware.
+	onDevice := []CheckID{CheckRuntimeOnDevice, CheckIntegratedOnDevice}
+	for _, id := range slices.Concat(onDevice, r.rules().coreChecks(LevelRuntime)) {
 		if r.Check(id).WentWrong() {
 			return r.Check(id).title()
 		}
 	}
-	status := r.Check(CheckRuntimeOnDevice).Status
+	for _, id := range onDevice {
+		if status := r.Check(id).Status; status == StatusNotApplicable || status == StatusSkipped {
+			return fmt.Sprintf("%s is %s", id, status)
+		}
+	}
 	switch {
-	case status == StatusNotApplicable || status == StatusSkipped:
-		return fmt.Sprintf("%s is %s", CheckRuntimeOnDevice, status)
 	case !r.Claim.Level.Reaches(LevelRuntime):
 		return ""
 	case !seen.PhysicalDevice.holds():
@@ -39,7 +45,7 @@ func (r *Report) NoHardwareCause() string {
 	case !seen.RealEngine.holds():
 		return "no real engine was seen"
 	}
-	if _, err := deviceProofV2(r); err != nil {
+	if _, err := deviceProofV2(r.rules(), r, r.Claim.Level); err != nil {
 		return err.Error()
 	}
 	return ""

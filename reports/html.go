@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 var (
@@ -85,7 +85,8 @@ type link struct{ Label, URL string }
 func writeHTML(w io.Writer, r *Report) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle),
-		Partial: r.partial(), TroubleTitle: r.troubleTitle(), OtherShortfalls: r.otherShortfalls(),
+		Partial:      r.Outcome() == OutcomePartial,
+		TroubleTitle: r.troubleTitle(), OtherShortfalls: r.otherShortfalls(),
 		FiguresTitle: r.figuresTitle(), Figures: r.figures(), Methods: r.methodTable(),
 		ClaimFacts: r.claimFacts(), RunFacts: r.runFacts(), NotShown: r.notShown(),
 		Chart: newChart(r.Observations), Waterfall: newWaterfall(r.ColdStart), ColdStartTotal: endOf(r.ColdStart),

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 type junitSuites struct {
@@ -67,7 +67,8 @@ func writeJUnit(w io.Writer, r *Report) error {
 	}
 	claim := Check{ID: "claim", Status: StatusPassed, Message: r.Headline()}
 	if !r.Passed() {
-		claim.Status, claim.Message = StatusFailed, strings.Join(r.Shortfalls(), "; ")
+		claim.Status = StatusFailed
+		claim.Message += "; " + strings.Join(r.Shortfalls(), "; ")
 	}
 	details := map[CheckID]string{}
 	whole := []string{r.Opening()}

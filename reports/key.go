@@ -17,7 +17,7 @@ import (
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 
-	"github.com/assay-project/assay/reports/internal/input"
+	"github.com/assay-project/assay/internal/reporting/input"
 )
 
 // PasswordVariable names the environment variable that holds the password of an encrypted key.

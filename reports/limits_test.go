@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 // repeated joins as many copies of entry as fill size bytes.

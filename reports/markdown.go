@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 // writeMarkdown writes report.md. It has no links, so that it reads the same when pasted elsewhere.

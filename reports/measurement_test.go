@@ -4,8 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func TestTheTailIsTheSlowEndOfTheSamples(t *testing.T) {

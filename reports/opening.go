@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 // checkAccuracy compares the device's output with a reference.
@@ -87,7 +87,7 @@ func (r *Report) problem() string {
 		return "was not tested, because the run could not start"
 	case r.Run.Error != "":
 		return "did not pass, because the run went wrong outside its checks"
-	case r.partial():
+	case r.Outcome() == OutcomePartial:
 		return untested + "some checks were left out"
 	case !r.Passed():
 		return "fell short of what was asked"
@@ -132,9 +132,8 @@ func (r *Report) missing() []string {
 			gaps = append(gaps, gap)
 		}
 	}
-	computed := r.Claim.DeviceProof == MethodCounters || r.Claim.DeviceProof == MethodLoad
 	add(r.Observations.Simulated, "anything about real hardware")
-	add(!r.Observations.Simulated && !computed, "that the device did the work")
+	add(!r.Observations.Simulated && !r.Claim.LoadWasSeen(), "that the device did the work")
 	add(level != ClaimScaleToZero, "that it scales to zero")
 	add(level == ClaimScaleToZero && !r.Claim.MultiReplica, "that it scales out")
 	if r.Observations.Simulated {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func TestTheOpeningSaysNoMoreThanTheClaim(t *testing.T) {
@@ -26,8 +26,10 @@ func TestTheOpeningSaysNoMoreThanTheClaim(t *testing.T) {
 			"device or driver would do."},
 		{set(reports.CheckRuntimeOnDevice, reports.StatusNotApplicable),
 			setUp + top + "that the device did the work or how accurate it is."},
-		{func(r *reports.Report) { lastReplicaBy(reports.MethodOpenFiles, "/dev/davinci3")(&r.Observations) },
-			on + top + "that the device did the work or how accurate it is."},
+		{func(r *reports.Report) {
+			r.SchemaVersion = 2
+			lastReplicaBy(reports.MethodOpenFiles, "/dev/davinci3")(&r.Observations)
+		}, on + top + "that the device did the work or how accurate it is."},
 		{set(reports.CheckIntegratedIsolation, reports.StatusNotApplicable),
 			on + top + "that it sees only its own devices or how accurate it is."},
 		{func(r *reports.Report) { r.Observations.Simulated = true },

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	strictjson "sigs.k8s.io/json"
 )
 
 var digestPattern = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$`)
@@ -40,13 +41,16 @@ func checkVersion(data []byte) error {
 	return nil
 }
 
-// parseReport reads data that passed checkVersion.
+// parseReport reads data that passed checkVersion. It refuses a key that is unknown, repeated or in another letter
+// case, since two readers could take different values from such a file.
 func parseReport(data []byte) (*Report, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
 	var r Report
-	if err := decoder.Decode(&r); err != nil {
+	badKeys, err := strictjson.UnmarshalStrict(data, &r)
+	if err != nil {
 		return nil, err
+	}
+	if len(badKeys) > 0 {
+		return nil, fmt.Errorf("malformed: %w", badKeys[0])
 	}
 	if r.SchemaVersion == 1 {
 		if err := refuseVersion2Fields(data); err != nil {

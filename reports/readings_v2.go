@@ -7,6 +7,9 @@ type readingsV2 struct {
 	idle map[string]map[string]*DeviceReading
 	// fullestIdle is the one with the most of all.
 	fullestIdle *DeviceReading
+	// idleLoad sums up the idle readings of each device, and allIdleLoad those of all. Version 3 asks for them.
+	idleLoad    map[deviceKey]summaryV2
+	allIdleLoad summaryV2
 	// engines holds, by engine and then by device, the readings from while the engine held the device.
 	engines map[engineV2]map[string]activityV2
 }
@@ -26,13 +29,15 @@ type summaryV2 struct {
 
 func indexReadingsV2(readings []DeviceReading) *readingsV2 {
 	index := &readingsV2{
-		idle:    map[string]map[string]*DeviceReading{},
-		engines: map[engineV2]map[string]activityV2{},
+		idle:     map[string]map[string]*DeviceReading{},
+		idleLoad: map[deviceKey]summaryV2{},
+		engines:  map[engineV2]map[string]activityV2{},
 	}
 	for _, reading := range readings {
 		switch reading.Moment {
 		case MomentIdle:
 			index.addIdle(reading)
+			index.addIdleLoad(reading)
 		case MomentQuiet, MomentServing:
 			index.addActivity(reading)
 		}
@@ -56,6 +61,14 @@ func (x *readingsV2) addIdle(reading DeviceReading) {
 	devices := x.idle[reading.Node]
 	devices[reading.Device] = fuller(devices[reading.Device])
 	x.fullestIdle = fuller(x.fullestIdle)
+}
+
+func (x *readingsV2) addIdleLoad(reading DeviceReading) {
+	device := deviceKey{reading.Node, reading.Device}
+	summary := x.idleLoad[device]
+	summary.add(reading)
+	x.idleLoad[device] = summary
+	x.allIdleLoad.add(reading)
 }
 
 func (x *readingsV2) addActivity(reading DeviceReading) {

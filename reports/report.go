@@ -3,7 +3,7 @@ package reports
 import "time"
 
 // SchemaVersion is the version of report.json that this package writes.
-const SchemaVersion = 2
+const SchemaVersion = 3
 
 // The names in a report folder.
 const (

@@ -14,6 +14,15 @@ type rules struct {
 	checks map[Level][]CheckID
 	// mayNotApply lists the checks that count towards their level with the status not-applicable too.
 	mayNotApply []CheckID
+	// everyCheckCounts is true if a run does not pass once any check went wrong, even one outside the levels.
+	everyCheckCounts bool
+
+	// onDevice names, for some levels, the check that must show an engine at work on its devices.
+	onDevice map[Level]CheckID
+	// checkUse returns nil if the readings show a use by its method.
+	checkUse func(*readingsV2, DeviceUse) error
+	// showsEachDevice is true for a use whose method speaks for every device that it names.
+	showsEachDevice func(DeviceUse) bool
 
 	// shortfallsOf says why a report lacks what one level asks, leaving the lower levels aside.
 	shortfallsOf func(rules, *Report, Level) []string
@@ -22,7 +31,7 @@ type rules struct {
 }
 
 // knownRules has an entry for each schema version, oldest first. The last is that of SchemaVersion.
-var knownRules = []rules{rulesV1, rulesV2}
+var knownRules = []rules{rulesV1, rulesV2, rulesV3}
 
 func currentRules() rules { return knownRules[len(knownRules)-1] }
 
@@ -63,7 +72,18 @@ func (v rules) earnedLevel(r *Report) ClaimLevel {
 }
 
 func (v rules) passed(r *Report) bool {
-	return v.earnedLevel(r).Reaches(r.RequestedLevel) && r.Run.Error == ""
+	return v.earnedLevel(r).Reaches(r.RequestedLevel) && r.Run.Error == "" && len(v.beyondLevel(r)) == 0
+}
+
+// beyondLevel lists the checks that are no part of the requested level, and still keep the run from passing.
+func (v rules) beyondLevel(r *Report) []Check {
+	if !v.everyCheckCounts {
+		return nil
+	}
+	ofLevel := v.coreChecks(r.RequestedLevel)
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(check Check) bool {
+		return !check.WentWrong() || slices.Contains(ofLevel, check.ID)
+	})
 }
 
 // newStatement says, in in-toto's terms, what r says.

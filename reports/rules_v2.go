@@ -22,6 +22,10 @@ var rulesV2 = rules{
 	shortfallsOf: shortfallsV1,
 	claimOf:      claimV2,
 	statementOf:  statementV1,
+
+	onDevice:        map[Level]CheckID{LevelRuntime: CheckRuntimeOnDevice},
+	checkUse:        checkUseV2,
+	showsEachDevice: func(use DeviceUse) bool { return use.Method == MethodCounters },
 }
 
 // leastRiseV2 is the memory, in MiB, that an engine must take. It is about the weights of the smallest chat models.
@@ -31,8 +35,8 @@ var methodsV2 = []Method{MethodCounters, MethodLoad, MethodOpenFiles}
 
 func claimV2(v rules, r *Report) Claim {
 	claim := claimV1(v, r)
-	claim.DevicesPerReplica = devicesPerReplicaV2(r, claim.Level)
-	method, err := deviceProofV2(r)
+	claim.DevicesPerReplica = devicesPerReplicaV2(v, r, claim.Level)
+	method, err := deviceProofV2(v, r, claim.Level)
 	if claim.Hardware && err == nil {
 		claim.DeviceProof = method
 		return claim
@@ -41,26 +45,32 @@ func claimV2(v rules, r *Report) Claim {
 	return claim
 }
 
-// deviceProofV2 needs the runtime level's engine, and each replica that served, to have been shown at work on its
-// devices. It returns the weakest method that this took, or says in a few words what is missing.
-func deviceProofV2(r *Report) (weakest Method, err error) {
+// deviceProofV2 needs the engine of each level that was earned, and each replica that served, to have been shown at
+// work on its devices. It returns the weakest method that this took, or says in a few words what is missing.
+func deviceProofV2(v rules, r *Report, earned ClaimLevel) (weakest Method, err error) {
 	seen := r.Observations
-	atRuntime := func(use DeviceUse) bool { return use.Check == CheckRuntimeOnDevice }
-	if r.Check(CheckRuntimeOnDevice).Status != StatusPassed || !slices.ContainsFunc(seen.DeviceUses, atRuntime) {
-		return "", errors.New("the runtime level's engine was not shown at work on a device")
+	for _, level := range Levels() {
+		id, asked := v.onDevice[level]
+		if asked && earned.Reaches(level) && (r.Check(id).Status != StatusPassed || !seen.hasUseOf(id)) {
+			return "", fmt.Errorf("the %s level's engine was not shown at work on a device", level)
+		}
 	}
-	if err := checkReplicasV2(seen); err != nil {
+	if err := checkReplicasV2(v, seen); err != nil {
 		return "", err
 	}
 	readings := indexReadingsV2(seen.DeviceReadings)
 	rank := 0
 	for _, use := range seen.DeviceUses {
-		if checkUseV2(readings, use) != nil {
+		if v.checkUse(readings, use) != nil {
 			return "", notShownV2(use.Engine)
 		}
 		rank = max(rank, slices.Index(methodsV2, use.Method))
 	}
 	return methodsV2[rank], nil
+}
+
+func (o Observations) hasUseOf(id CheckID) bool {
+	return slices.ContainsFunc(o.DeviceUses, func(use DeviceUse) bool { return use.Check == id })
 }
 
 func notShownV2(engine string) error {
@@ -69,7 +79,7 @@ func notShownV2(engine string) error {
 
 // checkReplicasV2 needs a use for each replica that served. A use by counters must cover as many devices as the
 // replica was given, and none of another replica's: the counters of a shared device do not say who did the work.
-func checkReplicasV2(seen Observations) error {
+func checkReplicasV2(v rules, seen Observations) error {
 	given := map[string]int{}
 	for _, replica := range seen.ServingAtOnce {
 		given[replica.Pod] = max(given[replica.Pod], countPhysicalV2(replica))
@@ -83,7 +93,7 @@ func checkReplicasV2(seen Observations) error {
 			continue
 		}
 		hasUse[use.Engine] = true
-		if use.Method != MethodCounters {
+		if !v.showsEachDevice(use) {
 			continue
 		}
 		devices := slices.Compact(slices.Sorted(slices.Values(use.Devices)))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 type (
@@ -74,13 +74,37 @@ func wantProofs(t *testing.T, base func() *reports.Report, cases map[string]proo
 	}
 }
 
+func inVersion2(base func() *reports.Report) func() *reports.Report {
+	return func() *reports.Report {
+		r := base()
+		r.SchemaVersion = 2
+		return r
+	}
+}
+
+func wantProofsInEachVersion(t *testing.T, base func() *reports.Report, cases map[string]proofCase) {
+	t.Helper()
+	t.Run("version 2", func(t *testing.T) { wantProofs(t, inVersion2(base), cases) })
+	t.Run("version 3", func(t *testing.T) { wantProofs(t, base, cases) })
+}
+
+func withoutUseOf(id reports.CheckID) func(*observations) {
+	return func(o *observations) {
+		o.DeviceUses = slices.DeleteFunc(o.DeviceUses, func(use reports.DeviceUse) bool { return use.Check == id })
+	}
+}
+
 func TestDeviceProofOnACluster(t *testing.T) {
 	const counters = reports.MethodCounters
 	secondDevice := func(mib int, percent float64) func(*observations) {
 		return both(with(sample.Reading(47, reports.MomentServing, "qwen-1", "5", mib, percent)),
 			func(o *observations) { o.DeviceUses[2].Devices = []string{"3", "5"} })
 	}
-	wantProofs(t, sample.Hardware, map[string]proofCase{
+	wantProofs(t, inVersion2(sample.Hardware), map[string]proofCase{
+		"open files":            {lastReplicaBy(reports.MethodOpenFiles, "/dev/davinci3"), reports.MethodOpenFiles},
+		"no use of the backend": {withoutUseOf(reports.CheckIntegratedOnDevice), counters},
+	})
+	wantProofsInEachVersion(t, sample.Hardware, map[string]proofCase{
 		"every engine worked":          {func(*observations) {}, counters},
 		"an idle device":               {both(serving("engine", memory(3400)), serving("engine", load(0))), ""},
 		"too small a rise":             {serving("engine", memory(3400+255)), ""},
@@ -92,7 +116,7 @@ func TestDeviceProofOnACluster(t *testing.T) {
 		"two devices at work":          {secondDevice(59000, 50), counters},
 		"one of two devices idle":      {secondDevice(2900, 0), ""},
 		"a use with no device":         {func(o *observations) { o.DeviceUses[0].Devices = nil }, ""},
-		"a replica with no use":        {func(o *observations) { o.DeviceUses = o.DeviceUses[:2] }, ""},
+		"a replica with no use":        {func(o *observations) { o.DeviceUses = slices.Delete(o.DeviceUses, 2, 3) }, ""},
 		"no use at the runtime level":  {func(o *observations) { o.DeviceUses = o.DeviceUses[1:] }, ""},
 		"another engine's readings":    {serving("qwen-0", func(r *reading) { r.Engine = "other" }), ""},
 		"another node's readings":      {serving("qwen-0", func(r *reading) { r.Node = "node-b" }), ""},
@@ -101,7 +125,6 @@ func TestDeviceProofOnACluster(t *testing.T) {
 		"the sibling's idle reading":   {without(reports.MomentIdle, "3"), counters},
 		"no rise over the sibling's":   {both(without(reports.MomentIdle, "3"), serving("qwen-1", memory(3500))), ""},
 		"a later, higher idle reading": {with(sample.Reading(3, reports.MomentIdle, "", "3", 59000, 0)), ""},
-		"open files":                   {lastReplicaBy(reports.MethodOpenFiles, "/dev/davinci3"), reports.MethodOpenFiles},
 		"no open file":                 {lastReplicaBy(reports.MethodOpenFiles), ""},
 		"an open file with no name":    {lastReplicaBy(reports.MethodOpenFiles, " "), ""},
 		"the method none":              {lastReplicaBy(reports.MethodNone, "/dev/davinci3"), ""},
@@ -139,7 +162,7 @@ func atEndpoint(moment reports.Moment, mib *int, loads ...float64) func(*observa
 
 func TestDeviceProofAtAnEndpoint(t *testing.T) {
 	engine := sample.Endpoint().Observations.DeviceUses[0].Engine
-	wantProofs(t, sample.Endpoint, map[string]proofCase{
+	wantProofsInEachVersion(t, sample.Endpoint, map[string]proofCase{
 		"load follows the requests":       {func(*observations) {}, reports.MethodLoad},
 		"no quiet reading":                {without(reports.MomentQuiet, "1"), ""},
 		"load while quiet":                {atEndpoint(reports.MomentQuiet, new(20000), 30), ""},
@@ -154,6 +177,7 @@ func TestDeviceProofAtAnEndpoint(t *testing.T) {
 func TestNotApplicableKeepsTheLevel(t *testing.T) {
 	for id, want := range map[reports.CheckID]string{
 		reports.CheckRuntimeOnDevice:     "scale-to-zero-verified multiReplica",
+		reports.CheckIntegratedOnDevice:  "scale-to-zero-verified multiReplica",
 		reports.CheckIntegratedIsolation: "scale-to-zero-verified hardware endToEnd multiReplica multiDevice",
 	} {
 		r := sample.Hardware()

@@ -4,30 +4,29 @@ import "slices"
 
 // devicesPerReplicaV2 is the fewest devices that any engine of the run had, or 0 if that was not shown. It is part of
 // the rules of version 2. The number that the manifests asked for plays no part.
-func devicesPerReplicaV2(r *Report, level ClaimLevel) int {
+func devicesPerReplicaV2(v rules, r *Report, level ClaimLevel) int {
 	seen := r.Observations
-	atRuntime := func(use DeviceUse) bool { return use.Check == CheckRuntimeOnDevice }
-	everyEngine := slices.ContainsFunc(seen.DeviceUses, atRuntime) && checkReplicasV2(seen) == nil
+	everyEngine := seen.hasUseOf(CheckRuntimeOnDevice) && checkReplicasV2(v, seen) == nil
 	if !level.Reaches(LevelRuntime) || !everyEngine {
 		return 0
 	}
 	readings := indexReadingsV2(seen.DeviceReadings)
 	var counts []int
 	for _, use := range seen.DeviceUses {
-		counts = append(counts, spanV2(readings, use, seen.Simulated))
+		counts = append(counts, spanV2(v, readings, use, seen.Simulated))
 	}
 	return slices.Min(counts)
 }
 
 // spanV2 counts the devices of one engine. It is 0 if the engine left one of them idle.
-func spanV2(readings *readingsV2, use DeviceUse, simulated bool) int {
+func spanV2(v rules, readings *readingsV2, use DeviceUse, simulated bool) int {
 	held := countDistinctV2(use.Devices)
 	switch {
 	case use.Method == MethodNone && simulated:
 		return held // a real engine in the lab runs on the CPU, and can only hold the simulated devices
-	case checkUseV2(readings, use) != nil:
+	case v.checkUse(readings, use) != nil:
 		return 0
-	case use.Method == MethodCounters:
+	case v.showsEachDevice(use):
 		return held
 	case use.Method == MethodOpenFiles:
 		return min(held, countDistinctV2(use.OpenFiles))

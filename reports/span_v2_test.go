@@ -1,11 +1,12 @@
 package reports_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func TestTheClaimCountsOnlyDevicesThatEveryEngineWorkedOn(t *testing.T) {
@@ -32,16 +33,23 @@ func TestTheClaimCountsOnlyDevicesThatEveryEngineWorkedOn(t *testing.T) {
 		"one engine has one device":        {runtimeOn("4"), 1},
 		"one device is named twice":        {runtimeOn("4", "4"), 1},
 		"a replica hides its idle device":  {func(o *observations) { o.DeviceUses[2].Devices = []string{"3"} }, 0},
-		"a replica was not examined":       {func(o *observations) { o.DeviceUses = o.DeviceUses[:2] }, 0},
+		"a replica was not examined":       {func(o *observations) { o.DeviceUses = slices.Delete(o.DeviceUses, 2, 3) }, 0},
 		"both files are open":              {lastReplicaBy(reports.MethodOpenFiles, "/dev/a", "/dev/b"), 2},
 		"one file is open":                 {lastReplicaBy(reports.MethodOpenFiles, "/dev/a", "/dev/a"), 1},
 		"nothing is shown":                 {lastReplicaBy(reports.MethodNone), 0},
 		"a CPU engine holds them in a lab": {both(simulated, lastReplicaBy(reports.MethodNone)), 2},
 	} {
-		r := sample.Spanning()
+		r := inVersion2(sample.Spanning)()
 		c.change(&r.Observations)
 		if got := reports.ComputeClaim(r).DevicesPerReplica; got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+		r.SchemaVersion = 3
+		if r.Observations.DeviceUses[2].Method == reports.MethodOpenFiles {
+			c.want = 0
+		}
+		if got := reports.ComputeClaim(r).DevicesPerReplica; got != c.want {
+			t.Errorf("%s, in version 3: got %d, want %d", name, got, c.want)
 		}
 	}
 }
@@ -66,7 +74,7 @@ func TestTheSummarySaysThatAModelSpansDevices(t *testing.T) {
 	r := sample.Spanning()
 	r.Claim = reports.ComputeClaim(r)
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r))
+	sample.Must(t, reports.WriteSummary(&summary, r, ""))
 	if !strings.Contains(summary.String(), "Devices per replica: 2") {
 		t.Errorf("the summary does not count the devices:\n%s", &summary)
 	}

@@ -14,7 +14,8 @@ import (
 // predicateType is the type of the in-toto statement in a report's attestation.
 const predicateType = "https://in-toto.io/attestation/test-result/v0.1"
 
-// statementV1 is released. Verify builds it again and compares, so its output must never change.
+// statementV1 is released. Verify builds it again and compares, so its output for a released version must
+// never change.
 func statementV1(v rules, r *Report, reportJSON []byte) (*intoto.Statement, error) {
 	subjects := []*intoto.ResourceDescriptor{describeReport(reportJSON)}
 	listed := map[[2]string]bool{}
@@ -39,6 +40,8 @@ func statementV1(v rules, r *Report, reportJSON []byte) (*intoto.Statement, erro
 		switch {
 		case check.Status == StatusPassed:
 			result.PassedTests = append(result.PassedTests, string(check.ID))
+		case v.everyCheckCounts && check.WentWrong():
+			result.FailedTests = append(result.FailedTests, string(check.ID))
 		case !v.isCore(check.ID):
 			result.WarnedTests = append(result.WarnedTests, string(check.ID))
 		case !satisfiedV1(v, r, check.ID):

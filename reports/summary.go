@@ -7,15 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 // WriteSummary prints a finished report for a terminal: any warning, the checks that ran, the measurements, the
-// verdict, what went wrong and the claim. Paths of evidence start at the report folder.
-func WriteSummary(w io.Writer, r *Report) error { return WriteSummaryAt(w, r, "") }
-
-// WriteSummaryAt is [WriteSummary] for a report in the folder dir, with paths that start there and so can be opened.
-func WriteSummaryAt(w io.Writer, r *Report, dir string) error {
+// verdict, what went wrong and the claim. Paths of evidence start at dir, which is the report's folder or empty.
+func WriteSummary(w io.Writer, r *Report, dir string) error {
 	var b strings.Builder
 	if warning := r.Warning(); warning != "" {
 		fmt.Fprintln(&b, warning)

@@ -11,7 +11,7 @@ func TestARunThatCouldNotStartGivesOnlyItsReason(t *testing.T) {
 	r := reports.New("device", reports.LevelScaleToZero)
 	r.Run.Error = "KEDA is not installed"
 	var out strings.Builder
-	if err := reports.WriteSummary(&out, r); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
+	if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -21,7 +21,7 @@ func TestASummaryEndsWithTheFirstCause(t *testing.T) {
 	r.Record(reports.Check{ID: reports.CheckRuntimeServes, Status: reports.StatusFailed, Message: "no answer"})
 	r.Record(reports.Check{ID: reports.CheckRuntimeStreams, Status: reports.StatusError, Message: "no stream"})
 	var out strings.Builder
-	if err := reports.WriteSummary(&out, r); err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
+	if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -41,7 +41,7 @@ func TestOnlyARunThatLeftChecksOutAndFailedNoneIsCalledPartial(t *testing.T) {
 		change(r)
 		r.Claim = reports.ComputeClaim(r)
 		var out strings.Builder
-		if err := reports.WriteSummary(&out, r); err != nil || !strings.Contains(out.String(), want) || r.Passed() {
+		if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), want) || r.Passed() {
 			t.Errorf("%v, want %q:\n%s", err, want, &out)
 		}
 	}

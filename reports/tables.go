@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 func checkTable(checks []Check) text.Table {

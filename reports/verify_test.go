@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 func wantRefused(t *testing.T, dir string, key *reports.SigningKey, reason string) {
@@ -128,7 +128,7 @@ func TestMalformedReportsGetAClearRefusal(t *testing.T) {
 		"truncated":                   good[:len(good)/2],
 		"larger than the limit":       strings.Repeat(" ", reports.MaxReportSize) + good,
 		"exceeded max depth":          strings.Repeat(`{"a":`, 100_000),
-		"upgrade Assay":               `{"schemaVersion": 3, "checks": 7}`,
+		"upgrade Assay":               `{"schemaVersion": 4, "checks": 7}`,
 		"it has no schemaVersion":     `{}`,
 		"after top-level value":       good + good,
 		"cannot unmarshal array into": `[]`,
@@ -159,7 +159,7 @@ func FuzzReport(f *testing.F) {
 		if r.Claim = reports.ComputeClaim(r); r.Claim.Hardware && r.Observations.Simulated {
 			t.Error("a simulated run claims hardware")
 		}
-		sample.Must(t, errors.Join(reports.WriteHTML(io.Discard, r), reports.WriteJUnit(io.Discard, r), reports.WriteSummary(io.Discard, r)))
+		sample.Must(t, errors.Join(reports.WriteHTML(io.Discard, r), reports.WriteJUnit(io.Discard, r), reports.WriteSummary(io.Discard, r, "")))
 	})
 }
 

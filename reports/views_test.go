@@ -6,15 +6,15 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/internal/sample"
 )
 
 // views finishes r and returns every output by name.
 func views(t *testing.T, r *reports.Report) map[string]string {
 	dir := sample.Folder(t, r, sample.Key(t))
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r))
+	sample.Must(t, reports.WriteSummary(&summary, r, ""))
 	all := map[string]string{"terminal": summary.String()}
 	for _, name := range []string{reports.ReportFile, reports.MarkdownFile, reports.JUnitFile, reports.HTMLFile} {
 		all[name] = sample.Read(t, dir, name)
@@ -80,7 +80,7 @@ func TestJUnitIsRedUnlessTheRunPassed(t *testing.T) {
 		Skipped  int `xml:"skipped,attr"`
 	}
 	for r, want := range map[*reports.Report]counts{
-		sample.Simulated(): {20, 0, 0}, skipped: {20, 1, 1}, sample.WithHostileText(): {21, 2, 1},
+		sample.Simulated(): {21, 0, 0}, skipped: {21, 1, 1}, sample.WithHostileText(): {22, 2, 1},
 	} {
 		var got struct {
 			Suite counts `xml:"testsuite"`

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-project/assay/reports/internal/text"
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 // This file holds the words that the terminal, Markdown, JUnit and HTML views share.
@@ -40,29 +40,19 @@ func (r *Report) Warning() string {
 
 // Headline gives the verdict, the device and the claim on one line.
 func (r *Report) Headline() string {
-	if r.Passed() {
-		return text.Line(fmt.Sprintf("PASSED: %s on %s", r.Claim.Level, r.Device))
-	}
-	if r.partial() {
+	switch r.Outcome() {
+	case OutcomePassed:
+		return text.Line(fmt.Sprintf("PASSED: %s on %s%s", r.Claim.Level, r.Device, r.excused()))
+	case OutcomePartial:
 		return text.Line(fmt.Sprintf("PARTIAL: some checks of %s were left out on %s, and none failed; the claim is %s",
 			r.RequestedLevel, r.Device, r.Claim.Level))
 	}
 	return text.Line(fmt.Sprintf("FAILED: %s on %s; the claim is %s", r.RequestedLevel, r.Device, r.Claim.Level))
 }
 
-// partial reports whether the run fell short only because the user left out core checks.
-func (r *Report) partial() bool {
-	leftOut := func(id CheckID) bool { return r.Check(id).Status == StatusNotRun }
-	return r.Run.Error == "" && !r.Run.Interrupted && !slices.ContainsFunc(r.Checks, Check.WentWrong) &&
-		slices.ContainsFunc(r.Checks, Check.ran) && slices.ContainsFunc(r.rules().coreChecks(r.RequestedLevel), leftOut)
-}
-
 // troubleTitle heads the diagnoses and [Report.otherShortfalls].
 func (r *Report) troubleTitle() string {
-	switch {
-	case r.Passed():
-		return "What went wrong beyond the level"
-	case r.partial():
+	if r.Outcome() == OutcomePartial {
 		return "Why it is partial"
 	}
 	return "Why it failed"

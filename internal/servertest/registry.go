@@ -47,7 +47,7 @@ func newRegistry(t testing.TB) Registry {
 	logins := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(logins, "config.json"), []byte("{}"), 0o600))
 	t.Setenv("DOCKER_CONFIG", logins)
-	return Registry{Host: freeAddress(t), dir: t.TempDir()}
+	return Registry{Host: FreeAddress(t), dir: t.TempDir()}
 }
 
 // StoredFile returns the file in which the registry keeps the blob or the manifest with a digest.

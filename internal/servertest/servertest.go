@@ -2,7 +2,6 @@
 package servertest
 
 import (
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,15 +19,6 @@ func must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// freeAddress returns a loopback address on which nothing listens.
-func freeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 // start runs a program until the test ends, and returns once readyURL answers 200. The program gets none of the

@@ -18,7 +18,7 @@ type Vault struct{ URL string }
 // StartVault starts a Vault that holds [VaultKey], and points the test's environment at it.
 func StartVault(t testing.TB) Vault {
 	t.Helper()
-	address := freeAddress(t)
+	address := FreeAddress(t)
 	vault := Vault{URL: "http://" + address}
 	start(t, vault.URL+"/v1/sys/health", "vault", "server", "-dev", "-dev-no-store-token", "-dev-no-kv",
 		"-dev-listen-address="+address, "-dev-root-token-id="+rootToken)

@@ -20,8 +20,9 @@ const (
 // size is what has been counted so far.
 type size struct{ values, textBytes int }
 
-// checkLimits reads data as a tree of nodes, in which an alias is only a pointer.
-func checkLimits(data []byte) error {
+// checkDocuments reads data as trees of nodes, in which an alias is only a pointer. Each document must be within the
+// limits, and then pass check.
+func checkDocuments(data []byte, check func(*yaml.Node) error) error {
 	documents := yaml.NewDecoder(bytes.NewReader(data))
 	var total size
 	for {
@@ -34,6 +35,9 @@ func checkLimits(data []byte) error {
 			return notPlainYAML(err)
 		}
 		if err := total.add(&document, 0); err != nil {
+			return err
+		}
+		if err := check(&document); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 
 	yamlv2 "go.yaml.in/yaml/v2"
+	yamlv3 "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 )
 
@@ -16,6 +17,10 @@ const maxFileBytes = 256 << 10
 
 // Read returns the file's one YAML document as JSON. A repeated key is an error. Errors leave naming the file to the caller.
 func Read(files fs.FS, name string) ([]byte, error) {
+	return read(files, name, func(*yamlv3.Node) error { return nil })
+}
+
+func read(files fs.FS, name string, check func(*yamlv3.Node) error) ([]byte, error) {
 	file, err := files.Open(name)
 	if err != nil {
 		return nil, errors.Unwrap(err)
@@ -28,7 +33,7 @@ func Read(files fs.FS, name string) ([]byte, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("larger than the limit of %d KiB", maxFileBytes>>10)
 	}
-	if err := checkLimits(data); err != nil {
+	if err := checkDocuments(data, check); err != nil {
 		return nil, err
 	}
 	document, err := onlyDocument(data)

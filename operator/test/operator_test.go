@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/assay-project/assay/internal/servertest"
 )
 
 // patience bounds every wait. It is generous, for a busy machine.
@@ -132,12 +133,11 @@ func until(done func() (bool, error)) error {
 }
 
 func freePort() int {
-	listener, err := net.Listen("tcp", loopback(0))
+	port, err := servertest.ReservePort()
 	if err != nil {
 		panic(err)
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	return port
 }
 
 func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }

@@ -12,12 +12,15 @@ inputs:
     default: scale-to-zero
   kubeconfig:
     description: The path of the cluster's kubeconfig. With neither this nor context, the run is simulated in the lab.
+    default: none
   context:
     description: The cluster's kube-context
+    default: none
   key:
     description: The signing key as PEM text, from a secret. The default is the runner's own key, made once.
   config:
     description: The path of a YAML file of further options
+    default: none
   out:
     description: A new or empty folder for the report
     default: assay-report
@@ -42,7 +45,9 @@ runs:
         echo "$GOBIN" >> "$GITHUB_PATH"
     # A self-hosted runner's settings are its owner's. There the run says what is missing.
     - name: Prepare a GitHub-hosted runner for the lab
-      if: runner.environment == 'github-hosted' && runner.os == 'Linux' && !inputs.kubeconfig && !inputs.context
+      if: >-
+        runner.environment == 'github-hosted' && runner.os == 'Linux' &&
+        inputs.kubeconfig == 'none' && inputs.context == 'none'
       shell: bash
       run: |
         sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
@@ -59,11 +64,14 @@ runs:
         SIGNING_KEY: ${{ inputs.key }}
         CONFIG: ${{ inputs.config }}
         OUT: ${{ inputs.out }}
+      # An input that a workflow left empty is passed on, so that Assay refuses it and does not run in the lab instead.
       # exec, so that cancelling the job reaches Assay, which then cleans up.
-      run: >-
-        exec assay run "--device=$DEVICE" "--level=$LEVEL" "--out=$OUT"
-        ${CLUSTER_CONFIG:+"--kubeconfig=$CLUSTER_CONFIG"} ${CLUSTER_CONTEXT:+"--context=$CLUSTER_CONTEXT"}
-        ${CONFIG:+"--config=$CONFIG"} ${SIGNING_KEY:+--key=env://SIGNING_KEY}
+      run: |
+        options=("--device=$DEVICE" "--level=$LEVEL" "--out=$OUT")
+        [ "$CLUSTER_CONFIG" = none ] || options+=("--kubeconfig=$CLUSTER_CONFIG")
+        [ "$CLUSTER_CONTEXT" = none ] || options+=("--context=$CLUSTER_CONTEXT")
+        [ "$CONFIG" = none ] || options+=("--config=$CONFIG")
+        exec assay run "${options[@]}" ${SIGNING_KEY:+--key=env://SIGNING_KEY}
     - name: Add the report to the job's summary
       if: always()
       shell: bash

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/assay-project/assay/internal/reporting/compare"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/compare"
 )
 
 func newDiffCommand() *cobra.Command {

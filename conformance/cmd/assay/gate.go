@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/reports/gate"
+	"github.com/assay-project/assay/internal/reporting/gate"
 )
 
 func newGateCommand() *cobra.Command {
@@ -20,8 +20,10 @@ func newGateCommand() *cobra.Command {
 		Long: "Decide whether a candidate, the images that you want to release, may ship. The policy file lists\n" +
 			"the keys that you trust and what the reports must show. If you name no report, the gate fetches those\n" +
 			"that are attached to each --image.\n\n" +
-			"It prints one row for each requirement, and exits 0 only if all are met. If GITHUB_STEP_SUMMARY is set,\n" +
-			"the table is added to that file too.",
+			"From the runtime level up, a device needs a run that passed with load seen on real hardware, unless the\n" +
+			"policy says otherwise. A check that failed in any run of the candidate refuses it.\n\n" +
+			"It prints one row for each requirement and each report, and exits 0 only if all requirements are met.\n" +
+			"If GITHUB_STEP_SUMMARY is set, the tables are added to that file too.",
 		Example: "  assay gate --policy policy.yaml --image registry.example/acme/operator@sha256:...",
 	}
 	cmd.Flags().StringVar(&policyPath, "policy", "", "the YAML policy `file`")
@@ -50,10 +52,13 @@ func newGateCommand() *cobra.Command {
 		if err := appendStepSummary(decision); err != nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), "assay: cannot write the step summary:", err)
 		}
-		if !decision.Allowed {
+		switch {
+		case decision.Allowed:
+			return nil
+		case format.json || format.markdown:
 			return failed(errors.New(decision.Verdict()))
 		}
-		return nil
+		return failed(errPrinted)
 	})
 }
 

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/publish"
-	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/gate"
+	"github.com/assay-project/assay/internal/reporting/gate"
 )
 
 // gateInputs are the candidate and the evidence, as the command line names them.
@@ -21,7 +19,7 @@ func (in gateInputs) decide(o *opener, policy *gate.Policy) (*gate.Decision, err
 	if err != nil {
 		return nil, err
 	}
-	trusted, err := policyKeys(policy)
+	trusted, err := policy.LoadKeys()
 	if err != nil {
 		return nil, err
 	}
@@ -42,16 +40,15 @@ func (in gateInputs) decide(o *opener, policy *gate.Policy) (*gate.Decision, err
 
 	// An image that brought reports is the candidate, under the digest that they were fetched for.
 	policy.Images = slices.Concat(policy.Images, images, evidence.images)
-	decision, err := gate.CheckAgainst(policy, evidence.dirs, baselines.dirs, time.Now())
-	if err != nil {
-		return nil, err
+	return gate.Check(policy, gate.Evidence{Reports: evidence.forGate(), Baselines: baselines.forGate()}, time.Now())
+}
+
+func (all opened) forGate() []gate.Source {
+	var sources []gate.Source
+	for _, source := range all.sources {
+		sources = append(sources, gate.Source(source))
 	}
-	for i, row := range decision.Rows {
-		decision.Rows[i].Report, decision.Rows[i].Reason = o.Named(row.Report), o.Named(row.Reason)
-	}
-	refuseDamaged(decision, "authentic baseline", baselines.damaged)
-	refuseDamaged(decision, "authentic", evidence.damaged)
-	return decision, nil
+	return sources
 }
 
 // whereToLook returns the names of the reports, and the images that must have run besides those among the names.
@@ -73,31 +70,4 @@ func (in gateInputs) whereToLook() (names, images []string, err error) {
 			"as REGISTRY/REPOSITORY@DIGEST or REGISTRY/REPOSITORY:TAG")
 	}
 	return names, images, nil
-}
-
-// policyKeys loads the policy's keys, and leaves them in it as PEM, so that a KMS is asked only once.
-func policyKeys(policy *gate.Policy) ([]*reports.PublicKey, error) {
-	keys := make([]*reports.PublicKey, len(policy.Keys))
-	for i, ref := range policy.Keys {
-		var err error
-		if strings.Contains(ref, "-----BEGIN") {
-			keys[i], err = reports.ParsePublicKey([]byte(ref))
-		} else {
-			keys[i], err = reports.LoadPublicKey(ref)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("entry %d of the policy's keys: %w", i+1, err)
-		}
-		policy.Keys[i] = string(keys[i].PEM())
-	}
-	return keys, nil
-}
-
-// refuseDamaged gives each damaged report the row that the gate gives a folder that is not authentic.
-func refuseDamaged(decision *gate.Decision, requirement string, damaged []publish.Source) {
-	for _, source := range slices.Backward(damaged) {
-		row := gate.Row{Requirement: requirement, Reason: source.Name + " is " + source.Damage.Error(), Report: source.Name}
-		decision.Rows = slices.Insert(decision.Rows, 0, row)
-		decision.Allowed = false
-	}
 }

@@ -22,7 +22,7 @@ func main() {
 	root.SetArgs(withTwoDashes(root, os.Args[1:]))
 	err := root.ExecuteContext(ctx)
 	stop()
-	if err != nil {
+	if err != nil && !errors.Is(err, errPrinted) {
 		fmt.Fprintln(os.Stderr, "assay:", err)
 	}
 	os.Exit(exitCode(err))
@@ -67,6 +67,9 @@ func newRootCommand() *cobra.Command {
 	plainHelp(root)
 	return root
 }
+
+// errPrinted stands for a verdict that is already the last line of the output, and is not to be said twice.
+var errPrinted = errors.New("see the output")
 
 // failure is a verdict: the job ran, and the answer is no.
 type failure struct{ error }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-project/assay/internal/reporting/compare"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/compare"
 )
 
 func newMatrixCommand() *cobra.Command {
@@ -49,7 +49,16 @@ func matrixOf(o *opener, names []string, trusted []*reports.PublicKey) (*compare
 	if len(all.bare) > 0 {
 		return nil, noneAttached(all.bare[0])
 	}
-	matrix, err := compare.NewMatrix(all.dirs, trusted...)
+	var dirs []string
+	var damaged []compare.LeftOut
+	for _, source := range all.sources {
+		if source.Damage != nil {
+			damaged = append(damaged, compare.LeftOut{Report: source.Name, Reason: source.Damage.Error()})
+		} else {
+			dirs = append(dirs, source.Dir)
+		}
+	}
+	matrix, err := compare.NewMatrix(dirs, trusted...)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +68,6 @@ func matrixOf(o *opener, names []string, trusted []*reports.PublicKey) (*compare
 	for i, row := range matrix.LeftOut {
 		matrix.LeftOut[i].Report = o.Named(row.Report)
 	}
-	for _, source := range all.damaged {
-		matrix.LeftOut = append(matrix.LeftOut, compare.LeftOut{Report: source.Name, Reason: source.Damage.Error()})
-	}
+	matrix.LeftOut = append(matrix.LeftOut, damaged...)
 	return matrix, nil
 }

@@ -34,7 +34,7 @@ func newPackCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		archive, err := publish.Pack(source.Dir, out)
+		archive, err := publish.Pack(cmd.Context(), source.Dir, out)
 		if err != nil {
 			return err
 		}

@@ -7,8 +7,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
@@ -189,7 +191,7 @@ func TestAChangedByteIsCaughtOnEachPath(t *testing.T) {
 			c := newCandidate(t, registry, "file")
 			dir := c.run(t)
 			changeByte(t, filepath.Join(dir, file))
-			archive, err := publish.Pack(dir, filepath.Join(t.TempDir(), "report.tar.gz"))
+			archive, err := publish.Pack(t.Context(), dir, filepath.Join(t.TempDir(), "report.tar.gz"))
 			orFatal(t, err)
 			for _, source := range []string{dir, archive.Path, c.attachUnchecked(t, dir), "oci://" + c.image} {
 				c.wantRefused(t, source, file)
@@ -242,6 +244,43 @@ func TestSeveralThingsAttachedToOneImage(t *testing.T) {
 		orFatal(t, json.Unmarshal([]byte(outputOf(t, "matrix", "oci://"+c.image, first, "--key", key, "--json")), &matrix))
 		if len(matrix.Rows) != 2 {
 			t.Errorf("the matrix has the rows %v, want one for each of our two reports", matrix.Rows)
+		}
+	})
+}
+
+// failedRun returns the folder of a signed run of the image, with the ID "bad", that ended so long after the others.
+func (c candidate) failedRun(t *testing.T, later time.Duration) string {
+	dir := c.run(t)
+	r, err := reports.ReadUnverified(dir)
+	orFatal(t, err)
+	r.Run.ID, r.Run.Ended = "bad", r.Run.Ended.Add(later)
+	r.Record(reports.Check{ID: reports.CheckRenderingProbes, Status: reports.StatusFailed, Message: "the wrong port"})
+	orFatal(t, reports.Finish(dir, r, c.key))
+	return dir
+}
+
+func TestAPassBesideAFailureIsRefusedFromEverySource(t *testing.T) {
+	onEachRegistry(t, func(t *testing.T, registry servertest.Registry) {
+		for _, later := range []time.Duration{time.Second, -time.Second} {
+			c := newCandidate(t, registry, "rc1")
+			dirs := []string{c.run(t), c.failedRun(t, later)}
+			if later < 0 {
+				slices.Reverse(dirs)
+			}
+			var archives []string
+			for _, dir := range dirs {
+				archives = append(archives, dir+".tar.gz")
+				outputOf(t, "pack", dir, "--out", dir+".tar.gz")
+				outputOf(t, "push", dir, "--image", c.image)
+			}
+			waiving := c
+			waiving.policy = writePolicy(t, c.key.PublicPath(), "rendering", "waive: [{run: bad, reason: a typo}]")
+			for _, sources := range [][]string{dirs, archives, nil} {
+				args := append([]string{"--image", c.image}, sources...)
+				want := []string{`"run": "bad"`, `"check": "rendering.probes"`, `"message": "the wrong port"`}
+				wantExit(t, c.gate(args...), 1, append(want, sources...)...)
+				wantExit(t, waiving.gate(args...), 0, "waives the run bad: a typo")
+			}
 		}
 	})
 }

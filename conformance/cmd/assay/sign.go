@@ -42,7 +42,11 @@ func signAgainIn(cmd *cobra.Command, dir, keyRef, signedBy string) error {
 		return err
 	}
 	// The new key counts too, so that the command may be repeated.
-	verified, err := reports.Verify(dir, present, key.Public())
+	var verified *reports.Verified
+	err = untilStopped(cmd.Context(), func() (err error) {
+		verified, err = reports.Verify(dir, present, key.Public())
+		return err
+	})
 	if err != nil {
 		return asVerdict(publish.Source{Name: dir}, err)
 	}

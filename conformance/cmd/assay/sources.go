@@ -28,11 +28,12 @@ func readsReports(cmd *cobra.Command, run func(o *opener, args []string) error) 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o := &opener{cmd: cmd}
 		defer o.Close()
-		err := run(o, args)
-		if err != nil {
-			return rewordedError{o.Named(err.Error()), err}
-		}
-		return nil
+		return untilStopped(cmd.Context(), func() error {
+			if err := run(o, args); err != nil {
+				return rewordedError{o.Named(err.Error()), err}
+			}
+			return nil
+		})
 	}
 	return withPrintableErrors(cmd)
 }
@@ -91,9 +92,7 @@ func noneAttached(image string) error {
 
 // opened is what a list of names stands for.
 type opened struct {
-	dirs []string
-	// damaged are the reports that were found changed before they reached a folder.
-	damaged []publish.Source
+	sources []publish.Source
 	// images are the images among the names, as REPOSITORY@DIGEST. bare are those of them that gave no report.
 	images, bare []string
 }
@@ -114,14 +113,10 @@ func (o *opener) all(names []string, trusted []*reports.PublicKey) (opened, erro
 			all.bare = append(all.bare, found.Image)
 		}
 		for _, source := range found.Sources {
-			switch {
-			case seen[source.Name] && strings.HasPrefix(source.Name, publish.Scheme):
+			if seen[source.Name] && strings.HasPrefix(source.Name, publish.Scheme) {
 				continue
-			case source.Damage != nil:
-				all.damaged = append(all.damaged, source)
-			default:
-				all.dirs = append(all.dirs, source.Dir)
 			}
+			all.sources = append(all.sources, source)
 			seen[source.Name] = true
 		}
 	}

@@ -14,10 +14,13 @@ import (
 // verification is the output of `assay verify --json`. Only Authentic, Passed and Problems are set for a folder that
 // is not authentic.
 type verification struct {
-	Notice    string `json:"notice,omitempty"`
-	Authentic bool   `json:"authentic"`
-	Passed    bool   `json:"passed"`
-	// Problems say why the folder is not authentic, or why its run failed.
+	Notice    string          `json:"notice,omitempty"`
+	Authentic bool            `json:"authentic"`
+	Passed    bool            `json:"passed"`
+	Outcome   reports.Outcome `json:"outcome,omitempty"`
+	// Summary is the outcome with its cause, such as the checks that failed.
+	Summary string `json:"summary,omitempty"`
+	// Problems say why the folder is not authentic, or why its run did not pass.
 	Problems       []string       `json:"problems,omitempty"`
 	Signer         string         `json:"signer,omitempty"`
 	Device         string         `json:"device,omitempty"`
@@ -60,6 +63,8 @@ func newVerifyCommand() *cobra.Command {
 		switch {
 		case !result.Authentic:
 			return failed(errors.New("the report is not authentic"))
+		case result.Outcome == reports.OutcomePartial:
+			return failed(errors.New("the report is authentic, but its run is PARTIAL: some core checks were left out"))
 		case !result.Passed:
 			return failed(errors.New("the report is authentic, but its run failed"))
 		}
@@ -82,6 +87,7 @@ func verifySource(source publish.Source, keys []*reports.PublicKey) (*verificati
 	}
 	return &verification{
 		Notice: report.Warning(), Authentic: true, Passed: report.Passed(), Problems: report.Shortfalls(),
+		Outcome: report.Outcome(), Summary: report.OutcomeText(),
 		Signer: report.Signer.Fingerprint(), Device: report.Device, RequestedLevel: report.RequestedLevel,
 		Simulated: &report.Observations.Simulated, Claim: &report.Claim, report: report,
 	}, nil
@@ -96,10 +102,11 @@ func (v *verification) WriteText(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	}
-	if err := reports.WriteSummary(w, v.report.Report); err != nil {
+	if err := reports.WriteSummary(w, v.report.Report, ""); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "AUTHENTIC: the signature and %d files hold, and the claim follows from the results\nSigned by: %s\n",
+	_, err := fmt.Fprintf(w,
+		"AUTHENTIC: the signature and %d files hold, and the claim follows from the results\nSigned by: %s\n",
 		len(v.report.Files), v.Signer)
 	return err
 }

@@ -212,6 +212,8 @@ func TestADamagedReferenceIsRefused(t *testing.T) {
 		"after top-level value":      text + text,
 		"expected the format":        strings.Replace(text, "reference/1", "reference/2", 1),
 		`unknown field "tolerance"`:  strings.Replace(text, `"engine"`, `"tolerance": 1, "engine"`, 1),
+		`unknown field "Engine"`:     strings.Replace(text, `"engine"`, `"Engine"`, 1),
+		`duplicate field "engine"`:   strings.Replace(text, `"engine"`, `"engine": "another", "engine"`, 1),
 		"the limit of 1 MiB":         text + strings.Repeat(" ", maxFileBytes),
 		"names no model":             edited(func(r *Reference) { r.Model.ID = "" }),
 		"to 20 prompts, got 1":       edited(func(r *Reference) { r.Answers = r.Answers[:1] }),

@@ -1,7 +1,6 @@
 package accuracy
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/assay-project/assay/conformance/internal/probe"
 )
@@ -52,7 +52,7 @@ func Load(path string) (*Reference, error) {
 	return reference, nil
 }
 
-// Decode reads what Encode returned. Unknown fields are errors.
+// Decode reads what Encode returned. A key that is unknown, repeated or in another letter case is an error.
 func Decode(r io.Reader) (*Reference, error) {
 	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(text, maxFileBytes+1))
@@ -72,10 +72,12 @@ func Decode(r io.Reader) (*Reference, error) {
 		return nil, fmt.Errorf("expected the format %s, got %.40q", format, head.Format)
 	}
 	var reference Reference
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&reference); err != nil {
+	badKeys, err := strictjson.UnmarshalStrict(data, &reference)
+	if err != nil {
 		return nil, err
+	}
+	if len(badKeys) > 0 {
+		return nil, badKeys[0]
 	}
 	return &reference, reference.validate()
 }

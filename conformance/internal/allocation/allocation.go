@@ -41,11 +41,33 @@ type Node struct {
 	Holders     []Holder `json:"holders,omitempty"`
 }
 
-// Holder is a pod that has accelerators.
+// Holder is a pod that has accelerators. Its text and its JSON go into reports, so they name only the run's own pods.
 type Holder struct {
-	Namespace string `json:"namespace"`
-	Pod       string `json:"pod"`
-	Devices   int    `json:"devices"`
+	Namespace string `json:"-"`
+	Pod       string `json:"-"`
+	// OwnPod is Pod if that is the run's own, and empty otherwise. Only an Allocator from [Within] sets it.
+	OwnPod  string `json:"pod,omitempty"`
+	Devices int    `json:"devices"`
+}
+
+// Within returns an Allocator that knows the pods of namespace as the run's own.
+func Within(namespace string, allocator Allocator) Allocator { return within{allocator, namespace} }
+
+type within struct {
+	Allocator
+	namespace string
+}
+
+func (w within) Capacity(ctx context.Context, m manifests.Manifests) ([]Node, error) {
+	nodes, err := w.Allocator.Capacity(ctx, m)
+	for _, node := range nodes {
+		for i, holder := range node.Holders {
+			if holder.Namespace == w.namespace {
+				node.Holders[i].OwnPod = holder.Pod
+			}
+		}
+	}
+	return nodes, err
 }
 
 // Free is how many devices a new pod could have.
@@ -76,7 +98,10 @@ func (n Node) String() string {
 }
 
 func (h Holder) String() string {
-	return fmt.Sprintf("the pod %s/%s holds %d", h.Namespace, h.Pod, h.Devices)
+	if h.OwnPod == "" {
+		return fmt.Sprintf("another workload's pod holds %d", h.Devices)
+	}
+	return fmt.Sprintf("the pod %s holds %d", h.OwnPod, h.Devices)
 }
 
 // Room is how many replicas with the given number of devices each could run on nodes, if the pods of namespace left.

@@ -60,7 +60,7 @@ func (d devicePlugin) holdersOn(ctx context.Context, node string) ([]Holder, err
 	for _, pod := range pods {
 		held := Limit(&pod.Spec, d.resource)
 		if held > 0 {
-			holders = append(holders, Holder{pod.Namespace, pod.Name, held})
+			holders = append(holders, Holder{Namespace: pod.Namespace, Pod: pod.Name, Devices: held})
 		}
 	}
 	return holders, nil

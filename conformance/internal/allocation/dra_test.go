@@ -83,7 +83,7 @@ func TestDevicesAreCountedAndNamedFromSlicesAndClaims(t *testing.T) {
 	claim.Status = status
 	g.Expect(cluster.Status().Update(ctx, &claim)).To(Succeed())
 	g.Expect(allocator.Capacity(ctx, m)).To(Equal([]Node{
-		{Name: "n1", Capacity: 4, Allocatable: 4, Holders: []Holder{{"default", "engine", 2}}},
+		{Name: "n1", Capacity: 4, Allocatable: 4, Holders: []Holder{{Namespace: "default", Pod: "engine", Devices: 2}}},
 		{Name: "n2", Capacity: 1, Allocatable: 1},
 	}))
 

@@ -57,7 +57,7 @@ type values []string
 
 func (v *values) UnmarshalJSON(data []byte) error {
 	items := []json.RawMessage{data}
-	if data[0] == '[' || string(data) == "null" {
+	if data[0] == '[' {
 		items = nil
 		if err := json.Unmarshal(data, &items); err != nil {
 			return err
@@ -78,9 +78,9 @@ func (v *values) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// readYAML reads a file that a user wrote. Unknown and repeated fields are errors.
+// readYAML reads a file that a user wrote. Unknown, repeated and empty fields are errors.
 func readYAML[T any](path string, into *T) error {
-	document, err := yamlfile.Read(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	document, err := yamlfile.ReadFilled(os.DirFS(filepath.Dir(path)), filepath.Base(path))
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(document))
 		decoder.DisallowUnknownFields()

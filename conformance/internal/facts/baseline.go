@@ -124,7 +124,7 @@ func (b *baseline) addDriver() {
 		b.add("driver", "device plugin", b.fromImageTag(RolePlugin))
 		b.add("driver", "resource name", reading{string(b.running.Resource()), "the profile"})
 	}
-	b.add("driver", "node labels", b.fromNode(labels.Set(b.node.Labels).String()))
+	b.add("driver", "node labels", b.fromNode(labels.Set(PublicNode(&b.node, b.running).Labels).String()))
 }
 
 func (b *baseline) addCluster() {

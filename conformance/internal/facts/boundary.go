@@ -95,7 +95,6 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 		"that the memory of every device was freed: scale.release says why it was not read")
 	add(!f.spannedDevices(report), "a model that spans several devices")
 	add(!compared, "accuracy beyond one known answer, which -reference compares with a trusted engine")
-	add(len(report.Measurements) == 0, "speed under load, which -measure records")
 	add(true, "other models and engine versions, and the loss of a node")
 	return scenarios
 }
@@ -103,6 +102,6 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 // spannedDevices is true if the counters of real devices show one engine at work on several of them.
 func (f *Facts) spannedDevices(report *reports.Report) bool {
 	return !f.simulated && slices.ContainsFunc(f.uses, func(use reports.DeviceUse) bool {
-		return use.Method == reports.MethodCounters && len(use.Devices) > 1 && report.Observations.CheckUse(use) == nil
+		return use.Node != "" && len(use.Devices) > 1 && report.Observations.CheckUse(use) == nil
 	})
 }

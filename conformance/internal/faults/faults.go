@@ -11,7 +11,11 @@ var (
 	GarbageOutput = harness.StubFault("garbage-output", "The engine answers `!!!!`", "!!!!")
 	AbortedStream = harness.StubFault("aborted-stream", "Streams abort, then send `[DONE]`", "abort")
 	IdleDevice    = harness.StubFault("idle-device", "The engine answers without its devices", "stayed idle")
-	OneDevice     = harness.Fault{
+	BackendOnCPU  = harness.Fault{
+		Name: "backend-on-cpu", Does: "Only the operator's backend answers without its devices", Cause: "stayed idle",
+		Tamper: harness.InMainService(IdleDevice.Tamper), NeedsStub: true,
+	}
+	OneDevice = harness.Fault{
 		Name: "one-device", Does: "An engine with two devices works on only the first", Cause: "stayed idle",
 		Tamper: harness.WithVariable("STUB_FAULT", "one-device"), NeedsStub: true, DevicesPerReplica: 2,
 	}

@@ -73,14 +73,18 @@ func (s *Service) AwaitReplicas(ctx context.Context, what string, count int, lim
 	return ready, err
 }
 
-// AwaitAnswerer returns a ready pod of a backend that has just answered. A gateway may reach a pod before kubelet
-// calls it ready.
-func (s *Service) AwaitAnswerer(ctx context.Context) (*corev1.Pod, error) {
-	ready, err := s.AwaitReplicas(ctx, "the backend that answered to be ready", 1, s.t.Profile.Limits.Ready.Duration)
+// noneLeaving holds if no pod of the backend is terminating, or is about to.
+func (s *Service) noneLeaving(ctx context.Context) error {
+	backend, err := s.Backend(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &ready[0], nil
+	pods, err := s.Replicas(ctx)
+	terminating := func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil }
+	if slices.ContainsFunc(pods, terminating) || len(pods) > int(*backend.Spec.Replicas) {
+		return describeBackend(backend, pods)
+	}
+	return err
 }
 
 // AtZero holds if the backend is scaled to zero and its pods are gone.

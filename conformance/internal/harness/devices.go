@@ -62,13 +62,10 @@ func (t *T) DevicesOf(ctx context.Context, pod *corev1.Pod) (Holding, error) {
 	return holding, nil
 }
 
-// Examine names the devices of a running pod, and runs the vendor's tool there. Its error may be ErrPodLeft.
+// Examine names the devices of a running pod, and runs the vendor's tool there. Its error may be Inconclusive.
 func (t *T) Examine(ctx context.Context, pod *corev1.Pod) (Holding, error) {
 	holding, err := t.examine(ctx, pod)
-	if err != nil && t.Cluster.HasLeft(ctx, pod) {
-		return Holding{}, Unobserved(fmt.Errorf("%s: %w", pod.Name, ErrPodLeft))
-	}
-	return holding, err
+	return holding, t.unlessLeft(ctx, pod, err)
 }
 
 func (t *T) examine(ctx context.Context, pod *corev1.Pod) (Holding, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/internal/openshift"
 )
 
@@ -30,6 +31,10 @@ func (t *T) EngineContainer(ctx context.Context) (*corev1.Pod, error) {
 			idle, err := t.readIdle(ctx, nil)
 			if err != nil {
 				return nil, err
+			}
+			if idle.Missing != nil && t.NoCounters() == nil {
+				// The check that needs the reading comes only after the model has loaded, which can take long.
+				t.Say("there is no idle reading, which the on-device checks need: " + prose.Clauses(idle.Missing.Error()))
 			}
 			if idle.Node != "" {
 				pod.Spec.Affinity = manifests.PreferablyOn(idle.Node)

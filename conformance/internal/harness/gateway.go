@@ -71,17 +71,22 @@ func (s *Service) NoDemand(ctx context.Context) error {
 	return s.Pending(0)(ctx)
 }
 
+// countLimit is how long a gateway gets to count a refusal that it has sent.
+const countLimit = 5 * time.Second
+
 // Counted fails unless the gateway's metrics show exactly count rejections for reason. That also
 // tells the gateway's refusals from any that the API server made on the way.
 func (s *Service) Counted(ctx context.Context, reason string, count int) error {
-	metrics, err := s.Metrics(ctx)
-	if err != nil {
-		return Unobserved(err)
-	}
-	if got := metrics.Rejections(reason); got != count {
-		return fmt.Errorf("%s{reason=%q} is %d, expected %d", MetricRejections, reason, got, count)
-	}
-	return nil
+	return kube.Await(ctx, "the gateway to count its refusals", countLimit, func(context.Context) error {
+		metrics, err := s.Metrics(ctx) // a slow scrape may outlast the wait
+		if err != nil {
+			return Unobserved(err)
+		}
+		if got := metrics.Rejections(reason); got != count {
+			return fmt.Errorf("%s{reason=%q} is %d, expected %d", MetricRejections, reason, got, count)
+		}
+		return nil
+	})
 }
 
 // RefusedWith fails unless the response has the status, and a Retry-After that a client can follow.

@@ -38,6 +38,7 @@ func TestOnlyAnObservationWithNoErrorPasses(t *testing.T) {
 		{"seen", fmt.Errorf("waiting: %w", harness.Unobserved(wrong)), reports.StatusError},
 		{"seen", fmt.Errorf("expected rest, but %w", broken), reports.StatusError},
 		{"seen", errors.Join(wrong, broken), reports.StatusFailed},
+		{"seen", harness.Inconclusive(wrong), reports.StatusError},
 		{"seen", harness.Skip("no"), reports.StatusSkipped},
 		{"seen", harness.NotApplicable("no"), reports.StatusNotApplicable},
 	} {
@@ -115,7 +116,7 @@ func TestAttemptsOnARealAPIServer(t *testing.T) {
 		g.Expect(status).To(Equal(reports.StatusFailed))
 	})
 
-	t.Run("a check begins again only if its pod was removed, and not for ever", func(t *testing.T) {
+	t.Run("work with a pod is inconclusive only if the pod was removed", func(t *testing.T) {
 		g, attempt := NewWithT(t), newSession(t, "leaving").NewT("a.one", 1)
 		// Examining it always fails, since its node does not exist.
 		pod := &corev1.Pod{
@@ -123,22 +124,14 @@ func TestAttemptsOnARealAPIServer(t *testing.T) {
 			Spec:       corev1.PodSpec{NodeName: "none", Containers: []corev1.Container{{Name: "main", Image: "none"}}},
 		}
 		g.Expect(cluster.Create(t.Context(), pod)).To(Succeed())
-		begun := 0
-		check := harness.DespiteScaleIn(func(ctx context.Context, attempt *harness.T) (string, error) {
-			begun++
-			_, err := attempt.Examine(ctx, pod)
-			return "", err
-		})
-		_, err := check(t.Context(), attempt)
+		_, err := attempt.Examine(t.Context(), pod)
 		g.Expect(err).To(MatchError(ContainSubstring("not found")))
-		g.Expect(begun).To(Equal(1))
+		g.Expect(harness.IsInconclusive(err)).To(BeFalse())
 
 		g.Expect(cluster.Delete(t.Context(), pod.DeepCopy())).To(Succeed())
-		begun = 0
-		status, message := harness.Verdict(check(t.Context(), attempt))
-		g.Expect(status).To(Equal(reports.StatusError))
-		g.Expect(message).To(ContainSubstring("the pod was removed"))
-		g.Expect(begun).To(Equal(3))
+		_, err = attempt.Examine(t.Context(), pod)
+		g.Expect(err).To(MatchError(ContainSubstring("was removed")))
+		g.Expect(harness.IsInconclusive(err)).To(BeTrue())
 	})
 
 	t.Run("a backend that never starts is waited for once", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,14 @@ type Idle struct {
 	Readings []reports.DeviceReading
 	// Missing says why there are no readings.
 	Missing error
+	// unread says, for each further node on which the tool failed, what it said.
+	unread map[string]error
 }
+
+var errNoIdleReading = errors.New("the devices were not read while idle")
+
+// MissingOn says why there is no idle reading to compare a node's devices with. It is nil if there is one.
+func (i Idle) MissingOn(node string) error { return cmp.Or(i.Missing, i.unread[node]) }
 
 // NoCounters says why the profile's counters cannot show anything. It is nil if they may.
 func (t *T) NoCounters() error {
@@ -60,14 +68,14 @@ func (t *T) readIdle(ctx context.Context, released kube.Condition) (Idle, error)
 			missing = released(ctx)
 		}
 		if missing != nil {
-			return Idle{Missing: missing}, nil //nolint:nilerr // a run goes on without the reading
+			return Idle{Missing: missing}, nil //nolint:nilerr // each check that needs the reading says so
 		}
 		nodes, missing := t.freestNodes(ctx)
 		if missing != nil {
 			return Idle{Missing: missing}, nil //nolint:nilerr // as above
 		}
 
-		// The freest node decides. Where another cannot be read, the readings of the rest stand in for its own.
+		// The freest node decides. Where no pod can be placed on another, the readings of the rest stand in for its own.
 		others := make([]Idle, len(nodes)-1)
 		var readers sync.WaitGroup
 		for i, node := range nodes[1:] {
@@ -75,8 +83,12 @@ func (t *T) readIdle(ctx context.Context, released kube.Condition) (Idle, error)
 		}
 		idle, err := t.readIdleOn(ctx, nodes[0])
 		readers.Wait()
+		idle.unread = map[string]error{}
 		for _, other := range others {
 			idle.Readings = append(idle.Readings, other.Readings...)
+			if other.Missing != nil && !errors.Is(other.Missing, errNotPlaced) {
+				idle.unread[other.Node] = other.Missing
+			}
 		}
 		t.Facts.SawDeviceReadings(idle.Readings)
 		return idle, err
@@ -122,7 +134,7 @@ func (t *T) readIdleOn(ctx context.Context, node allocation.Node) (Idle, error) 
 	idle := Idle{Node: node.Name}
 	for _, count := range counts {
 		idle.Readings, idle.Missing = t.readFree(ctx, node.Name, count)
-		if idle.Missing == nil {
+		if idle.Missing == nil || errors.Is(idle.Missing, errToolFailed) {
 			break
 		}
 	}
@@ -134,18 +146,32 @@ func (t *T) readFree(ctx context.Context, node string, count int) ([]reports.Dev
 	if err != nil {
 		return nil, err
 	}
-	view, err := t.MeterIn(ctx, holder).Read(ctx)
-	err = errors.Join(err, t.RemovePod(ctx, holder))
+	readings, err := t.MeterIn(ctx, holder).readIdle(ctx)
 	if err != nil {
+		err = fmt.Errorf("%w: %w", errToolFailed, err)
+	}
+	if err := errors.Join(err, t.RemovePod(ctx, holder)); err != nil {
 		return nil, err
 	}
-	return view.Readings(reports.MomentIdle, ""), nil
+	return readings, nil
+}
+
+var errToolFailed = errors.New("the vendor's tool failed in a pod that held the free devices")
+
+// readIdle needs several readings of a device whose load is all that it shows.
+func (m Meter) readIdle(ctx context.Context) ([]reports.DeviceReading, error) {
+	view, err := m.firstReading(ctx)
+	if has := view.counters(); err == nil && has.load && !has.memory {
+		return m.readAtRest(ctx, has, reports.MomentIdle, "")
+	}
+	return view.Readings(reports.MomentIdle, ""), err
 }
 
 // errNotPlaced is about this pod alone. The engine's own pod may still be accepted, and find a node.
 var errNotPlaced = errors.New("the pod was not placed")
 
-// placementLimit is how long a scheduler gets to place a pod for which a node has just been seen to have room.
+// placementLimit is how long a scheduler may refuse a pod for which a node has just been seen to have room.
+// One that has not looked at the pod yet may only be busy, and gets the profile's limits.ready.
 const placementLimit = 30 * time.Second
 
 // StartIdlePod returns a running pod of the engine's image, on one node, that holds some devices and runs no engine.
@@ -176,7 +202,9 @@ func (t *T) StartPod(ctx context.Context, pod *corev1.Pod, node string, limit ti
 	created := time.Now()
 	err := t.Await(ctx, "the pod "+pod.Name+" to run", limit, func(ctx context.Context) error {
 		err := t.PodRuns(pod)(ctx)
-		unscheduled := pod.Spec.NodeName == "" && time.Since(created) > placementLimit
+		waited := time.Since(created)
+		refused := kube.Unschedulable(*pod) && waited > placementLimit
+		unscheduled := refused || pod.Spec.NodeName == "" && waited > t.Profile.Limits.Ready.Duration
 		refusedByKubelet := kube.Finished(*pod) && pod.Status.Reason != ""
 		if unscheduled || refusedByKubelet {
 			return kube.Final(fmt.Errorf("%w: %s", errNotPlaced, kube.Describe(*pod)))

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/devices/inventory"
 	"github.com/assay-project/assay/reports"
 )
@@ -42,16 +42,13 @@ type View struct {
 // MeterIn returns the Meter of a running pod.
 func (t *T) MeterIn(ctx context.Context, pod *corev1.Pod) Meter {
 	meter := Meter{t: t, pod: pod}
-	meter.run = func(ctx context.Context, command []string) ([]byte, error) {
-		output, err := t.Exec(ctx, pod, command)
-		if kube.Unanswered(err) {
-			return t.Exec(ctx, pod, command)
-		}
-		return output, err
-	}
+	meter.run = func(ctx context.Context, command []string) ([]byte, error) { return t.Exec(ctx, pod, command) }
 	inspection := t.Profile.Inspection.WithDefaults()
-	listing, err := meter.run(ctx, inspection.ListFiles)
-	meter.Files, meter.FilesErr = inspection.Files(listing), err
+	meter.FilesErr = meter.retry(ctx, settleLimit, func() error {
+		listing, err := meter.run(ctx, inspection.ListFiles)
+		meter.Files = inspection.Files(listing)
+		return err
+	})
 	return meter
 }
 
@@ -82,8 +79,46 @@ func isThisHost(host string) bool {
 	})
 }
 
-// List runs the profile's command that lists the devices.
-func (m Meter) List(ctx context.Context) (View, error) {
+// A tool that fails is run again after retryPause, for retryLimit or half of the time of a request, whichever is less.
+const (
+	retryPause = 500 * time.Millisecond
+	retryLimit = 30 * time.Second
+)
+
+// retry calls try until it succeeds or period has passed, and at least twice. It gives up at once where no later call
+// can succeed. It returns the last error.
+func (m Meter) retry(ctx context.Context, period time.Duration, try func() error) error {
+	began := time.Now()
+	for tries := 1; ; tries++ {
+		err := try()
+		if err == nil || errors.Is(err, exec.ErrNotFound) || m.pod != nil && m.t.Cluster.HasLeft(ctx, m.pod) {
+			return err
+		}
+		if tries > 1 && time.Since(began) >= period {
+			return fmt.Errorf("after %d tries in %s: %w", tries, time.Since(began).Round(time.Second), err)
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+// retried is retry for one of the meter's own ways to read.
+func (m Meter) retried(ctx context.Context, read func(context.Context) (View, error)) (view View, err error) {
+	err = m.retry(ctx, min(retryLimit, m.t.Profile.Limits.Request.Duration/2), func() (err error) {
+		view, err = read(ctx)
+		return err
+	})
+	return view, err
+}
+
+// List runs the profile's command that lists the devices, and runs it again for a while if it fails.
+func (m Meter) List(ctx context.Context) (View, error) { return m.retried(ctx, m.ListOnce) }
+
+// ListOnce is List for a place in which the tool is expected to fail.
+func (m Meter) ListOnce(ctx context.Context) (View, error) {
 	output, err := m.run(ctx, m.t.Profile.Tool.Command)
 	m.t.Keep(output, "inventory", m.evidenceName()+".txt")
 	if err != nil {
@@ -99,8 +134,10 @@ type loggedOutput struct {
 	Output string    `json:"output"`
 }
 
-// Read lists the devices with their counters.
-func (m Meter) Read(ctx context.Context) (View, error) {
+// Read lists the devices with their counters, and tries again for a while if that fails.
+func (m Meter) Read(ctx context.Context) (View, error) { return m.retried(ctx, m.readOnce) }
+
+func (m Meter) readOnce(ctx context.Context) (View, error) {
 	seen, err := m.t.Profile.Tool.ReadCounters(ctx, m.run)
 	view := m.viewOf(seen)
 	m.t.KeepJSONLine(loggedOutput{view.time, seen.Raw}, "counters", m.evidenceName()+".jsonl")
@@ -150,14 +187,4 @@ func (v View) Readings(moment reports.Moment, engine string) []reports.DeviceRea
 		})
 	}
 	return readings
-}
-
-// CheckCounters returns nil if every device is whole, and has numbers for memory in use and load.
-func (v View) CheckCounters() error {
-	for _, device := range v.Devices {
-		if err := device.CheckCounters(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,7 +2,9 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/http/httptrace"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,7 +25,7 @@ type Model struct {
 	Via    string
 	Name   string
 	Client probe.Client
-	// Limit bounds each request.
+	// Limit bounds each request. The time that it takes to connect, as through a port-forward, does not count.
 	Limit time.Duration
 }
 
@@ -45,8 +47,13 @@ type loggedRequest struct {
 
 // Send sends one request and records it.
 func (m Model) Send(ctx context.Context, request probe.Request) probe.Record {
-	ctx, cancel := context.WithTimeout(ctx, m.Limit)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	limit := time.AfterFunc(max(m.Limit, m.t.Profile.Limits.Request.Duration), func() { cancel(context.DeadlineExceeded) })
+	defer limit.Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { limit.Reset(m.Limit) },
+	})
 	request.Model = m.Name
 	record := m.Client.Chat(ctx, request)
 	m.t.KeepJSONLine(loggedRequest{m.t.id, m.Via, record}, "requests", string(m.t.id)+".jsonl")
@@ -77,11 +84,17 @@ func (m Model) LongStream(ctx context.Context, started func()) probe.Record {
 }
 
 // Identify asks the engine what it is, and records the answer as a fact on which the claim of hardware rests.
-func (m Model) Identify(ctx context.Context) probe.Engine {
+// Its only error is Inconclusive.
+func (m Model) Identify(ctx context.Context) (probe.Engine, error) {
 	engine := m.describe(ctx)
+	if engine.Kind == probe.Unknown {
+		if err := m.UnlessLeft(ctx, errors.New(engine.Reason)); IsInconclusive(err) {
+			return engine, err
+		}
+	}
 	m.t.KeepJSON(engine, "engine", string(m.t.id)+".json")
 	m.t.Facts.SawEngine(engine, m.Via)
-	return engine
+	return engine, nil
 }
 
 // describe asks twice if need be: one lost request should not cost a run its claim.

@@ -19,34 +19,31 @@ const (
 	settleLimit = 5 * time.Second
 )
 
-// sampleWhileGenerating keeps a long stream in flight, and adds readings to work. It stops when there are at least
-// least samples and enough holds, or when the devices have had every chance to show work.
-func (m Model) sampleWhileGenerating(
-	ctx context.Context, meter Meter, work *Work, least int, enough func() bool,
-) error {
+// sampleWhileGenerating keeps a long stream in flight, and adds readings to work. It stops when those show the work,
+// or when the devices have had every chance to.
+func (m Model) sampleWhileGenerating(ctx context.Context, meter Meter, has counters, work *Work) error {
 	ctx, stop, err := m.keepGenerating(ctx)
 	defer stop()
 	if err != nil {
 		return err
 	}
+	least := leastSamples
+	if work.Method == reports.MethodLoad {
+		least *= 2 // it rests on a majority
+	}
 	began, samples := time.Now(), 0
-	lastRead := began
 	// A tool can take seconds on a busy host, so each sample has the time of a request.
-	perSample := m.t.Profile.Limits.Request.Duration
-	limit := watchAnIdleDeviceFor + samplesOfAnIdleDevice*perSample
+	limit := watchAnIdleDeviceFor + samplesOfAnIdleDevice*m.t.Profile.Limits.Request.Duration
 	return m.t.Await(ctx, "the devices to show the work "+m.Via, limit, func(ctx context.Context) error {
-		view, err := meter.Read(ctx)
-		if err != nil && time.Since(lastRead) >= perSample {
+		view, err := meter.readLike(ctx, has)
+		if err != nil {
 			return kube.Final(err)
 		}
-		if err != nil {
-			return err
-		}
-		lastRead = time.Now()
 		samples++
 		work.readings = append(work.readings, view.Readings(reports.MomentServing, work.Engine)...)
+		enough := work.check() == nil || !work.Shown() && work.sawLoad()
 		watchedInFull := samples >= samplesOfAnIdleDevice && time.Since(began) >= watchAnIdleDeviceFor
-		if samples >= least && enough() || watchedInFull {
+		if samples >= least && enough || watchedInFull {
 			return nil
 		}
 		return errors.New("they show none so far")
@@ -80,24 +77,27 @@ func (m Model) keepGenerating(ctx context.Context) (_ context.Context, stop func
 	}
 }
 
-// sampleWhileQuiet adds readings from while the run sends no request. Load that does not go is read as it is.
-func sampleWhileQuiet(ctx context.Context, meter Meter, work *Work) error {
+// readAtRest takes readings while the run sends no request. Load that does not go is read as it is.
+func (m Meter) readAtRest(
+	ctx context.Context, has counters, moment reports.Moment, engine string,
+) (all []reports.DeviceReading, err error) {
 	began, samples := time.Now(), 0
-	limit := settleLimit + leastSamples*meter.t.Profile.Limits.Request.Duration
-	return kube.Await(ctx, "the devices to be read", limit, func(ctx context.Context) error {
-		view, err := meter.Read(ctx)
+	limit := settleLimit + leastSamples*m.t.Profile.Limits.Request.Duration
+	err = kube.Await(ctx, "the devices to be read", limit, func(ctx context.Context) error {
+		view, err := m.readLike(ctx, has)
 		if err != nil {
 			return kube.Final(err)
 		}
-		readings := view.Readings(reports.MomentQuiet, work.Engine)
+		readings := view.Readings(moment, engine)
 		if samples == 0 && hasLoad(readings) && time.Since(began) < settleLimit {
 			return errors.New("they still have load")
 		}
 		samples++
-		work.readings = append(work.readings, readings...)
+		all = append(all, readings...)
 		if samples < leastSamples {
 			return errors.New("there are too few readings")
 		}
 		return nil
 	})
+	return all, err
 }

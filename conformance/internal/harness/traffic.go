@@ -38,10 +38,12 @@ func (s *Service) Wake(ctx context.Context, delivery Delivery) (record probe.Rec
 }
 
 // Warm wakes the backend without judging any answer, and returns its ready pods. They stay awake until stop is called.
+//
+// It also waits for pods that are leaving to go. An answer does not show that a backend will stay: it may come from
+// such a pod, and nothing wakes the next unless the demand is kept up.
 func (s *Service) Warm(ctx context.Context) (ready []corev1.Pod, stop func(), err error) {
 	stop = s.KeepAwake(ctx)
-	ready, err = s.AwaitReplicas(ctx, "a backend to be ready", 1, s.t.Profile.Limits.ColdStart.Duration)
-	s.noteStart(ctx, err)
+	ready, err = s.awaitSteady(ctx)
 	if err != nil {
 		stop()
 		return nil, nil, err
@@ -49,21 +51,62 @@ func (s *Service) Warm(ctx context.Context) (ready []corev1.Pod, stop func(), er
 	return ready, stop, nil
 }
 
-// KeepAwake sends one small request after another, unjudged, until stop is called or twice the time of a cold start
-// has passed.
+// awaitSteady returns the ready pods at a moment when none is leaving.
+func (s *Service) awaitSteady(ctx context.Context) ([]corev1.Pod, error) {
+	limits := s.t.Profile.Limits
+	// Each replica may be scaled away in turn.
+	for range s.Scaling().Max + 2 {
+		// A pod that leaves may hold the only device, so its time does not count against the start of the next.
+		if s.noneLeaving(ctx) != nil {
+			if err := s.t.Await(ctx, "the pods that are leaving to go", limits.Drain.Duration, s.noneLeaving); err != nil {
+				return nil, Unobserved(err)
+			}
+		}
+		ready, err := s.AwaitReplicas(ctx, "a backend to be ready", 1, limits.ColdStart.Duration)
+		s.noteStart(ctx, err)
+		if err != nil || s.noneLeaving(ctx) == nil {
+			return ready, err
+		}
+	}
+	return nil, Unobserved(errors.New("the backend's pods keep being removed, although it has requests"))
+}
+
+// An autoscaler that polls sees only requests that are in flight, so KeepAwake leaves hardly a gap between its own.
+const (
+	requestPeriod      = 250 * time.Millisecond
+	periodAfterFailure = time.Second
+)
+
+// KeepAwake sends one small request after another, unjudged, until stop is called or ctx ends.
 func (s *Service) KeepAwake(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithTimeout(ctx, 2*s.Gateway.Limit)
+	ctx, cancel := context.WithCancel(ctx)
 	var sender sync.WaitGroup
 	sender.Go(func() {
 		for ctx.Err() == nil {
-			s.Gateway.Question(ctx, AsJSON)
+			record := s.Gateway.Question(ctx, AsJSON)
+			period := requestPeriod
+			if record.Status != http.StatusOK {
+				period = periodAfterFailure
+			}
 			select {
 			case <-ctx.Done():
-			case <-time.After(time.Second):
+			case <-time.After(time.Until(record.Start.Add(period))):
 			}
 		}
 	})
 	return func() { cancel(); sender.Wait() }
+}
+
+// Settle is for a check that is about to judge streams. It returns the pods of a steady backend which has just given
+// the known answer, and has no other request.
+func (s *Service) Settle(ctx context.Context) ([]corev1.Pod, error) {
+	ready, stop, err := s.Warm(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stop()
+	_, err = s.Wake(ctx, AsJSON)
+	return ready, err
 }
 
 // Stream is a long stream in flight through the gateway.
@@ -74,11 +117,11 @@ type Stream struct {
 	Wait func() probe.Record
 }
 
-// StartStream returns once a long stream has its first token, and the pod that generates it is known.
-// Nothing else may be in flight.
+// StartStream wakes the backend. It returns once a long stream has its first token, and the pod that generates it is
+// known. Nothing else may be in flight.
 func (s *Service) StartStream(ctx context.Context) (Stream, error) {
 	limits := s.t.Profile.Limits
-	if _, err := s.AwaitReplicas(ctx, "a ready backend", 1, limits.ColdStart.Duration); err != nil {
+	if _, err := s.Settle(ctx); err != nil {
 		return Stream{}, err
 	}
 	started, ended := make(chan struct{}), make(chan probe.Record, 1)
@@ -87,17 +130,26 @@ func (s *Service) StartStream(ctx context.Context) (Stream, error) {
 	select {
 	case <-started:
 	case record := <-ended:
-		return stream, errors.Join(errors.New("the stream ended before it was seen in flight"), record.Complete())
+		return stream, endedUnseen(record, nil)
 	}
 	what := "a pod to be generating the stream"
 	err := kube.Await(ctx, what, limits.Request.Duration, func(ctx context.Context) (err error) {
 		stream.Pod, err = s.generatingPod(ctx)
 		if err != nil && len(ended) > 0 {
-			return kube.Final(errors.Join(errors.New("it ended first"), stream.Wait().Complete(), err))
+			return kube.Final(endedUnseen(stream.Wait(), err))
 		}
 		return err
 	})
 	return stream, err
+}
+
+// endedUnseen is Inconclusive for a stream that was complete. cause, if set, says what the engines showed meanwhile.
+func endedUnseen(record probe.Record, cause error) error {
+	unseen := errors.Join(errors.New("the stream ended before it was seen in flight"), record.Complete(), cause)
+	if record.Complete() == nil {
+		return Inconclusive(unseen)
+	}
+	return unseen
 }
 
 // generatingPod returns a ready pod whose engine has a request.
@@ -113,10 +165,10 @@ func (s *Service) generatingPod(ctx context.Context) (*corev1.Pod, error) {
 	return nil, cmp.Or(err, errors.New("none has a request"))
 }
 
-// Load keeps a number of long streams in flight for at most limit. stop lets them finish, and
+// Load keeps a number of long streams in flight until stop is called or ctx ends. stop lets them finish, and
 // returns how many there were and what was wrong with the first that was cut or degenerate.
-func (m Model) Load(ctx context.Context, streams int, limit time.Duration) (stop func() (completed int, err error)) {
-	sending, stopSending := context.WithTimeout(ctx, limit)
+func (m Model) Load(ctx context.Context, streams int) (stop func() (completed int, err error)) {
+	sending, stopSending := context.WithCancel(ctx)
 	var (
 		workers   sync.WaitGroup
 		mu        sync.Mutex // guards completed and first

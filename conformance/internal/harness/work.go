@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
@@ -19,6 +21,8 @@ type Work struct {
 	readings []reports.DeviceReading
 	// idle are the readings that the engine's are compared with.
 	idle []reports.DeviceReading
+	// watched is true if the devices were read while the engine generated.
+	watched bool
 	// unopened are the pod's device files that the engine left alone, while it had others open.
 	unopened []string
 }
@@ -44,26 +48,23 @@ func (w Work) String() string {
 		}
 		return prose.List(clauses)
 	case reports.MethodLoad:
-		return "a device that holds memory had no load while the engine was quiet, and had load while it generated"
-	case reports.MethodOpenFiles:
-		return fmt.Sprintf("the engine has %s open, which is weaker proof than counters; %s",
-			prose.List(w.OpenFiles), w.Reason)
+		return "the device had no load before the requests, and had load while the engine generated"
 	default:
 		return "nothing shows that the engine works on the device, so this is no hardware evidence: " + w.Reason
 	}
 }
 
 // ShowWork reads the devices while the engine generates, and records the strongest evidence that they allow.
-// It fails if the devices stay idle. Where there is no evidence either way, it returns a Work that is not Shown.
+//
+// It fails if the devices stay idle. If they cannot be read, its error is Unobserved. If by their nature they give no
+// evidence either way, it returns a Work that is not Shown.
 func (m Model) ShowWork(ctx context.Context) (Work, error) {
-	work := Work{DeviceUse: reports.DeviceUse{Check: m.t.id, Engine: "endpoint", Method: reports.MethodNone}}
-	show := m.showOnHost
+	work := Work{DeviceUse: reports.DeviceUse{Check: m.t.id, Engine: "endpoint"}}
 	if m.Pod != nil {
 		work.Engine, work.Node = m.Pod.Name, m.Pod.Spec.NodeName
-		show = m.showInPod
 	}
-	if err := show(ctx, &work); err != nil {
-		return Work{}, Unobserved(err)
+	if err := m.observe(ctx, &work); err != nil {
+		return Work{}, m.UnlessLeft(ctx, Unobserved(err))
 	}
 	m.t.Facts.SawDeviceUse(work.DeviceUse, work.readings)
 	if err := m.leftIdle(work); err != nil {
@@ -73,20 +74,35 @@ func (m Model) ShowWork(ctx context.Context) (Work, error) {
 	return work, nil
 }
 
-// leftIdle says what shows that the engine did no work on some device of its own. It is nil if nothing does.
-func (m Model) leftIdle(work Work) error {
-	if len(work.unopened) > 0 {
-		return fmt.Errorf("it has other devices open, but not %s", prose.List(work.unopened))
+// CheckOnDevice is ShowWork as the whole of a check.
+func (m Model) CheckOnDevice(ctx context.Context) (observed string, err error) {
+	work, err := m.ShowWork(ctx)
+	if err != nil {
+		return "", err
 	}
 	if !work.Shown() {
-		return nil
+		return "", NotApplicable(work.String())
 	}
+	return work.String(), nil
+}
+
+// leftIdle says what shows that the engine did no work on some device of its own. It is nil if nothing does.
+func (m Model) leftIdle(work Work) error {
 	asked := manifests.Main(m.t.Profile).Accelerators()
 	sharesMerge := m.t.Profile.Runtime.Spec.Accelerator.Sharing.Supported
-	if m.Pod != nil && !sharesMerge && asked > 1 && len(work.Devices) < asked {
+	switch {
+	case len(work.unopened) > 0:
+		return fmt.Errorf("it has other devices open, but not %s", prose.List(work.unopened))
+	case !work.watched:
+		return nil
+	case m.Pod != nil && !sharesMerge && len(work.Devices) < asked:
 		return fmt.Errorf("the vendor's tool shows only %d of the %d that it asked for", len(work.Devices), asked)
+	case work.Shown():
+		return work.check()
+	case !work.sawLoad():
+		return errors.New("it had no load in any reading")
 	}
-	return work.check()
+	return nil
 }
 
 // advice names the likely cause of an idle device.
@@ -97,117 +113,97 @@ func (w Work) advice() string {
 	return "the engine may have fallen back to the CPU, so look for a warning in its log"
 }
 
-// showInPod chooses the method and takes its readings. Its error means that the devices could not be observed.
-func (m Model) showInPod(ctx context.Context, work *Work) error {
-	t := m.t
-	meter := t.MeterIn(ctx, m.Pod)
-	if reason := t.Profile.Inspection.NoCounters; reason != "" {
-		view, err := meter.List(ctx)
-		work.Devices, work.Reason = view.Names(), reason
-		if err != nil || len(work.Devices) < 2 {
-			return err
-		}
-		// Open files show no work here, but they can still show that a device was left out.
-		open, err := m.openFiles(ctx)
-		if kube.Unanswered(err) {
-			return err
-		}
-		work.noteUnopened(meter.Files, open)
-		return nil
-	}
-	view, unreadable, err := t.firstReading(ctx, meter)
+// observe chooses the method and takes its readings. Its error means that the devices could not be observed.
+func (m Model) observe(ctx context.Context, work *Work) error {
+	meter, err := m.meter(ctx)
 	if err != nil {
 		return err
 	}
-	work.Devices = view.Names()
-	if unreadable != nil {
-		return m.showOpenFiles(ctx, meter, work, unreadable)
+	found, err := m.survey(ctx, meter)
+	if err != nil {
+		return err
+	}
+	chosen, err := chooseMethod(found)
+	if err != nil {
+		return err
+	}
+	work.Devices, work.idle = found.view.Names(), found.idle
+	work.Method, work.watched = chosen.method, chosen.watch
+	if chosen.reason != nil {
+		work.Reason = prose.Clauses(chosen.reason.Error())
+	}
+	if chosen.watch {
+		return m.watch(ctx, meter, found.view.counters(), work)
+	}
+	return m.lookForUnopened(ctx, meter, work)
+}
+
+func (m Model) meter(ctx context.Context) (Meter, error) {
+	if m.Pod == nil {
+		return m.t.MeterOnHost()
+	}
+	return m.t.MeterIn(ctx, m.Pod), nil
+}
+
+// survey finds out what chooseMethod needs to know.
+func (m Model) survey(ctx context.Context, meter Meter) (s situation, err error) {
+	s.atEndpoint, s.noCounters = m.Pod == nil, m.t.NoCounters()
+	if s.noCounters != nil {
+		s.view, err = meter.List(ctx)
+		return s, err
+	}
+	s.view, err = meter.firstReading(ctx)
+	if err != nil || s.atEndpoint {
+		return s, err
 	}
 
-	idle := t.session.idle.peek()
-	work.idle = idle.Readings
-	unattributable, err := m.attribute(ctx, view, idle)
+	idle := m.t.session.idle.peek()
+	s.idle, s.idleMissing = idle.Readings, idle.MissingOn(m.Pod.Spec.NodeName)
+	node, err := m.t.NodeOf(ctx, m.Pod)
 	if err != nil {
+		return s, err
+	}
+	seen := identity.Observation{Pod: m.Pod.DeepCopy(), Node: node, Inventory: &s.view.Inventory}
+	s.given, s.unnamed = m.t.identify(ctx, seen, true) // any name will do to tell a share from a whole device
+	if kube.Unanswered(s.unnamed) {
+		return s, s.unnamed
+	}
+	return s, nil
+}
+
+// watch takes the readings of the work's method. An endpoint's engine was running before the run began, so it has no
+// idle reading. Readings from while it has no request take the place of one.
+func (m Model) watch(ctx context.Context, meter Meter, has counters, work *Work) (err error) {
+	if m.Pod == nil {
+		work.readings, err = meter.readAtRest(ctx, has, reports.MomentQuiet, work.Engine)
+		if err != nil {
+			return err
+		}
+	}
+	if err := m.sampleWhileGenerating(ctx, meter, has, work); err != nil {
 		return err
 	}
-	work.Method = reports.MethodCounters
-	enough := func() bool { return work.check() == nil }
-	if unattributable != nil {
-		enough = work.eachHasLoad
-	}
-	if err := m.sampleWhileGenerating(ctx, meter, work, leastSamples, enough); err != nil {
-		return err
-	}
-	// Load on a shared device may be another workload's. But with no load at all, the engine did no work there.
-	if unattributable != nil && work.eachHasLoad() {
-		return m.showOpenFiles(ctx, meter, work, unattributable)
+	if work.Method == reports.MethodLoad && work.check() != nil && work.sawLoad() {
+		work.Method = reports.MethodNone
+		work.Reason = "the load on the devices did not follow the run's requests; stop other work on them"
 	}
 	return nil
 }
 
-// firstReading lists the devices. unreadable says why they have no counters, and err why they cannot be listed.
-func (t *T) firstReading(ctx context.Context, meter Meter) (view View, unreadable, err error) {
-	unreadable = t.NoCounters()
-	if unreadable == nil {
-		view, unreadable = meter.Read(ctx)
-		if unreadable == nil {
-			return view, view.CheckCounters(), nil
-		}
+// lookForUnopened is for a pod's devices that give no readings. Open files show no work, but they can still show that
+// one of several devices was left out.
+func (m Model) lookForUnopened(ctx context.Context, meter Meter, work *Work) error {
+	if m.Pod == nil || len(work.Devices) < 2 {
+		return nil
 	}
-	if kube.Unanswered(unreadable) {
-		return View{}, nil, unreadable
-	}
-	view, err = meter.List(ctx)
-	return view, unreadable, err
-}
-
-// attribute says why the counters of a pod's devices may not be its engine's alone. It is nil if they are.
-func (m Model) attribute(ctx context.Context, view View, idle Idle) (unattributable, err error) {
-	node, err := m.t.NodeOf(ctx, m.Pod)
-	if err != nil {
-		return nil, err
-	}
-	seen := identity.Observation{Pod: m.Pod, Node: node, Inventory: &view.Inventory}
-	given, unnamed := m.t.Allocator.Identify(ctx, seen)
-	shared := slices.IndexFunc(given, func(device identity.Device) bool { return device.Sharing != "" })
-	hasMemory := func(reading reports.DeviceReading) bool { return reading.MemoryUsedMiB != nil }
-	switch {
-	case unnamed != nil:
-		return unnamed, nil //nolint:nilerr // it is the reason, and the integrated level judges it
-	case shared >= 0:
-		return fmt.Errorf("%s is shared (%s), so its counters may show other workloads; run on whole devices",
-			given[shared], given[shared].Sharing), nil
-	case len(view.Devices) < len(given):
-		return fmt.Errorf("the tool shows %d of the pod's %d devices", len(view.Devices), len(given)), nil
-	case !slices.ContainsFunc(idle.Readings, hasMemory):
-		return errors.Join(errors.New("the devices were not read while idle"), idle.Missing), nil
-	}
-	return nil, nil
-}
-
-// showOpenFiles falls back on the device files that the pod's processes have open. reason says why it must.
-func (m Model) showOpenFiles(ctx context.Context, meter Meter, work *Work, reason error) error {
-	open, err := m.openFiles(ctx)
+	inspection := m.t.Profile.Inspection.WithDefaults()
+	output, err := m.t.Exec(ctx, m.Pod, inspection.OpenFiles)
 	if kube.Unanswered(err) {
 		return err
 	}
-	if len(open) >= max(1, len(work.Devices)) {
-		work.Method, work.OpenFiles, work.Reason = reports.MethodOpenFiles, open, prose.Clauses(reason.Error())
-		return nil
-	}
-	work.noteUnopened(meter.Files, open)
-	missing := fmt.Errorf("%d device files are open for %d devices; see inspection in the profile",
-		len(open), len(work.Devices))
-	work.Method, work.Reason = reports.MethodNone, prose.Clauses(errors.Join(reason, missing, err).Error())
+	// The output holds despite any other error: find fails if a process ends under it.
+	work.noteUnopened(meter.Files, inspection.Files(output))
 	return nil
-}
-
-// openFiles lists the device files that the pod's processes have open. They hold even with an error: find fails if a
-// process ends under it.
-func (m Model) openFiles(ctx context.Context) ([]string, error) {
-	inspection := m.t.Profile.Inspection.WithDefaults()
-	output, err := m.t.Exec(ctx, m.Pod, inspection.OpenFiles)
-	return inspection.Files(output), err
 }
 
 // noteUnopened compares a pod's device files with those that are open. It notes nothing if none is open, since the
@@ -219,42 +215,14 @@ func (w *Work) noteUnopened(files, open []string) {
 	}
 }
 
-// showOnHost is showInPod for an endpoint. Its engine was running before the run began, so there is no idle reading.
-// Load that comes and goes with the run's own requests takes the place of one.
-func (m Model) showOnHost(ctx context.Context, work *Work) error {
-	meter, err := m.t.MeterOnHost()
-	if err != nil {
-		return err
-	}
-	view, unreadable, err := m.t.firstReading(ctx, meter)
-	if err != nil {
-		return err
-	}
-	work.Devices = view.Names()
-	if unreadable != nil {
-		work.Reason = prose.Clauses(unreadable.Error())
-		return nil
-	}
-
-	work.Method = reports.MethodLoad
-	if err := sampleWhileQuiet(ctx, meter, work); err != nil {
-		return err
-	}
-	quiet := len(work.readings)
-	err = m.sampleWhileGenerating(ctx, meter, work, 2*leastSamples, func() bool { return work.check() == nil })
-	if err == nil && work.check() != nil && hasLoad(work.readings[quiet:]) {
-		work.Method = reports.MethodNone
-		work.Reason = "the load on this host's devices did not follow the run's requests; stop other work on them"
-	}
-	return err
-}
-
-// eachHasLoad is true if no device was without load in all of its readings.
-func (w *Work) eachHasLoad() bool {
-	return !slices.ContainsFunc(w.Devices, func(device string) bool {
+// sawLoad is true if each of a pod's devices, or some device of an endpoint's host, had load while the engine generated.
+func (w Work) sawLoad() bool {
+	idle := func(device string) bool {
 		_, load := peak(w.readings, device)
 		return load == 0
-	})
+	}
+	busy := slices.DeleteFunc(slices.Clone(w.Devices), idle)
+	return len(busy) == len(w.Devices) || w.Node == "" && len(busy) > 0
 }
 
 func hasLoad(readings []reports.DeviceReading) bool {
@@ -263,11 +231,11 @@ func hasLoad(readings []reports.DeviceReading) bool {
 	})
 }
 
-// peak returns the most memory in use and the highest load of one device.
+// peak returns the most memory in use and the highest load of one device while the engine generated.
 func peak(readings []reports.DeviceReading, device string) (memory int, load float64) {
 	for _, r := range readings {
-		if r.Device == device && r.MemoryUsedMiB != nil && r.LoadPercent != nil {
-			memory, load = max(memory, *r.MemoryUsedMiB), max(load, *r.LoadPercent)
+		if r.Device == device && r.Moment == reports.MomentServing {
+			memory, load = max(memory, ptr.Deref(r.MemoryUsedMiB, 0)), max(load, ptr.Deref(r.LoadPercent, 0))
 		}
 	}
 	return memory, load

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
 	"strconv"
 	"time"
@@ -53,13 +54,25 @@ func tunnelClient(target string, dial func(context.Context) (net.Conn, error)) *
 	return &http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
-			err = Await(ctx, "a connection to "+target, dialLimit, func(ctx context.Context) (err error) {
+			err = Await(untraced{ctx}, "a connection to "+target, dialLimit, func(ctx context.Context) (err error) {
 				conn, err = dial(ctx)
 				return err
 			})
 			return conn, err
 		},
 	}}
+}
+
+// untraced hides a request's trace from the calls to the API server that open its port-forward. The trace would
+// take their connections for the request's own, and hear of them on another goroutine.
+type untraced struct{ context.Context }
+
+func (c untraced) Value(key any) any {
+	value := c.Context.Value(key)
+	if _, isTrace := value.(*httptrace.ClientTrace); isTrace {
+		return nil
+	}
+	return value
 }
 
 func (c *Cluster) dial(ctx context.Context, pod *corev1.Pod, port intstr.IntOrString) (net.Conn, error) {

@@ -31,6 +31,13 @@ func ReadyOnly(pods []corev1.Pod) []corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !Ready(pod) })
 }
 
+// Unschedulable reports whether a scheduler has looked at a pod, and has not placed it.
+func Unschedulable(pod corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
+	})
+}
+
 // HasLeft reports whether a pod has been deleted since it was read, or is terminating. It is false if that is unknown.
 func (c *Cluster) HasLeft(ctx context.Context, pod *corev1.Pod) bool {
 	var now corev1.Pod

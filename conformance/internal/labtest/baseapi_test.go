@@ -53,9 +53,7 @@ func TestAnotherOperatorOnTheBaseAPI(t *testing.T) {
 	nodes := c.Clientset.CoreV1().Nodes()
 	_, err := nodes.Patch(t.Context(), "lab", types.MergePatchType, karpenters, metav1.PatchOptions{})
 	must(t, err)
-	file := filepath.Join(t.TempDir(), "other.yaml")
-	const other = "name: other\noperator: {namespace: assay-system, selector: app.kubernetes.io/name=assay-operator}\n"
-	must(t, os.WriteFile(file, []byte(other), 0o644))
+	file := otherOperator(t)
 	on := func(args ...string) []string {
 		return append(args, "--kubeconfig="+c.kubeconfig, "--device=amd", "--level=scale-to-zero",
 			"--implementation="+file)
@@ -103,23 +101,40 @@ func (c cluster) keepOnlyTheBaseAPI(t *testing.T) {
 
 func (c cluster) drainBySleeping(t *testing.T) {
 	t.Helper()
+	backend := manifests.PlainPod(manifests.Of(c.running(c.profile), metav1.NamespaceDefault, "backend"), 1)
+	backend.Labels[v1alpha1.LabelRuntime] = "any"
+	c.mutatePods(t, sleepingDrain, backend, func(engine corev1.Container) bool { return engine.Lifecycle != nil })
+}
+
+// mutatePods creates a MutatingAdmissionPolicy, and returns once it changes the first container of a sample pod.
+func (c cluster) mutatePods(t *testing.T, manifest string, sample *corev1.Pod, changed func(corev1.Container) bool) {
+	t.Helper()
 	var policy admissionv1beta1.MutatingAdmissionPolicy
-	must(t, yaml.UnmarshalStrict([]byte(sleepingDrain), &policy))
+	must(t, yaml.UnmarshalStrict([]byte(manifest), &policy))
 	binding := admissionv1beta1.MutatingAdmissionPolicyBinding{ObjectMeta: policy.ObjectMeta}
 	binding.Spec.PolicyName = policy.Name
 	must(t, c.Create(t.Context(), &policy))
 	must(t, c.Create(t.Context(), &binding))
-	must(t, kube.Await(t.Context(), "backends to get the sleeping drain", time.Minute, func(ctx context.Context) error {
-		pod := manifests.PlainPod(manifests.Of(c.running(c.profile), metav1.NamespaceDefault, "backend"), 1)
-		pod.Name, pod.Labels[v1alpha1.LabelRuntime] = "backend", "any"
+	must(t, kube.Await(t.Context(), "the policy "+policy.Name+" to act", time.Minute, func(ctx context.Context) error {
+		pod := sample.DeepCopy()
+		pod.Name = "sample"
 		if err := c.Create(ctx, pod, client.DryRunAll); err != nil {
 			return err
 		}
-		if pod.Spec.Containers[0].Lifecycle == nil {
-			return errors.New("a new pod has no hook")
+		if !changed(pod.Spec.Containers[0]) {
+			return errors.New("a new pod is unchanged")
 		}
 		return nil
 	}))
+}
+
+// otherOperator writes a file for -implementation that gives the lab's operator another name, and no features.
+func otherOperator(t *testing.T) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "other.yaml")
+	const other = "name: other\noperator: {namespace: assay-system, selector: app.kubernetes.io/name=assay-operator}\n"
+	must(t, os.WriteFile(file, []byte(other), 0o644))
+	return file
 }
 
 // wantHeld checks that a running pod with no device asks Karpenter to spare a node.

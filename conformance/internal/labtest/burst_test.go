@@ -33,7 +33,7 @@ func BenchmarkScaleOut(b *testing.B) {
 		}
 
 		began := time.Now()
-		stop := service.Gateway.Load(ctx, streams, 2*time.Minute)
+		stop := service.Gateway.Load(ctx, streams)
 		await(b, "two replicas", func(ctx context.Context) (bool, error) {
 			backend, err := service.Backend(ctx)
 			return err == nil && *backend.Spec.Replicas == 2, err

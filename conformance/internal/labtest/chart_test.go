@@ -36,7 +36,7 @@ func TestHelmInstallsUpgradesAndUninstalls(t *testing.T) {
 	// Other references to the same images roll the operator, the gateway and, for its sidecar, the backend.
 	values.Operator.Image = strings.Replace(values.Operator.Image, ":lab@", "@", 1)
 	values.Gateway.Image = strings.Replace(values.Gateway.Image, ":lab@", "@", 1)
-	stop := service.Gateway.Load(ctx, 2, 5*time.Minute)
+	stop := service.Gateway.Load(ctx, 2)
 	must(t, installer.Upgrade(ctx, values))
 	must(t, kube.Await(ctx, "every pod to have the new images", 4*time.Minute, func(ctx context.Context) error {
 		operators, err1 := c.PodsMatching(ctx, helm.Namespace, "")

@@ -52,7 +52,13 @@ type command struct {
 
 func start(t testing.TB, args ...string) *command {
 	t.Helper()
-	c := &command{t: t, cmd: exec.CommandContext(t.Context(), filepath.Join(home, "bin", "assay"), args...)}
+	return startProgram(t, filepath.Join(home, "bin", "assay"), args...)
+}
+
+// startProgram is start for another build of assay.
+func startProgram(t testing.TB, assay string, args ...string) *command {
+	t.Helper()
+	c := &command{t: t, cmd: exec.CommandContext(t.Context(), assay, args...)}
 	c.cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "KUBECONFIG="+filepath.Join(home, "no-ambient-cluster"))
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	c.cmd.WaitDelay = time.Second

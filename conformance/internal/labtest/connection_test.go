@@ -38,7 +38,7 @@ func TestAwkwardClusters(t *testing.T) {
 			}
 			relay.cut()
 		}
-		run.exits(0, "a port-forward dropped")
+		run.exits(0, "a dropped port-forward, so this attempt does not count")
 		wantTopLevel(t, verified(t, dir), 2)
 	})
 	t.Run("no device plugin can run", func(t *testing.T) {

@@ -30,6 +30,7 @@ import (
 
 // TestRealEngineJob runs the README's command for a real engine, as it stands there.
 func TestRealEngineJob(t *testing.T) {
+	ownCache(t)
 	keys, dir := t.TempDir(), filepath.Join(t.TempDir(), "report")
 	must(t, reports.GenerateKeyPair(keys, ""))
 	job := programs.Go(t.Context(), "test", "./conformance", "-level=scale-to-zero", "-device=ascend", "-engine=llama.cpp",
@@ -87,21 +88,6 @@ func readFile(t *testing.T, dir, name string) string {
 	return string(text)
 }
 
-// onDisks lists what labs have on their disks.
-func onDisks(t *testing.T, pattern string) []string {
-	cache, err := programs.CacheDir()
-	must(t, err)
-	found, _ := filepath.Glob(filepath.Join(cache, "disks", pattern))
-	return found
-}
-
-func wantNoDisks(t *testing.T) {
-	t.Helper()
-	if left := onDisks(t, "*"); len(left) > 0 {
-		t.Errorf("disks left: %q", left)
-	}
-}
-
 // The image is as a user's own would be: llama.cpp's server, with no Python and no vendor's tool.
 func TestAUsersImageServesBehindNVIDIAFromHuggingFace(t *testing.T) {
 	quiet := func(string) {}
@@ -121,6 +107,7 @@ func TestAUsersImageServesBehindNVIDIAFromHuggingFace(t *testing.T) {
 }
 
 func TestADiskGoesWithItsLabHoweverThatEnds(t *testing.T) {
+	ownCache(t)
 	// The node is killed outright, so its disk stays.
 	dir := filepath.Join(t.TempDir(), "lab")
 	t.Cleanup(func() { _, _ = lab.Down(context.Background(), dir) })

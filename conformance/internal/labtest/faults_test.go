@@ -35,7 +35,7 @@ func TestManifestFaults(t *testing.T) {
 		if fault.Plugin == "" && fault.First().ID.Core() {
 			t.Run(fault.Name, func(t *testing.T) {
 				t.Parallel()
-				wantCaught(t, fault, "--kubeconfig="+c.kubeconfig, "--device="+c.addDevice(t, fault.Name))
+				wantCaught(t, fault, "--kubeconfig="+c.kubeconfig, "--device="+c.addDevice(t, fault.Name, ""))
 			})
 		}
 	}
@@ -62,6 +62,13 @@ func wantFailed(t *testing.T, fault suites.Fault, args ...string) *reports.Repor
 	run, dir := startRun(t, append(args, "--inject="+fault.Name, "--level="+string(level))...)
 	run.exits(1, "Rerun:")
 	report := verified(t, dir)
+	wantCause(t, report, fault)
+	return report
+}
+
+// wantCause checks that each of the fault's checks failed, and named the fault's cause.
+func wantCause(t *testing.T, report *reports.Report, fault suites.Fault) {
+	t.Helper()
 	for _, check := range fault.Fails {
 		result := report.Check(check.ID)
 		if result.Status != reports.StatusFailed || !strings.Contains(result.Message, fault.Cause) {
@@ -73,11 +80,12 @@ func wantFailed(t *testing.T, fault suites.Fault, args ...string) *reports.Repor
 			t.Logf("%s %s: %s", result.ID, result.Status, result.Message)
 		}
 	}
-	return report
 }
 
 // narrowFaults leave the service working, so every check but their own passes, at every level.
-var narrowFaults = []string{"idle-device", "leaked-memory", "foreign-device", "unhealthy-device", "ignored-maximum"}
+var narrowFaults = []string{
+	"idle-device", "backend-on-cpu", "leaked-memory", "foreign-device", "unhealthy-device", "ignored-maximum",
+}
 
 // wantCaught is wantFailed for a whole run, in which the claim falls, every check runs, and lower levels pass.
 func wantCaught(t *testing.T, fault suites.Fault, args ...string) {
@@ -104,13 +112,18 @@ func wantCaught(t *testing.T, fault suites.Fault, args ...string) {
 	}
 }
 
-// addDevice writes a user's profile for an accelerator of a new name, gives the node two of them, and returns the folder.
-func (c cluster) addDevice(t *testing.T, name string) string {
+// addDevice writes a user's profile for an accelerator of a new name, gives the node two of them, and returns the
+// folder. Their device plugin has the given fault, which may be empty.
+func (c cluster) addDevice(t *testing.T, name string, fault simulation.Fault) string {
 	t.Helper()
-	dir := editedProfile(t, "nvidia-a10", "nvidia.com/gpu\n", name+".example/gpu\n", "nvidia.com/gpu,", name+".example/gpu,", "name: nvidia-a10\n", "name: "+name+"\n")
+	dir := editedProfile(t, "nvidia-a10",
+		"nvidia.com/gpu\n", name+".example/gpu\n",
+		"nvidia.com/gpu,", name+".example/gpu,",
+		"name: nvidia-a10\n", "name: "+name+"\n")
 	profile, err := devices.Load(dir)
 	must(t, err)
-	plugin := simulate.Plugin{Profile: profile, PluginOptions: devices.PluginOptions{Image: c.images.Stub, Namespace: metav1.NamespaceSystem, Devices: 2}}
+	options := devices.PluginOptions{Image: c.images.Stub, Namespace: metav1.NamespaceSystem, Devices: 2, Fault: fault}
+	plugin := simulate.Plugin{Profile: profile, PluginOptions: options}
 	must(t, plugin.Install(t.Context(), c.Cluster, "lab", 2*time.Minute))
 	return dir
 }

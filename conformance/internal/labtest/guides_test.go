@@ -3,9 +3,9 @@
 package labtest
 
 import (
-	"net"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/assay-project/assay/conformance/internal/lab"
+	"github.com/assay-project/assay/internal/servertest"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -67,8 +68,7 @@ func TestTheGuideToGatingARelease(t *testing.T) {
 	g.Expect(err).To(MatchError("exit status 1"), "the policy as it is written must refuse a simulation:\n%s", output)
 	g.Expect(output).To(ContainSubstring("simulated"))
 
-	// The page tells a reader with simulated devices to make these two changes.
-	page.adapt(policy, "    onDevice: true", "")
+	// The page tells a reader with simulated devices to make this change.
 	page.adapt(policy, "keys: [", "allowSimulated: true\nkeys: [")
 	_, err = page.try(policy)
 	must(t, err)
@@ -125,10 +125,7 @@ func (c cluster) contextName(t *testing.T) string {
 
 func freePort(t *testing.T) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := servertest.ReservePort()
 	must(t, err)
-	defer listener.Close()
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	must(t, err)
-	return port
+	return strconv.Itoa(port)
 }

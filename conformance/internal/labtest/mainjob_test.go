@@ -47,6 +47,7 @@ func TestMainJob(t *testing.T) {
 		}
 	}
 	wantOrigins(t, report)
+	wantNoHomeFolder(t, dir)
 	for _, replica := range report.Observations.ServingAtOnce {
 		if info, err := os.Stat(filepath.Join(dir, "evidence/logs/backend", replica.Pod, "serving.log")); err != nil || info.Size() == 0 {
 			t.Fatalf("the log of %s, which scale-to-zero deleted, was not kept: %v", replica.Pod, err)

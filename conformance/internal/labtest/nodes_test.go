@@ -138,8 +138,6 @@ func TestAServiceOutlivesAKilledNode(t *testing.T) {
 	c, ctx := startCluster(t, withSharedCache(t, "ascend-910b3"), lab.Config{Nodes: 3}), t.Context()
 	service, err := c.attempt(t, "lost", nil).Main(ctx)
 	must(t, err)
-	_, err = service.Wake(ctx, harness.AsJSON)
-	must(t, err)
 	stream, err := service.StartStream(ctx)
 	must(t, err)
 	// This leaves the gateway an idle connection, down which the request after the kill goes unacknowledged.
@@ -165,9 +163,9 @@ func TestAServiceOutlivesAKilledNode(t *testing.T) {
 		return err
 	}))
 	t.Logf("the service answered again after %s", time.Since(killed))
-	moved, err := service.AwaitAnswerer(ctx)
+	moved, err := service.AwaitReplicas(ctx, "the backend that answered", 1, time.Minute)
 	must(t, err)
-	if moved.Spec.NodeName == lost {
+	if moved[0].Spec.NodeName == lost {
 		t.Errorf("the ready backend is still on %s", lost)
 	}
 	gateways, err := c.PodsMatching(ctx, "lost", v1alpha1.LabelGateway)

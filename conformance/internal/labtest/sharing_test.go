@@ -80,7 +80,7 @@ func TestServicesShareDevices(t *testing.T) {
 	// The first two never go idle, so only their time slices can let the others in.
 	var stops []func() (int, error)
 	for _, service := range services[:2] {
-		stops = append(stops, service.Gateway.Load(ctx, 2, 5*time.Minute))
+		stops = append(stops, service.Gateway.Load(ctx, 2))
 	}
 	for _, service := range services[:2] {
 		_, err := service.AwaitReplicas(ctx, "a busy backend", 1, 2*time.Minute)

@@ -42,9 +42,9 @@ func BenchmarkSoak(b *testing.B) {
 			b.Fatal(fmt.Errorf("after %d streams: %w", streams, err))
 		}
 	}
-	steady := service.Gateway.Load(ctx, 2, 3*length)
+	steady := service.Gateway.Load(ctx, 2)
 	for began := time.Now(); time.Since(began) < length; cycles++ {
-		burst := service.Gateway.Load(ctx, 8, length)
+		burst := service.Gateway.Load(ctx, 8)
 		await("a scale-out", podsAre(backends, 2))
 		ready, err := service.AwaitReplicas(ctx, "a pod to delete", 2, 2*time.Minute)
 		must(b, err)

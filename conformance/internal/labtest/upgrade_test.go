@@ -65,7 +65,7 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	for _, service := range busy {
 		_, err := service.Wake(ctx, harness.AsJSON)
 		must(t, err)
-		stops = append(stops, service.Gateway.Load(ctx, 3, 10*time.Minute))
+		stops = append(stops, service.Gateway.Load(ctx, 3))
 	}
 	cache := c.cacheOf(t, prewarmed)
 

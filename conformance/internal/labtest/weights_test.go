@@ -14,7 +14,6 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/internal/hub"
-	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -68,19 +67,7 @@ func withoutHub(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 	t.Setenv(hub.EnvHuggingFace, server.URL)
-
-	cache, err := programs.CacheDir()
-	must(t, err)
-	must(t, os.MkdirAll(filepath.Join(cache, "disks"), 0o700))
-	entries, err := os.ReadDir(cache)
-	must(t, err)
-	lacking := t.TempDir()
-	for _, entry := range entries {
-		if entry.Name() != "models" {
-			must(t, os.Symlink(filepath.Join(cache, entry.Name()), filepath.Join(lacking, entry.Name())))
-		}
-	}
-	t.Setenv("ASSAY_CACHE_DIR", lacking)
+	ownCache(t, "models")
 }
 
 func TestARealEngineServesAFolderWithNoHub(t *testing.T) {

@@ -1,10 +1,6 @@
 package manifests
 
-import (
-	"regexp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Secrets lists the Secrets that the manifests expect in their namespace.
 func (m Manifests) Secrets() (names []string) {
@@ -27,28 +23,4 @@ func (m Manifests) Secrets() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-var secretName = regexp.MustCompile(`(?i)[_-](token|key|secret|password)$`)
-
-// LiteralSecrets are the secrets that the manifests spell out, in a variable such as HF_TOKEN or an argument such
-// as --api-key.
-func (m Manifests) LiteralSecrets() (values []string) {
-	for _, variable := range m.Env() {
-		if secretName.MatchString(variable.Name) {
-			values = append(values, variable.Value)
-		}
-	}
-	args := append(m.Args(), "")
-	for i, arg := range args {
-		name, value, joined := strings.Cut(arg, "=")
-		if !strings.HasPrefix(name, "-") || !secretName.MatchString(name) {
-			continue
-		}
-		if !joined {
-			value = args[i+1]
-		}
-		values = append(values, value)
-	}
-	return values
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/assay-project/assay/conformance/internal/facts"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 )
 
@@ -16,9 +17,7 @@ import (
 func (o *Observer) keepFinalState(ctx context.Context) error {
 	err := o.keepCapacity(ctx, "end")
 	for name, node := range o.nodes {
-		// Annotations and images would say what else the node is used for.
-		node.ManagedFields, node.Annotations, node.Status.Images = nil, nil, nil
-		o.keeper.KeepYAML(node, "cluster", "nodes", name+".yaml")
+		o.keeper.KeepYAML(facts.PublicNode(node, o.env.Profile), "cluster", "nodes", name+".yaml")
 	}
 	var lines strings.Builder
 	for _, event := range o.eventsInOrder() {

@@ -70,7 +70,15 @@ func Start(ctx context.Context, env harness.Env, outputs harness.Outputs, since 
 	o.earlierEvents = sets.KeySet(o.events)
 	clear(o.events)
 
-	for _, target := range append(o.stackTargets(), o.ownTargets()...) {
+	others, err := o.findNeighbours(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shared := o.stackTargets()
+	for i := range shared {
+		shared[i].Foreign = others.areIn
+	}
+	for _, target := range append(shared, o.ownTargets()...) {
 		follower, err := podlogs.Follow(ctx, env.Cluster.Clientset, outputs.Evidence, target)
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("follow the logs of the %s: %w", target.Role, err), o.stopLogs())

@@ -81,6 +81,9 @@ func (c *container) follow(ctx context.Context) error {
 		read(flush, false)
 	}
 	c.log.flush()
+	if c.log.leftOut > 0 {
+		c.log.write(fmt.Appendf(nil, "[assay: lines left out because they name other namespaces: %d]\n", c.log.leftOut))
+	}
 	if gap != nil {
 		c.log.write(fmt.Appendf(nil, "[assay: this log may be incomplete: %v]\n", gap))
 	}

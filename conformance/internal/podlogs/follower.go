@@ -39,6 +39,8 @@ type Target struct {
 	Containers []string
 	// Since leaves out older lines, for pods that were there before the run.
 	Since time.Time
+	// Foreign, if set, picks the lines that concern other teams. They are left out, and the file says how many.
+	Foreign func(line []byte) bool
 }
 
 // Follower follows the logs of one Target.
@@ -166,7 +168,8 @@ func (f *Follower) start(key containerKey, pod *corev1.Pod, now state) {
 	}
 	c := &container{
 		pods: f.client.Pods(pod.Namespace), pod: pod.Name, name: key.name, out: out,
-		log: splicer{out: out, since: f.target.Since}, changed: make(chan struct{}, 1), state: now,
+		log:     splicer{out: out, since: f.target.Since, foreign: f.target.Foreign},
+		changed: make(chan struct{}, 1), state: now,
 	}
 	f.containers[key], f.paths = c, append(f.paths, out.Path())
 	f.running.Go(func() {

@@ -220,6 +220,16 @@ func TestStopAtOnceStillGetsTheSelectedLines(t *testing.T) {
 	}
 }
 
+func TestLinesAboutOtherTeamsAreLeftOutAndCounted(t *testing.T) {
+	foreign := func(line []byte) bool { return strings.Contains(lines(2, 5), string(line)) }
+	target := Target{Containers: []string{"engine"}, Foreign: foreign}
+	_, follower, read := follow(t, map[string]string{"engine": lines(0, 8)}, target)
+	want := lines(0, 2) + lines(5, 8) + "[assay: lines left out because they name other namespaces: 3]\n"
+	if err := follower.Stop(); err != nil || read("engine") != want {
+		t.Errorf("got %v and\n%s", err, read("engine"))
+	}
+}
+
 func TestRegisterSecrets(t *testing.T) {
 	client := clientFor(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -21,6 +21,9 @@ type splicer struct {
 	out   io.Writer
 	since time.Time
 	err   error // the first from out
+	// foreign may be nil. leftOut counts the lines that it picked.
+	foreign func(line []byte) bool
+	leftOut int
 
 	// accepted counts the new lines, whole or not.
 	accepted int
@@ -83,14 +86,14 @@ func (s *splicer) accept(at time.Time, line []byte, whole bool) {
 		return
 	}
 	s.partial = nil
-	s.write(line)
+	s.keep(line)
 	s.remember(at)
 }
 
 // flush writes a line whose end never came.
 func (s *splicer) flush() {
 	if s.partial != nil {
-		s.write(append(s.partial, '\n'))
+		s.keep(append(s.partial, '\n'))
 		s.remember(s.partialAt)
 		s.partial = nil
 	}
@@ -104,6 +107,14 @@ func (s *splicer) remember(at time.Time) {
 	for from := s.resumeAt(); len(s.recent) > 0 && s.recent[0].Before(from); {
 		s.recent = s.recent[1:]
 	}
+}
+
+func (s *splicer) keep(line []byte) {
+	if s.foreign != nil && s.foreign(line) {
+		s.leftOut++
+		return
+	}
+	s.write(line)
 }
 
 func (s *splicer) write(line []byte) {

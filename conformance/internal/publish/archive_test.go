@@ -64,7 +64,7 @@ func contentOf(t testing.TB, dir string) map[string]string {
 }
 
 func packed(t testing.TB, dir string) []byte {
-	archive, err := Pack(dir, filepath.Join(t.TempDir(), "report.tar.gz"))
+	archive, err := Pack(t.Context(), dir, filepath.Join(t.TempDir(), "report.tar.gz"))
 	must(t, err)
 	data, err := os.ReadFile(archive.Path)
 	must(t, err)
@@ -138,16 +138,16 @@ func TestPackLosesAndSpoilsNothing(t *testing.T) {
 		filepath.Join(elsewhere, "taken"):           "exists, and is not this archive",
 		filepath.Join(elsewhere, "absent", "a.tgz"): "cannot write",
 	} {
-		_, err := Pack(dir, out)
+		_, err := Pack(t.Context(), dir, out)
 		wantError(t, err, want)
 	}
 	must(t, os.Remove(filepath.Join(elsewhere, "link")))
 	for range 2 {
-		_, err := Pack(dir, filepath.Join(elsewhere, "twice.tgz"))
+		_, err := Pack(t.Context(), dir, filepath.Join(elsewhere, "twice.tgz"))
 		must(t, err)
 	}
 	must(t, os.Symlink("report.json", filepath.Join(dir, "link")))
-	_, err := Pack(dir, filepath.Join(elsewhere, "link.tgz"))
+	_, err := Pack(t.Context(), dir, filepath.Join(elsewhere, "link.tgz"))
 	wantError(t, err, `"link" is a link`)
 	left := contentOf(t, elsewhere)
 	if len(left) != 2 || left["taken"] != "mine" {

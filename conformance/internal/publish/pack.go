@@ -3,6 +3,7 @@ package publish
 import (
 	"archive/tar"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ type Archive struct {
 
 // Pack writes the folder dir as the gzipped tar file out, whole or not at all. The bytes depend only on the files'
 // paths and content. A file that is already at out is an error, unless it has those bytes.
-func Pack(dir, out string) (Archive, error) {
+func Pack(ctx context.Context, dir, out string) (Archive, error) {
 	if isInside(out, dir) {
 		return Archive{}, fmt.Errorf("%s is inside the report, which an added file makes not authentic; "+
 			"write it somewhere else", out)
@@ -37,8 +38,14 @@ func Pack(dir, out string) (Archive, error) {
 		return Archive{}, fmt.Errorf("cannot write %s: %w", out, errors.Unwrap(err))
 	}
 	defer os.Remove(temp.Name())
+	// With its file closed, packing fails at the next write.
+	stop := context.AfterFunc(ctx, func() {
+		_ = os.Remove(temp.Name())
+		_ = temp.Close()
+	})
+	defer stop()
 	err = writeArchive(temp, dir)
-	if err := errors.Join(err, temp.Chmod(0o644), temp.Sync(), temp.Close()); err != nil {
+	if err := errors.Join(err, temp.Chmod(0o644), temp.Sync(), temp.Close(), ctx.Err()); err != nil {
 		return Archive{}, fmt.Errorf("cannot pack the report: %w", err)
 	}
 	archive, err := describe(temp.Name())

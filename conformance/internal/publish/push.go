@@ -28,14 +28,16 @@ import (
 func Push(ctx context.Context, dir string, report *reports.Report, image name.Reference) (string, error) {
 	options, done := connect(ctx)
 	defer done()
-	stored, err := push(dir, report, image, options)
+	stored, err := push(ctx, dir, report, image, options)
 	if err != nil {
 		return "", fmt.Errorf("cannot attach the report to %s: %w", image, explain(err, image))
 	}
 	return Scheme + stored.String(), nil
 }
 
-func push(dir string, report *reports.Report, image name.Reference, options []remote.Option) (name.Reference, error) {
+func push(
+	ctx context.Context, dir string, report *reports.Report, image name.Reference, options []remote.Option,
+) (name.Reference, error) {
 	subject, err := remote.Get(image, options...)
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func push(dir string, report *reports.Report, image name.Reference, options []re
 		return nil, err
 	}
 	defer os.RemoveAll(temp)
-	archive, err := Pack(dir, filepath.Join(temp, archiveName))
+	archive, err := Pack(ctx, dir, filepath.Join(temp, archiveName))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/assay-project/assay/reports"
 )
@@ -35,7 +36,11 @@ type Found struct {
 
 // Workspace holds reports in temporary folders until it is closed. Its zero value is ready for use.
 type Workspace struct {
-	dir      string
+	// mu guards dir and closed, so that Close may be called while Open is at work.
+	mu     sync.Mutex
+	dir    string
+	closed bool
+
 	unpacked int64
 	folders  int
 	// names holds each unpacked report's folder, followed by its name.
@@ -71,6 +76,9 @@ func (w *Workspace) openPath(ctx context.Context, path string) (Source, error) {
 		return Source{}, fmt.Errorf("%s: %w", expected, err)
 	}
 	defer file.Close()
+	// Closing the file ends a long read, or one that waits on a pipe.
+	stop := context.AfterFunc(ctx, func() { _ = file.Close() })
+	defer stop()
 	info, err := file.Stat()
 	if err != nil || info.IsDir() {
 		return Source{Name: path, Dir: path}, err
@@ -107,6 +115,11 @@ func (w *Workspace) unpack(ctx context.Context, name string, archive io.Reader) 
 }
 
 func (w *Workspace) newFolder() (dir string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return "", os.ErrClosed
+	}
 	if w.dir == "" {
 		w.dir, err = os.MkdirTemp("", "assay-reports-")
 		if err != nil {
@@ -125,4 +138,9 @@ func (w *Workspace) Named(message string) string {
 }
 
 // Close removes all that Open has unpacked.
-func (w *Workspace) Close() error { return os.RemoveAll(w.dir) }
+func (w *Workspace) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	return os.RemoveAll(w.dir)
+}

@@ -28,8 +28,8 @@ func parts(value string) []string {
 	return slices.Compact(all)
 }
 
-// forms returns the ways in which programs write secret. Each has at least minLength bytes.
-func forms(secret string) []string {
+// escapes returns secret as it is, and as JSON, Go, YAML, a shell and a URL quote it.
+func escapes(secret string) []string {
 	inJSON, inGo := jsonEscape(secret), unquote(strconv.Quote(secret))
 	all := []string{
 		inJSON, jsonEscape(inJSON), inGo, jsonEscape(inGo), unquote(strconv.QuoteToASCII(secret)),
@@ -38,8 +38,14 @@ func forms(secret string) []string {
 	}
 	// Otherwise the trimmed part matches, and the line break after it stays.
 	if secret == strings.TrimSpace(secret) {
-		all = append(all, secret, strings.ReplaceAll(secret, "'", "''"))
+		all = append(all, secret, strings.ReplaceAll(secret, "'", "''"), strings.ReplaceAll(secret, "'", `'\''`))
 	}
+	return all
+}
+
+// forms returns the ways in which programs write secret. Each has at least minLength bytes.
+func forms(secret string) []string {
+	all := escapes(secret)
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		padded := encoding.EncodeToString([]byte(secret))
 		all = append(all, padded, strings.TrimRight(padded, "="))

@@ -1,5 +1,6 @@
-// Package redact removes secrets from text: values that were registered, in their usual encodings, and tokens of
-// well-known shapes.
+// Package redact makes text safe to publish. It removes the values that were registered, in their usual encodings,
+// and the user's home folder. [Redactor.Review] decides which of a user's own values are registered. A secret that
+// only a program's output holds can be found by nothing but its shape, so a few shapes are looked for too.
 //
 // A secret becomes "REDACTED-" and eight hexadecimal digits, which needs no quoting in JSON, YAML, a URL or a path.
 // One Redactor always gives one secret the same placeholder. The digits are keyed with a random value that is never
@@ -28,6 +29,9 @@ type Redactor struct {
 	// literals is indexed by the first bytes of each text.
 	literals       map[[minLength]byte][]literal
 	count, longest int
+	// near finds the values that are too short or too plain to be redacted anywhere but after their names.
+	near  []shape
+	homes [][]byte
 }
 
 type literal struct{ text, placeholder string }
@@ -56,18 +60,24 @@ func (r *Redactor) Add(values ...string) {
 	}
 }
 
-// Count grows whenever Add learns something new. While it stays the same, redacting a text again changes nothing.
+// Count grows with each new thing to redact. While it stays the same, redacting a text again changes nothing.
 func (r *Redactor) Count() int {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.count
 }
 
-// Bytes returns a copy of data without secrets.
+// Bytes returns a copy of data that a report may hold.
 func (r *Redactor) Bytes(data []byte) []byte { return replace(data, r.find(data)) }
 
-// String returns s without secrets.
+// String is Bytes for a string.
 func (r *Redactor) String(s string) string { return string(r.Bytes([]byte(s))) }
+
+// ForConsole returns s without secrets. Unlike String, it leaves the home folder and the nodes' taints.
+func (r *Redactor) ForConsole(s string) string {
+	data := []byte(s)
+	return string(replace(data, join(data, r.findSecrets(data))))
+}
 
 func (r *Redactor) placeholder(secret []byte) string {
 	mac := hmac.New(sha256.New, r.key)
@@ -86,9 +96,20 @@ var (
 	bareDigest          = regexp.MustCompile(`\b[0-9a-f]{64}\b`)
 )
 
-// find returns the secrets in data, in order, with those that overlap joined.
+// find returns all in data that a report may not hold.
 func (r *Redactor) find(data []byte) []match {
-	found := append(r.findLiterals(data), r.findTokens(data)...)
+	return join(data, append(r.findSecrets(data), r.findPrivate(data)...))
+}
+
+func (r *Redactor) findSecrets(data []byte) []match {
+	r.mu.RLock()
+	all := slices.Concat(shapes, r.near)
+	r.mu.RUnlock()
+	return append(r.findLiterals(data), r.findShapes(data, all)...)
+}
+
+// join puts matches in order, and makes one of those that overlap.
+func join(data []byte, found []match) []match {
 	if len(found) == 0 {
 		return nil
 	}

@@ -6,14 +6,11 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 )
 
 const secret = `p@ss "w/ord"&<ü>?`
-
-var anyPlaceholder = regexp.MustCompile(`REDACTED-[0-9a-f]{8}`)
 
 func masked(r *Redactor, text string) string {
 	return anyPlaceholder.ReplaceAllString(r.String(text), "X")

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// shape recognises a secret that nobody registered. The pattern's one group is the secret. It is tried only on text
+// shape recognises a secret by the text around it. The pattern's one group is the secret. It is tried only on text
 // that has one of the lower-case hints, since most text has none and patterns are slow.
 type shape struct {
 	hints   []string
@@ -23,6 +23,7 @@ const (
 
 var secretNameHints = []string{"key", "passw", "secret", "token"}
 
+// shapes are for secrets that the run never read, such as one that is built into an image and logged.
 var shapes = []shape{
 	{[]string{"bearer"}, regexp.MustCompile(`(?i)bearer +([\w.~+/-]{8,}=*)`)},
 	{[]string{"basic"}, regexp.MustCompile(`(?i)authorization[^\w\n]{1,8}basic +([a-z0-9+/]{8,}=*)`)},
@@ -41,7 +42,7 @@ var shapes = []shape{
 	{secretNameHints, regexp.MustCompile(`(?i)` + secretName + quote + `,?\s*` + quote + `value` + quote + `: *` + quote + secretValue)},
 }
 
-func (r *Redactor) findTokens(data []byte) []match {
+func (r *Redactor) findShapes(data []byte, shapes []shape) []match {
 	lower := bytes.ToLower(data)
 	var found []match
 	for _, s := range shapes {

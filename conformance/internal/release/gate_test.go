@@ -12,8 +12,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/release"
+	"github.com/assay-project/assay/internal/reporting/gate"
 	"github.com/assay-project/assay/reports"
-	"github.com/assay-project/assay/reports/gate"
 )
 
 // madeUpReport writes the report of a simulated run in which images passed every check.
@@ -46,7 +46,11 @@ func TestOnlyTheImagesThatWereTestedMayShip(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		policy.Images, err = release.Candidate(dir)
 		g.Expect(err).NotTo(HaveOccurred())
-		decision, err := gate.Check(policy, dirs, time.Now())
+		var evidence gate.Evidence
+		for _, dir := range dirs {
+			evidence.Reports = append(evidence.Reports, gate.Source{Dir: dir})
+		}
+		decision, err := gate.Check(policy, evidence, time.Now())
 		g.Expect(err).NotTo(HaveOccurred())
 		return decision.Allowed
 	}

@@ -120,3 +120,31 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 	g.Expect(perform("a.next", passes).Message).To(HavePrefix("expected the API server to answer within 1s"))
 	g.Expect(perform("a.last", passes).Message).To(HaveSuffix("still does not answer; see a.next"))
 }
+
+func TestOnlyAnInconclusiveAttemptIsMadeAgainAndNotForEver(t *testing.T) {
+	quiet := func(string) {}
+	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), impatient(), "run", quiet), say: quiet}
+	wrong := errors.New("wrong")
+	inconclusive := harness.Inconclusive(errors.New("too soon"))
+	for _, c := range []struct {
+		// attempts are all that the runner should make.
+		attempts []error
+		want     reports.Status
+		says     string
+	}{
+		{[]error{wrong}, reports.StatusFailed, "wrong"},
+		{[]error{harness.Unobserved(wrong)}, reports.StatusError, "wrong"},
+		{[]error{inconclusive, wrong}, reports.StatusFailed, "wrong"},
+		{[]error{inconclusive, nil}, reports.StatusPassed, "attempt 2, after an inconclusive result"},
+		{[]error{inconclusive, inconclusive, inconclusive}, reports.StatusError, "too soon"},
+	} {
+		made := 0
+		result := p.perform(t.Context(), harness.Check{ID: "a.one", Run: func(context.Context, *harness.T) (string, error) {
+			made++
+			return "fine", c.attempts[made-1]
+		}}, nil)
+		if made != len(c.attempts) || result.Status != c.want || !strings.Contains(result.Message, c.says) {
+			t.Errorf("%v took %d attempts, and gave %+v", c.attempts, made, result)
+		}
+	}
+}

@@ -32,7 +32,7 @@ func newConsole(out io.Writer) *console {
 func (c *console) say(line string) {
 	text := strings.TrimLeft(line, " ")
 	indent := line[:len(line)-len(text)]
-	text = prose.Printable(c.redactor.String(text))
+	text = prose.Printable(c.redactor.ForConsole(text))
 	elapsed := time.Since(c.began)
 
 	c.mu.Lock()
@@ -43,7 +43,7 @@ func (c *console) say(line string) {
 // summarise is the last that a run prints. rerun may be empty.
 func (c *console) summarise(outcome *Outcome, publicKey, rerun string) error {
 	out := c.lastWords()
-	if err := reports.WriteSummaryAt(out, outcome.Report, outcome.Dir); err != nil {
+	if err := reports.WriteSummary(out, outcome.Report, outcome.Dir); err != nil {
 		return err
 	}
 	lines := []string{
@@ -60,9 +60,9 @@ func (c *console) summarise(outcome *Outcome, publicKey, rerun string) error {
 
 // summariseUnsigned prints the results of a run whose report could not be written. Such a run does not pass.
 func (c *console) summariseUnsigned(report *reports.Report, cause error) {
-	report.Run.Error = c.redactor.String("no report could be written: " + cause.Error())
+	report.Run.Error = c.redactor.ForConsole("no report could be written: " + cause.Error())
 	report.Claim = reports.ComputeClaim(report)
-	_ = reports.WriteSummary(c.lastWords(), report) // the caller has a worse error to return
+	_ = reports.WriteSummary(c.lastWords(), report, "") // the caller has a worse error to return
 }
 
 // lastWords returns the output, and silences say: work that the run gave up on must not write there later.

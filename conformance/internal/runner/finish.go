@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,14 +40,14 @@ func (r *Run) Finish(ctx context.Context) (*Outcome, error) {
 			_ = r.signer.handOver(ctx, r.dir, r.console.say) // the KMS is asked again below
 		}
 	}
-	report, err := r.sign(r.cleanUp(ctx))
+	report, err := r.sign(errors.Join(r.measuringFailure(), r.cleanUp(ctx)))
 	if err != nil {
 		r.console.summariseUnsigned(report, err)
 		return nil, err
 	}
 
 	kmsErr := r.signer.handOver(ctx, r.dir, r.console.say)
-	failure := cmp.Or(failureOf(r.config, report), r.measuringFailure())
+	failure := failureOf(r.config, report)
 	outcome := &Outcome{Report: report, Dir: r.dir, Failure: errors.Join(failure, kmsErr)}
 	return outcome, r.console.summarise(outcome, r.signer.verifyWith(r.dir, kmsErr), r.rerunAdvice(report))
 }
@@ -102,6 +101,8 @@ func (r *Run) sign(problem error) (*reports.Report, error) {
 	report.Run.Ended = time.Now()
 	if r.sheet != nil {
 		r.sheet.AddTo(&report)
+	} else {
+		report.Untested = slices.Concat([]string{"speed under load, which -measure records"}, report.Untested)
 	}
 	if problems := errors.Join(append(slices.Clone(r.problems), problem)...); problems != nil {
 		report.Run.Error = prose.Clauses(problems.Error())

@@ -122,15 +122,12 @@ func (r *Run) measuresEngine() bool {
 	return r.config.Measure && measure.Uses(r.config.Level) == harness.UsesEngine
 }
 
-// measuringFailure is nil unless a figure that was asked for, and that the run could have had, is missing.
+// measuringFailure is nil unless a figure that was asked for, and that the run could have had, is missing. It is nil
+// too if something went wrong before the measuring, since that is then the cause.
 func (r *Run) measuringFailure() error {
-	if r.sheet == nil {
+	wentWrongEarlier := len(wentWrong(r.report)) > 0 || r.report.Run.Interrupted || errors.Join(r.problems...) != nil
+	if r.sheet == nil || wentWrongEarlier {
 		return nil
 	}
-	failure := r.sheet.Failure()
-	if failure == nil {
-		return nil
-	}
-	cause := prose.Printable(r.console.redactor.String(prose.Clauses(failure.Error())))
-	return errors.New("the checks passed, but " + cause)
+	return r.sheet.Failure()
 }

@@ -42,7 +42,7 @@ func (p *performer) perform(ctx context.Context, check harness.Check, after []re
 	var observed string
 	err := p.reasonNotToRun(ctx, check, after)
 	if err == nil {
-		observed, result.Evidence, err = p.despiteDrops(ctx, check)
+		observed, result.Evidence, err = p.repeated(ctx, check)
 	}
 	result.Status, result.Message = harness.Verdict(observed, err)
 	if result.Status == reports.StatusFailed {
@@ -109,9 +109,10 @@ func (p *performer) clusterAnswers(ctx context.Context) error {
 	return err
 }
 
-// despiteDrops runs a check again if it failed on a request whose own port-forward dropped, since that says nothing
-// of the cluster's serving. Any other failure stands. evidence is that of all attempts.
-func (p *performer) despiteDrops(ctx context.Context, check harness.Check) (observed string, evidence []string, err error) {
+// repeated runs a check again if the attempt was inconclusive, or failed on a request whose own port-forward dropped.
+// Neither says anything of the cluster's serving. Any other failure stands. evidence is that of all attempts.
+func (p *performer) repeated(ctx context.Context, check harness.Check) (observed string, evidence []string, err error) {
+	var spoiledBy string
 	for number := 1; number <= mostAttempts; number++ {
 		t := p.session.NewT(check.ID, number)
 		observed, err = attempt(ctx, t, check)
@@ -121,14 +122,19 @@ func (p *performer) despiteDrops(ctx context.Context, check harness.Check) (obse
 			}
 		}
 		if err == nil && observed != "" && number > 1 {
-			observed += fmt.Sprintf(" (attempt %d, after a dropped port-forward)", number)
+			observed += fmt.Sprintf(" (attempt %d, after %s)", number, spoiledBy)
 		}
-		if !t.Dropped(err) || ctx.Err() != nil {
+		switch {
+		case ctx.Err() == nil && t.Dropped(err):
+			spoiledBy = "a dropped port-forward"
+		case ctx.Err() == nil && harness.IsInconclusive(err):
+			spoiledBy = "an inconclusive result"
+		default:
 			return observed, evidence, err
 		}
-		t.Say(fmt.Sprintf("a port-forward dropped, so this result does not count: %v", err))
+		t.Say(fmt.Sprintf("%s, so this attempt does not count: %v", spoiledBy, err))
 	}
-	err = fmt.Errorf("port-forwards dropped in each of %d attempts; the last saw: %w", mostAttempts, err)
+	err = fmt.Errorf("none of %d attempts counted; the last had %s: %w", mostAttempts, spoiledBy, err)
 	return "", evidence, harness.Unobserved(err)
 }
 

@@ -172,7 +172,7 @@ func (r *Run) prepareReport(ctx context.Context) (err error) {
 		Evidence: folder, Facts: facts.New(profile.Declared, profile.Origin),
 		Redactor: r.console.redactor, Say: r.console.say,
 	}
-	r.outputs.Redactor.Add(manifests.Main(profile.Declared).LiteralSecrets()...)
+	r.outputs.Redactor.Review(r.config.Written(profile.Declared))
 	keeper := folder.NewKeeper()
 	keeper.KeepYAML(profile.Declared, "manifests", "profile.yaml")
 	keeper.KeepJSON(suites.Describe(r.config.Chosen()), "checks.json")

@@ -14,18 +14,17 @@ import (
 // failureOf is nil if a run did what was asked of it. A user who picked checks asked whether those pass. Any other
 // user asked for the level, which a run that left out one of its core checks has not earned.
 func failureOf(c config.Config, report *reports.Report) error {
-	wrong := wentWrong(report)
 	switch {
 	case c.Picked:
 		return failureOfPicked(c, report)
+	case report.Passed():
+		return nil
 	case !report.Claim.Level.Reaches(report.RequestedLevel):
 		return fmt.Errorf("the run earned %s, not %s", report.Claim.Level, report.RequestedLevel.Claim())
 	case report.Run.Error != "":
 		return fmt.Errorf("the run earned its level, but went wrong outside its checks: %s", report.Run.Error)
-	case len(wrong) > 0:
-		return fmt.Errorf("the run earned its level, but %s did not pass", prose.List(wrong))
 	}
-	return nil
+	return fmt.Errorf("the run earned its level, but %s did not pass", prose.List(wentWrong(report)))
 }
 
 func failureOfPicked(c config.Config, report *reports.Report) error {

@@ -28,6 +28,7 @@ var All = []harness.Check{
 	integrated.Allocation,
 	integrated.Isolation,
 	integrated.Inference,
+	integrated.OnDevice,
 
 	// The first three need one replica's devices, so the next two can run beside them.
 	scaletozero.Idle,

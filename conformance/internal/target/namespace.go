@@ -62,7 +62,8 @@ func (c *cluster) removeNamespace(ctx context.Context, setup Setup) error {
 func (c *cluster) prepareNamespace(ctx context.Context, setup Setup, p plan) (env harness.Env, err error) {
 	env = harness.Env{
 		RunID: setup.RunID, Profile: p.profile, Declared: c.profile.Declared, Operator: c.config.Operator,
-		Cluster: c.connection, Namespace: c.namespace, Allocator: allocation.For(c.connection, p.profile),
+		Cluster: c.connection, Namespace: c.namespace,
+		Allocator: allocation.Within(c.namespace.Name, allocation.For(c.connection, p.profile)),
 	}
 	env.MayCordon = c.inLab != nil || c.config.Cordon
 	env.ReadsIdle = slices.ContainsFunc(c.config.Chosen(), func(check harness.Check) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/config"
 	"github.com/assay-project/assay/conformance/internal/facts"
 	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
@@ -126,11 +127,11 @@ func originOf(profile *devices.Profile) string {
 	return "edited copy of a built-in"
 }
 
-// digestOf changes with any value in a profile's folder, but not with its comments or layout.
+// digestOf changes with any value in a profile's folder, but not with its comments, layout or secrets.
 func digestOf(profile *devices.Profile) string {
 	content := *profile
 	content.Default = false
 	// They were read from JSON, so they encode.
 	text, _ := json.Marshal([]any{content, content.Runtime, content.Service, content.HardwareProfile})
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(redact.WithoutSecrets(profile, text)))
 }

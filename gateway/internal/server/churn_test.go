@@ -17,8 +17,12 @@ import (
 // Pods are deleted as kubelet does it, under load from two gateways, and the EndpointSlice follows early or late.
 func TestNoStreamIsLostWhilePodsComeAndGo(t *testing.T) {
 	t.Parallel()
-	drainPort := port(listen(t, anyPort))
-	a, b := startPair(t, func(c *server.Config) { c.DrainPort = drainPort })
+	var hosts []string
+	for i := range 20 {
+		hosts = append(hosts, fmt.Sprintf("127.0.1.%d", i+1))
+	}
+	sidecars := listenOnOnePort(t, hosts...)
+	a, b := startPair(t, func(c *server.Config) { c.DrainPort = port(sidecars[0]) })
 	publish := func(endpoints ...kube.Endpoint) {
 		a.setBackends(endpoints...)
 		b.setBackends(endpoints...)
@@ -42,16 +46,15 @@ func TestNoStreamIsLostWhilePodsComeAndGo(t *testing.T) {
 	t.Cleanup(clients.Wait)
 
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 20 {
-		host := fmt.Sprintf("127.0.1.%d", i+1)
+	for i, host := range hosts {
 		stub := engine.New(engine.Config{TokenCount: 5, TokenDelay: 2 * time.Millisecond})
 		pod := serve(t, listen(t, host+":0"), &http.Server{Handler: stub})
 		pod.Host = host
-		s := startSidecar(t, pod.AddressAt(drainPort), time.Hour)
+		s := startSidecar(t, sidecars[i], time.Hour)
 		publish(starting(pod))
 		goal := served.Load() + 10
 		eventually(t, "the new pod to serve", func() bool { return served.Load() >= goal })
-		if i == 19 {
+		if i == len(hosts)-1 {
 			stop.Store(true)
 			clients.Wait()
 		}

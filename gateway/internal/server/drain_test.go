@@ -20,9 +20,9 @@ type sidecar struct {
 	exited   chan struct{}
 }
 
-func startSidecar(t *testing.T, address string, timeout time.Duration) *sidecar {
+func startSidecar(t *testing.T, listener net.Listener, timeout time.Duration) *sidecar {
 	ctx, cancel := context.WithCancel(t.Context())
-	s := &sidecar{t: t, listener: listen(t, address), sigterm: cancel, exited: make(chan struct{})}
+	s := &sidecar{t: t, listener: listener, sigterm: cancel, exited: make(chan struct{})}
 	go func() {
 		defer close(s.exited)
 		equal(t, "the sidecar's exit", drain.Serve(ctx, s.listener, timeout), nil)
@@ -43,7 +43,7 @@ func (s *sidecar) preStop() <-chan reply {
 
 func TestADrainWaitsForEveryGatewayAndNoLonger(t *testing.T) {
 	t.Parallel()
-	s, e := startSidecar(t, anyPort, time.Hour), startSlowEngine(t)
+	s, e := startSidecar(t, listen(t, anyPort), time.Hour), startSlowEngine(t)
 	busy, idle := startGateway(t, s.use), startGateway(t, s.use)
 	busy.setBackends(e.Endpoint)
 	idle.setBackends(e.Endpoint)
@@ -68,7 +68,7 @@ func TestADrainWaitsForEveryGatewayAndNoLonger(t *testing.T) {
 
 func TestAnEndpointThatTerminatesFirstKeepsItsLease(t *testing.T) {
 	t.Parallel()
-	s, e := startSidecar(t, anyPort, time.Hour), startSlowEngine(t)
+	s, e := startSidecar(t, listen(t, anyPort), time.Hour), startSlowEngine(t)
 	g := startGateway(t, s.use)
 	g.setBackends(e.Endpoint)
 	stream := g.runStream(e)
@@ -82,7 +82,7 @@ func TestAnEndpointThatTerminatesFirstKeepsItsLease(t *testing.T) {
 
 func TestTheDrainTimeoutBoundsADrain(t *testing.T) {
 	t.Parallel()
-	s, e := startSidecar(t, anyPort, 200*time.Millisecond), startSlowEngine(t)
+	s, e := startSidecar(t, listen(t, anyPort), 200*time.Millisecond), startSlowEngine(t)
 	g := startGateway(t, s.use)
 	g.setBackends(e.Endpoint)
 	g.runStream(e)
@@ -91,7 +91,7 @@ func TestTheDrainTimeoutBoundsADrain(t *testing.T) {
 
 func TestAPodReturnsToUseAfterItsEngineAloneRestarts(t *testing.T) {
 	t.Parallel()
-	s := startSidecar(t, anyPort, time.Hour)
+	s := startSidecar(t, listen(t, anyPort), time.Hour)
 	g := startGateway(t, s.use)
 	g.setBackends(startStub(t, engine.Config{}))
 	g.awaitMetric("backends", 1)

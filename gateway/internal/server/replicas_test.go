@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"io"
 	"maps"
-	"net"
 	"net/http"
-	"strconv"
 	"testing"
 	"time"
 
@@ -22,10 +20,9 @@ var (
 
 // startPair runs two replicas which, like pods, have the same peer port on different addresses.
 func startPair(t *testing.T, settings ...setting) (a, b *gateway) {
-	a = startGateway(t, append(settings, func(c *server.Config) { c.PodName = "a" })...)
-	b = startGateway(t, append(settings, func(c *server.Config) {
-		c.PodName, c.Peers = "b", listen(t, replicaB.AddressAt(port(a.config.Peers)))
-	})...)
+	peers := listenOnOnePort(t, replicaA.Host, replicaB.Host)
+	a = startGateway(t, append(settings, func(c *server.Config) { c.PodName, c.Peers = "a", peers[0] })...)
+	b = startGateway(t, append(settings, func(c *server.Config) { c.PodName, c.Peers = "b", peers[1] })...)
 	a.setReplicas(replicaA, replicaB)
 	b.setReplicas(replicaA, replicaB)
 	return a, b
@@ -46,8 +43,9 @@ func TestEveryReplicaReportsTheTotalDemand(t *testing.T) {
 
 func TestTheShareOfAFrozenReplicaExpires(t *testing.T) {
 	t.Parallel()
-	g := startGateway(t)
-	frozen := listen(t, net.JoinHostPort(replicaB.Host, strconv.Itoa(port(g.config.Peers))))
+	peers := listenOnOnePort(t, replicaA.Host, replicaB.Host)
+	g := startGateway(t, func(c *server.Config) { c.Peers = peers[0] })
+	frozen := peers[1]
 	g.setReplicas(replicaB)
 	conn, err := frozen.Accept()
 	must(t, err)

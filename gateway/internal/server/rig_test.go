@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -121,6 +122,30 @@ func listen(t *testing.T, address string) net.Listener {
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
+}
+
+// listenOnOnePort listens on the same port of each host, as the pods of one workload do. A port that is free on the
+// first host may be taken on another, so it tries ports until it has one everywhere.
+func listenOnOnePort(t *testing.T, hosts ...string) []net.Listener {
+	t.Helper()
+	var err error
+	for range 100 {
+		listeners := []net.Listener{listen(t, hosts[0]+":0")}
+		for _, host := range hosts[1:] {
+			var listener net.Listener
+			listener, err = net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port(listeners[0]))))
+			if err != nil {
+				break
+			}
+			t.Cleanup(func() { _ = listener.Close() })
+			listeners = append(listeners, listener)
+		}
+		if len(listeners) == len(hosts) {
+			return listeners
+		}
+	}
+	t.Fatalf("no port is free on all of %v: %v", hosts, err)
+	return nil
 }
 
 func port(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }

@@ -42,16 +42,25 @@ func cancelledStart(ctx context.Context, t *harness.T, service *harness.Service)
 	if err := t.Cluster.Delete(ctx, pod); err != nil {
 		return "", harness.Unobserved(err)
 	}
-	err = t.Await(ctx, "the starting pod "+pod.Name+" to go", exitLimit(t), func(ctx context.Context) error {
+	what, limit := "the starting pod "+pod.Name+" to go", exitLimit(t)
+	isGone := func(ctx context.Context) error {
 		err := t.Cluster.Get(ctx, client.ObjectKeyFromObject(pod), &corev1.Pod{})
 		if apierrors.IsNotFound(err) {
 			return nil
 		}
 		return cmp.Or(err, errors.New("it still holds its device; the engine may have missed SIGTERM"))
-	})
-	took := time.Since(deleted).Round(10 * time.Millisecond)
-	return fmt.Sprintf("the pod %s was deleted while its engine was starting, and was gone after %s",
-		pod.Name, took), err
+	}
+	late := t.Await(ctx, what, limit, isGone)
+	if late == nil {
+		took := time.Since(deleted).Round(10 * time.Millisecond)
+		return fmt.Sprintf("the pod %s was deleted while its engine was starting, and was gone after %s",
+			pod.Name, took), nil
+	}
+	// No busy node excuses a pod that takes three times as long.
+	if kube.Await(ctx, what, 2*limit, isGone) != nil {
+		return "", late
+	}
+	return "", unlessNodeIsSlow(ctx, t, pod.Spec.NodeName, time.Since(deleted)-limit, late)
 }
 
 // startingPod wakes the service, and returns a pod whose engine has started and is not ready yet.
@@ -65,7 +74,7 @@ func startingPod(ctx context.Context, t *harness.T, service *harness.Service) (p
 		}
 		pod = &pods[0]
 		if kube.Ready(*pod) {
-			return kube.Final(errors.New("it was ready before it was seen to start"))
+			return kube.Final(harness.Inconclusive(errors.New("it was ready before it was seen to start")))
 		}
 		return service.KubeletSaid("Started", pod)(ctx)
 	})

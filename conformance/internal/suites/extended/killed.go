@@ -30,9 +30,6 @@ var BackendKilled = harness.Check{
 }
 
 func backendKilled(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
-		return "", harness.Unobserved(err)
-	}
 	stream, err := service.StartStream(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
@@ -48,7 +45,7 @@ func backendKilled(ctx context.Context, t *harness.T, service *harness.Service) 
 		return "", harness.Unobserved(failure)
 	case failure == nil && record.Chunks >= record.MaxTokens*9/10:
 		tooShort := errors.New("the stream finished before the kill took effect; raise longStream.tokens in the profile")
-		return "", harness.Unobserved(tooShort)
+		return "", harness.Inconclusive(tooShort)
 	case failure == nil:
 		return "", fmt.Errorf("the stream looks complete, with %d of %d tokens", record.Chunks, record.MaxTokens)
 	case record.ErrorEvent == "" && record.TransportError == "" && record.FinishReason == "":

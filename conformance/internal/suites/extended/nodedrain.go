@@ -58,9 +58,6 @@ func nodeDrain(ctx context.Context, t *harness.T, service *harness.Service) (str
 }
 
 func evictBusyBackend(ctx context.Context, t *harness.T, service *harness.Service) (observed []string, err error) {
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
-		return nil, harness.Unobserved(err)
-	}
 	stream, err := service.StartStream(ctx)
 	if err != nil {
 		return nil, harness.Unobserved(err)

@@ -78,7 +78,7 @@ func offlineWake(ctx context.Context, t *harness.T, service *harness.Service) (s
 	}
 	pods, err := service.Replicas(ctx)
 	if err != nil || len(pods) == 0 {
-		return "", harness.Unobserved(errors.Join(errors.New("the pod that answered was not seen"), err))
+		return "", harness.Inconclusive(errors.Join(errors.New("the pod that answered was not seen"), err))
 	}
 	for _, pod := range pods {
 		if err := isCutOff(&pod.Spec, kind); err != nil {

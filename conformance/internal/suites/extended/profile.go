@@ -95,10 +95,12 @@ func placed(
 	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
 		return nil, err
 	}
-	pod, err := service.AwaitAnswerer(ctx)
+	ready, stop, err := service.Warm(ctx)
 	if err != nil {
 		return nil, err
 	}
+	stop()
+	pod := &ready[0]
 	node, err := t.NodeOf(ctx, pod)
 	if err != nil {
 		return nil, err

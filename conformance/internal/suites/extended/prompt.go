@@ -18,6 +18,22 @@ func exitLimit(t *harness.T) time.Duration {
 	return cmp.Or(t.Profile.Limits.Exit.Duration, defaultExitLimit)
 }
 
+// unlessNodeIsSlow returns late, the error for a pod that took too long to go. If the node needs at least the excess
+// to remove a pod that does nothing, the node may be to blame, and the attempt is inconclusive.
+func unlessNodeIsSlow(ctx context.Context, t *harness.T, node string, excess time.Duration, late error) error {
+	control, err := t.StartIdlePod(ctx, node, 0, t.Profile.Limits.Ready.Duration)
+	if err != nil {
+		return late
+	}
+	deleted := time.Now()
+	err = t.RemovePod(ctx, control)
+	took := time.Since(deleted).Round(10 * time.Millisecond)
+	if err == nil && took < excess {
+		return late
+	}
+	return harness.Inconclusive(fmt.Errorf("%w; but %s took %s to remove a pod that does nothing", late, node, took))
+}
+
 // PromptRelease checks that an idle backend's pods do not wait out a whole drain timeout.
 var PromptRelease = harness.Check{
 	ID:    "extended.prompt-release",
@@ -36,23 +52,22 @@ var PromptRelease = harness.Check{
 }
 
 func promptRelease(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
-		return "", harness.Unobserved(err)
-	}
-	last, err := service.Gateway.Answer(ctx, harness.AsJSON)
+	ready, err := service.Settle(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
+	answered := time.Now()
 	if err := service.AwaitZero(ctx); err != nil {
 		return "", err
 	}
-	took := time.Since(last.End).Round(10 * time.Millisecond)
+	took := time.Since(answered).Round(10 * time.Millisecond)
 	stabilization := service.Scaling().ScaleDownStabilization.Duration
 	limit := exitLimit(t)
-	if took > stabilization+limit {
-		return "", fmt.Errorf("the pods were gone %s after the last response, "+
+	if excess := took - stabilization - limit; excess > 0 {
+		late := fmt.Errorf("the pods were gone %s after the last response, "+
 			"expected within the stabilization of %s plus the profile's limits.exit of %s",
 			took, stabilization, limit)
+		return "", unlessNodeIsSlow(ctx, t, ready[0].Spec.NodeName, excess, late)
 	}
 	return fmt.Sprintf("the pods were gone %s after the last response, with a stabilization of %s",
 		took, stabilization), nil

@@ -31,13 +31,12 @@ func deleting(t *harness.T) func(context.Context, []corev1.Pod) error {
 
 // underLoad keeps streams in flight from before the restart begins until the old pods are gone and new ones ready.
 func underLoad(ctx context.Context, t *harness.T, service *harness.Service, r restart) (string, error) {
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
+	if _, err := service.Settle(ctx); err != nil {
 		return "", harness.Unobserved(err)
 	}
-	limits := t.Profile.Limits
 	// No more than one replica's share, so that the backend has no reason to change.
 	streams := int(min(2, service.Scaling().Target))
-	stop := service.Gateway.Load(ctx, streams, 3*limits.Ready.Duration+limits.Drain.Duration)
+	stop := service.Gateway.Load(ctx, streams)
 	err := replace(ctx, t, service, r, streams)
 	completed, loadErr := stop()
 	observed := fmt.Sprintf("%s was replaced under load; all %d streams were complete, and the backend ran on",

@@ -56,7 +56,7 @@ func yield(ctx context.Context, t *harness.T, holder *harness.Service) (string, 
 		return "", harness.Unobserved(err)
 	}
 
-	stopLoad := holder.Gateway.Load(ctx, 1, 2*t.Profile.Limits.Ready.Duration)
+	stopLoad := holder.Gateway.Load(ctx, 1)
 	asking, stopAsking := context.WithCancel(ctx)
 	var request sync.WaitGroup
 	defer request.Wait()
@@ -152,7 +152,8 @@ func keptWhileBusy(ctx context.Context, t *harness.T, held *corev1.Pod, waiter *
 		return err
 	}
 	what := "the pod of " + waiter.Name + " to find no free device"
-	if err := t.Await(ctx, what, t.Profile.Limits.Ready.Duration, kube.All(stays, isUnschedulable(waiter))); err != nil {
+	waits := kube.All(stays, somePod(waiter, kube.Unschedulable))
+	if err := t.Await(ctx, what, t.Profile.Limits.Ready.Duration, waits); err != nil {
 		return err
 	}
 	waiter.KeepStatus(ctx, "waiting")
@@ -161,14 +162,6 @@ func keptWhileBusy(ctx context.Context, t *harness.T, held *corev1.Pod, waiter *
 
 func hasNode(service *harness.Service) kube.Condition {
 	return somePod(service, func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" })
-}
-
-func isUnschedulable(service *harness.Service) kube.Condition {
-	return somePod(service, func(pod corev1.Pod) bool {
-		return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
-		})
-	})
 }
 
 func somePod(service *harness.Service, is func(corev1.Pod) bool) kube.Condition {

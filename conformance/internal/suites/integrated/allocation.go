@@ -23,7 +23,7 @@ var Allocation = harness.Check{
 		Name: "no-allocation", Does: "Containers get no device that can be named", Cause: "unidentified",
 		Plugin: simulation.NoAllocation,
 	}},
-	Run: harness.DespiteScaleIn(allocate),
+	Run: allocate,
 }
 
 func allocate(ctx context.Context, t *harness.T) (string, error) {

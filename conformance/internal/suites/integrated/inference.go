@@ -24,15 +24,18 @@ func inference(ctx context.Context, t *harness.T, service *harness.Service) (str
 	if err != nil {
 		return "", err
 	}
-	if _, err := service.Gateway.Answer(ctx, harness.AsStream); err != nil {
+	if _, err := service.Wake(ctx, harness.AsStream); err != nil {
 		return "", err
 	}
 	// The backend must say what it is too: the runtime level's pod cannot vouch for it.
-	pod, err := service.AwaitAnswerer(ctx)
+	ready, stop, err := service.Warm(ctx)
 	if err != nil {
 		return "", err
 	}
-	service.Replica(pod).Identify(ctx)
+	defer stop()
+	if _, err := service.Replica(&ready[0]).Identify(ctx); err != nil {
+		return "", err
+	}
 	service.NoteTrigger(ctx)
 	service.KeepState(ctx)
 	return fmt.Sprintf("the gateway gave %.60q, as JSON and as a complete stream", record.Content), nil

@@ -30,7 +30,7 @@ var Isolation = harness.Check{
 		Name: "foreign-device", Does: "A pod sees another device than it was given", Cause: "sees another device",
 		Plugin: simulation.ForeignDevice,
 	}},
-	Run: harness.DespiteScaleIn(harness.OnMain(isolation)),
+	Run: harness.OnMain(isolation),
 }
 
 // errCannotShow marks a part of the check for which this cluster has no evidence either way.
@@ -124,7 +124,7 @@ func reachesNone(
 	defer t.Discard(ctx, pod)
 
 	meter := t.MeterIn(ctx, pod)
-	view, err := meter.List(ctx) // without a device, the tool is often missing, or fails
+	view, err := meter.ListOnce(ctx) // without a device, the tool is often missing, or fails
 	if kube.Unanswered(err) {
 		return err
 	}

@@ -65,7 +65,7 @@ func inPod(ctx context.Context, t *harness.T) (seen inventory.Inventory, where s
 		}
 	}
 	view, err := t.MeterIn(ctx, pod).List(ctx)
-	return view.Inventory, "in the engine's pod on " + node.Name, err
+	return view.Inventory, "in the engine's pod on " + node.Name, harness.Unobserved(err)
 }
 
 func onThisHost(ctx context.Context, t *harness.T) (seen inventory.Inventory, where string, err error) {

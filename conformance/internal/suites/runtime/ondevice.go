@@ -14,8 +14,8 @@ var OnDevice = harness.Check{
 	Level: reports.LevelRuntime,
 	Summary: "Each of the engine's devices has at least 256 MiB more memory in use than in the idle reading. " +
 		"Each shows load during a long stream. " +
-		"Where the counters cannot show these two things, a weaker method of proof counts instead, and the " +
-		"report names it",
+		"At an endpoint, and on a device with no counter of memory, there is no load before the stream, and load " +
+		"in most readings during it",
 	Uses:   harness.UsesEngine | harness.UsesIdleReading,
 	Faults: []harness.Fault{faults.IdleDevice, faults.OneDevice},
 	Run:    onDevice,
@@ -26,12 +26,5 @@ func onDevice(ctx context.Context, t *harness.T) (string, error) {
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	work, err := engine.ShowWork(ctx)
-	if err != nil {
-		return "", err
-	}
-	if !work.Shown() {
-		return "", harness.NotApplicable(work.String())
-	}
-	return work.String(), nil
+	return engine.CheckOnDevice(ctx)
 }

@@ -24,7 +24,10 @@ func serves(ctx context.Context, t *harness.T) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	identity := engine.Identify(ctx)
+	identity, err := engine.Identify(ctx)
+	if err != nil {
+		return "", err
+	}
 	record, err := engine.Answer(ctx, harness.AsJSON)
 	return fmt.Sprintf("the engine (%s) answered %.60q", identity.Kind, record.Content), err
 }

@@ -29,10 +29,12 @@ func cold(ctx context.Context, t *harness.T, service *harness.Service) (string, 
 	if err != nil {
 		return "", err
 	}
-	ready, err := service.AwaitReplicas(ctx, "the woken backend to be ready", 1, t.Profile.Limits.Ready.Duration)
+	// A gateway may reach a pod before kubelet calls it ready, and the pod must not be scaled away meanwhile.
+	ready, stop, err := service.Warm(ctx)
 	if err != nil {
 		return "", err
 	}
+	defer stop()
 	start.record(t, record.FirstToken)
 	t.Facts.SawReplicas(len(ready))
 	service.NoteTrigger(ctx)

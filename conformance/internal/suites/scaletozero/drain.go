@@ -30,9 +30,6 @@ var Drain = harness.Check{
 }
 
 func drain(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
-		return "", harness.Unobserved(err)
-	}
 	stream, err := service.StartStream(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)

@@ -2,7 +2,6 @@ package scaletozero
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,8 +33,8 @@ func (n *usedNode) lookForNewcomers(ctx context.Context) (allocation.Node, error
 		taken := n.settle(given)
 		if len(taken) > 0 {
 			n.memoryUnread = true
-			n.observed = append(n.observed, fmt.Sprintf("%s went to the pod %s/%s, where memory and health cannot be read",
-				prose.List(taken), other.Namespace, other.Pod))
+			n.observed = append(n.observed,
+				prose.List(taken)+" went to another workload's pod, where memory and health cannot be read")
 		}
 	}
 	return node, nil

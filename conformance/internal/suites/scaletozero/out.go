@@ -48,6 +48,7 @@ var Out = harness.Check{
 			Name: "ignored-maximum", Does: "The maximum is one replica higher", Cause: "expected at most",
 			Tamper: harness.InMainService(func(m manifests.Manifests) { m.Service.Spec.Scaling.Max = m.Scaling().Max + 1 }),
 		},
+		faults.BackendOnCPU,
 		faults.IdleDevice,
 		faults.OneDevice,
 	},
@@ -61,14 +62,15 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 	if _, err := service.ReadIdle(ctx); err != nil {
 		return "", err
 	}
-	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
-		return "", harness.Unobserved(err)
-	}
-	want, err := reachable(ctx, t, service)
+	ready, err := service.Settle(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	stopLoad := service.Gateway.Load(ctx, demandFor(service.Manifests, want), 2*t.Profile.Limits.ScaleOut.Duration)
+	want, err := reachable(ctx, t, service, &ready[0])
+	if err != nil {
+		return "", harness.Unobserved(err)
+	}
+	stopLoad := service.Gateway.Load(ctx, demandFor(service.Manifests, want))
 	replicas, err := serveAtOnce(ctx, t, service, want)
 	streams, loadErr := stopLoad()
 	if err := cmp.Or(loadErr, err); err != nil {
@@ -110,12 +112,8 @@ func demandFor(m manifests.Manifests, want int) int {
 	return max(demand, min(demand+(demand+3)/4, queue))
 }
 
-// reachable is the configured maximum, or fewer if other workloads leave no room for it. The backend must be awake.
-func reachable(ctx context.Context, t *harness.T, service *harness.Service) (int, error) {
-	first, err := service.AwaitAnswerer(ctx)
-	if err != nil {
-		return 0, err
-	}
+// reachable is the configured maximum, or fewer if other workloads leave no room for it.
+func reachable(ctx context.Context, t *harness.T, service *harness.Service, first *corev1.Pod) (int, error) {
 	nodes, err := t.Allocator.Capacity(ctx, service.Manifests)
 	if err != nil {
 		return 0, err
@@ -135,7 +133,13 @@ func serveAtOnce(ctx context.Context, t *harness.T, service *harness.Service, wa
 		return nil, err
 	}
 	// Nothing has been sent to a pod directly yet, so whatever it generates came through the gateway.
-	err = t.Await(ctx, "every replica to generate for the gateway at once", limit, allGenerate(service, pods))
+	err = t.Await(ctx, "every replica to generate for the gateway at once", limit, func(ctx context.Context) (err error) {
+		pods, err = service.ReadyReplicas(ctx, want) // one may have been replaced
+		if err != nil {
+			return err
+		}
+		return allGenerate(ctx, service, pods)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +161,9 @@ func serveAtOnce(ctx context.Context, t *harness.T, service *harness.Service, wa
 		examiners.Go(func() { replicas[i], errs[i] = examineReplica(ctx, t, service, &pods[i]) })
 	}
 	examiners.Wait()
-	if err := cmp.Or(errs...); err != nil {
+	// What one replica did wrong stands, even if another left before it could be judged.
+	conclusive := slices.DeleteFunc(slices.Clone(errs), harness.IsInconclusive)
+	if err := cmp.Or(slices.Concat(conclusive, errs)...); err != nil {
 		return nil, err
 	}
 
@@ -184,17 +190,15 @@ func withinMaximum(service *harness.Service) kube.Condition {
 	}
 }
 
-func allGenerate(service *harness.Service, pods []corev1.Pod) kube.Condition {
-	return func(ctx context.Context) error {
-		for _, pod := range pods {
-			running, err := service.Running(ctx, &pod)
-			if err != nil {
-				return err
-			}
-			if running == 0 {
-				return fmt.Errorf("the pod %s has no request", pod.Name)
-			}
+func allGenerate(ctx context.Context, service *harness.Service, pods []corev1.Pod) error {
+	for _, pod := range pods {
+		running, err := service.Running(ctx, &pod)
+		if err != nil {
+			return err
 		}
-		return nil
+		if running == 0 {
+			return fmt.Errorf("the pod %s has no request", pod.Name)
+		}
 	}
+	return nil
 }

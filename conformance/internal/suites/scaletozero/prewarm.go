@@ -62,11 +62,12 @@ func prewarm(ctx context.Context, t *harness.T, service *harness.Service) (strin
 	if _, err := service.Wake(ctx, harness.AsJSON); err != nil {
 		return "", harness.Unobserved(fmt.Errorf("no backend serves from the cache: %w", err))
 	}
-	served, err := service.AwaitAnswerer(ctx)
+	ready, stop, err := service.Warm(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	later, err := service.ListCache(ctx, job, "after-starts", served.Spec.NodeName)
+	stop()
+	later, err := service.ListCache(ctx, job, "after-starts", ready[0].Spec.NodeName)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}

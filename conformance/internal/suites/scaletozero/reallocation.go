@@ -73,8 +73,8 @@ func (n *usedNode) awaitReallocation(ctx context.Context) (err error) {
 	for len(n.owed) > 0 && err == nil {
 		var next *holder
 		what := "the backend's devices to be given to another pod"
-		err = n.t.Await(ctx, what, n.t.Profile.Limits.Drain.Duration, func(ctx context.Context) (err error) {
-			next, err = n.reallocate(ctx)
+		err = n.t.Await(ctx, what, n.t.Profile.Limits.Drain.Duration, func(context.Context) (err error) {
+			next, err = n.reallocate(ctx) // a pod that is slow to start may outlast the wait
 			return err
 		})
 		if next != nil {
@@ -104,6 +104,9 @@ func (n *usedNode) reallocate(ctx context.Context) (*holder, error) {
 	}
 
 	next.Holding, err = n.t.Examine(ctx, next.pod)
+	if harness.IsInconclusive(err) {
+		err = harness.Unobserved(errors.New(err.Error())) // another attempt would not see what this backend left behind
+	}
 	if err == nil {
 		err = sameNumbering(n.owed[0], next.Holding)
 	}
@@ -156,7 +159,7 @@ func (n *usedNode) holdAllFree(ctx context.Context, node allocation.Node) (*hold
 		}
 		count = n.service.Accelerators()
 	}
-	limit := n.t.Profile.Limits.Ready.Duration / 2
+	limit := n.t.Profile.Limits.Ready.Duration
 	pod, err := n.t.StartIdlePod(ctx, n.name, count, limit)
 	if !errors.Is(err, harness.ErrCannotIdle) {
 		return &holder{pod: pod, idle: true}, err

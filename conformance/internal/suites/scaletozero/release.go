@@ -42,7 +42,7 @@ var Release = harness.Check{
 			Plugin: simulation.UnhealthyDevice, NeedsStub: true,
 		},
 	},
-	Run: harness.DespiteScaleIn(harness.OnMain(release)),
+	Run: harness.OnMain(release),
 }
 
 func release(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
@@ -54,7 +54,7 @@ func release(ctx context.Context, t *harness.T, service *harness.Service) (strin
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	warm, err := service.Gateway.Answer(ctx, harness.AsJSON)
+	warm, err := service.Wake(ctx, harness.AsJSON)
 	if err != nil {
 		return "", err
 	}
@@ -98,7 +98,7 @@ func devicesInUse(ctx context.Context, t *harness.T, service *harness.Service, i
 	for _, pod := range pods {
 		holding, err := t.DevicesOf(ctx, &pod)
 		// After scale.out, the autoscaler may remove a spare replica at any moment.
-		if errors.Is(err, harness.ErrPodLeft) {
+		if harness.IsInconclusive(err) {
 			t.Say(err.Error())
 			continue
 		}
@@ -112,7 +112,7 @@ func devicesInUse(ctx context.Context, t *harness.T, service *harness.Service, i
 		nodes[name].add(holding)
 	}
 	if len(nodes) == 0 {
-		return nil, harness.ErrPodLeft
+		return nil, harness.Inconclusive(errors.New("the backend's pods were removed before they could be examined"))
 	}
 	byName := func(a, b *usedNode) int { return strings.Compare(a.name, b.name) }
 	return slices.SortedFunc(maps.Values(nodes), byName), nil

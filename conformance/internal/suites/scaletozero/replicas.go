@@ -24,7 +24,7 @@ type replica struct {
 func examineReplica(ctx context.Context, t *harness.T, service *harness.Service, pod *corev1.Pod) (replica, error) {
 	engine := service.Replica(pod)
 	if _, err := engine.Answer(ctx, harness.AsStream); err != nil {
-		return replica{}, err
+		return replica{}, engine.UnlessLeft(ctx, err)
 	}
 	holding, err := t.DevicesOf(ctx, pod)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/devices/inventory"
@@ -41,7 +42,10 @@ type restored struct {
 
 // awaitRestored reads the devices in next until they are as they were. A driver may take a while to free memory.
 func (e *earlierState) awaitRestored(ctx context.Context, t *harness.T, next *holder) (restored, error) {
-	unread := e.whyUnreadable(t, next)
+	unread, err := e.whyUnreadable(t, next)
+	if err != nil {
+		return restored{}, harness.Unobserved(err)
+	}
 	read := next.Meter.Read
 	if unread != nil {
 		read = next.Meter.List // which may still show health
@@ -49,10 +53,10 @@ func (e *earlierState) awaitRestored(ctx context.Context, t *harness.T, next *ho
 
 	var first, last []reports.DeviceReading
 	what := "the devices to be as they were before"
-	err := t.Await(ctx, what, t.Profile.Limits.Request.Duration, func(ctx context.Context) error {
-		view, err := read(ctx)
+	err = t.Await(ctx, what, t.Profile.Limits.Request.Duration, func(context.Context) error {
+		view, err := read(ctx) // it tries again by itself, and may outlast the wait
 		if err != nil {
-			return harness.Unobserved(err)
+			return kube.Final(harness.Unobserved(err))
 		}
 		last = e.ours(view.Readings(reports.MomentReleased, ""))
 		if first == nil {
@@ -61,7 +65,13 @@ func (e *earlierState) awaitRestored(ctx context.Context, t *harness.T, next *ho
 		if unread != nil {
 			return e.checkHealth(last)
 		}
-		return errors.Join(e.checkMemory(last), e.checkHealth(last))
+		if err := errors.Join(e.checkMemory(last), e.checkHealth(last)); err != nil {
+			return err
+		}
+		if !allHaveMemory(last) {
+			return harness.Unobserved(errors.New("the tool gave no memory in use for a device that the backend had"))
+		}
+		return nil
 	})
 	if unread == nil && len(first) > 0 {
 		t.Facts.SawDeviceReadings(first)
@@ -69,25 +79,39 @@ func (e *earlierState) awaitRestored(ctx context.Context, t *harness.T, next *ho
 			t.Facts.SawDeviceReadings(last)
 		}
 	}
-	return e.describe(last, unread), err
+	if err != nil {
+		return restored{}, err
+	}
+	return e.describe(last, unread), nil
 }
 
-// whyUnreadable is nil if the memory in use in next says something about the backend.
-func (e *earlierState) whyUnreadable(t *harness.T, next *holder) error {
+// whyUnreadable says why, by the devices' nature, their memory in use says nothing about the backend. unread is nil if
+// it does say something. err is about a reading that should be there, and is not.
+func (e *earlierState) whyUnreadable(t *harness.T, next *holder) (unread, err error) {
+	idleMissing := e.idle.MissingOn(next.pod.Spec.NodeName)
 	switch {
 	case t.NoCounters() != nil:
-		return t.NoCounters()
+		return t.NoCounters(), nil
 	case e.shared:
-		return errors.New("other workloads may share the device")
+		return errors.New("other workloads may share the device"), nil
+	case idleMissing != nil:
+		return nil, fmt.Errorf("there is no idle reading to compare the memory with: %w", idleMissing)
 	case !next.idle:
-		return harness.ErrCannotIdle
-	case !slices.ContainsFunc(e.idle.Readings, hasMemory):
-		return errors.Join(errors.New("there is no idle reading of it"), e.idle.Missing)
+		return nil, harness.ErrCannotIdle
+	case slices.ContainsFunc(e.idle.Readings, hasMemory):
+		return nil, nil
+	case slices.ContainsFunc(slices.Concat(e.held, next.Seen.Readings(reports.MomentReleased, "")), hasMemory):
+		return nil, errors.New("the tool gave no memory in use while the devices were idle, although it can")
 	}
-	return nil
+	return errors.New("the device has no counter of it"), nil
 }
 
 func hasMemory(reading reports.DeviceReading) bool { return reading.MemoryUsedMiB != nil }
+
+func allHaveMemory(readings []reports.DeviceReading) bool {
+	lacksMemory := func(reading reports.DeviceReading) bool { return !hasMemory(reading) }
+	return len(readings) > 0 && !slices.ContainsFunc(readings, lacksMemory)
+}
 
 // ours keeps the devices that the backend had. If the tool's numbers cannot tell which those are, it keeps all.
 func (e *earlierState) ours(readings []reports.DeviceReading) []reports.DeviceReading {
@@ -169,10 +193,6 @@ func severity(health string) int {
 }
 
 func (e *earlierState) describe(readings []reports.DeviceReading, unread error) restored {
-	lacksMemory := func(reading reports.DeviceReading) bool { return !hasMemory(reading) }
-	if unread == nil && (len(readings) == 0 || slices.ContainsFunc(readings, lacksMemory)) {
-		unread = errors.New("the tool gave no number for a device that the backend had")
-	}
 	if unread != nil {
 		return restored{observed: "memory was not read: " + prose.Clauses(unread.Error())}
 	}

@@ -1,0 +1,3 @@
+spec:
+  resources:
+    memory: 24Gi

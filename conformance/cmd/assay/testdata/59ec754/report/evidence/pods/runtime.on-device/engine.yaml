@@ -1,0 +1,174 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  creationTimestamp: "2026-12-31T09:28:31Z"
+  generation: 1
+  labels:
+    assay.dev/plain-engine: "true"
+  name: engine
+  namespace: assay-cputztqs
+  resourceVersion: "310"
+  uid: cf583347-55aa-40f1-97df-f106f60f5710
+spec:
+  affinity:
+    nodeAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+      - preference:
+          matchFields:
+          - key: metadata.name
+            operator: In
+            values:
+            - lab
+        weight: 100
+  automountServiceAccountToken: false
+  containers:
+  - args:
+    - Qwen/Qwen2.5-0.5B-Instruct
+    - --served-model-name=engine
+    - --port=8000
+    - --max-model-len=8192
+    - --revision=7ae557604adf67be50417f59c2c2f167def9a775
+    env:
+    - name: HF_HOME
+      value: /cache/huggingface
+    - name: MODELSCOPE_CACHE
+      value: /cache/modelscope
+    - name: STUB_STARTUP_DELAY
+      value: 1s
+    - name: STUB_TOKEN_DELAY
+      value: 20ms
+    - name: STUB_TOKEN_COUNT
+      value: "16"
+    - name: STUB_ANSWERS
+      value: '{"What is the capital of France? Answer in one word.":"Paris is the
+        simulated answer."}'
+    image: localhost:5000/assay/stub:lab@sha256:0a02ebd387bfcf236bf43a56a561b7e6127f0853b32c6c73b07ba1f02b1180a5
+    imagePullPolicy: IfNotPresent
+    name: serving
+    ports:
+    - containerPort: 8000
+      name: http
+      protocol: TCP
+    readinessProbe:
+      failureThreshold: 3
+      httpGet:
+        path: /health
+        port: 8000
+        scheme: HTTP
+      periodSeconds: 1
+      successThreshold: 1
+      timeoutSeconds: 5
+    resources:
+      limits:
+        memory: 128Mi
+        nvidia.com/gpu: "1"
+      requests:
+        memory: 128Mi
+        nvidia.com/gpu: "1"
+    terminationMessagePath: /dev/termination-log
+    terminationMessagePolicy: File
+    volumeMounts:
+    - mountPath: /dev/shm
+      name: volume-0
+    - mountPath: /cache
+      name: volume-1
+  dnsPolicy: ClusterFirst
+  enableServiceLinks: false
+  nodeName: lab
+  nodeSelector:
+    assay.dev/simulated: "true"
+    nvidia.com/gpu.present: "true"
+  preemptionPolicy: PreemptLowerPriority
+  priority: 0
+  restartPolicy: Never
+  schedulerName: default-scheduler
+  securityContext: {}
+  serviceAccount: default
+  serviceAccountName: default
+  terminationGracePeriodSeconds: 10
+  tolerations:
+  - key: nvidia.com/gpu
+    operator: Exists
+  - effect: NoExecute
+    key: node.kubernetes.io/not-ready
+    operator: Exists
+    tolerationSeconds: 300
+  - effect: NoExecute
+    key: node.kubernetes.io/unreachable
+    operator: Exists
+    tolerationSeconds: 300
+  volumes:
+  - emptyDir:
+      medium: Memory
+    name: volume-0
+  - emptyDir: {}
+    name: volume-1
+status:
+  conditions:
+  - lastProbeTime: null
+    lastTransitionTime: "2026-12-31T09:28:33Z"
+    observedGeneration: 1
+    status: "True"
+    type: PodReadyToStartContainers
+  - lastProbeTime: null
+    lastTransitionTime: "2026-12-31T09:28:31Z"
+    observedGeneration: 1
+    status: "True"
+    type: Initialized
+  - lastProbeTime: null
+    lastTransitionTime: "2026-12-31T09:28:34Z"
+    observedGeneration: 1
+    status: "True"
+    type: Ready
+  - lastProbeTime: null
+    lastTransitionTime: "2026-12-31T09:28:34Z"
+    observedGeneration: 1
+    status: "True"
+    type: ContainersReady
+  - lastProbeTime: null
+    lastTransitionTime: "2026-12-31T09:28:31Z"
+    observedGeneration: 1
+    status: "True"
+    type: PodScheduled
+  containerStatuses:
+  - allocatedResources:
+      memory: 128Mi
+      nvidia.com/gpu: "1"
+    allocatedResourcesStatus:
+    - name: nvidia.com/gpu
+      resources:
+      - health: Healthy
+        resourceID: GPU-00000000-0000-0000-0000-000000000000
+    containerID: containerd://b86653acb49bb56a47b0bd5dbd1c012e169c41488a6b170ba125eb1b634b156d
+    image: sha256:1ee3b80cf505d51dbcab5c80a7df4c5d666c35170e3a46c1466f451cc52eb0ca
+    imageID: localhost:5000/assay/stub@sha256:0a02ebd387bfcf236bf43a56a561b7e6127f0853b32c6c73b07ba1f02b1180a5
+    lastState: {}
+    name: serving
+    ready: true
+    resources:
+      limits:
+        memory: 128Mi
+        nvidia.com/gpu: "1"
+      requests:
+        memory: 128Mi
+        nvidia.com/gpu: "1"
+    restartCount: 0
+    started: true
+    state:
+      running:
+        startedAt: "2026-12-31T09:28:33Z"
+    volumeMounts:
+    - mountPath: /dev/shm
+      name: volume-0
+    - mountPath: /cache
+      name: volume-1
+  hostIP: 10.200.0.1
+  hostIPs:
+  - ip: 10.200.0.1
+  observedGeneration: 1
+  phase: Running
+  podIP: 10.244.0.5
+  podIPs:
+  - ip: 10.244.0.5
+  qosClass: Burstable
+  startTime: "2026-12-31T09:28:31Z"
