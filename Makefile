@@ -43,8 +43,8 @@ test-unit: setup ## Run the tests that need no lab
 	go test -timeout=20m ./...
 
 test-race: setup ## Run the tests of the gateway and of the suite's runner under the race detector
-	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/upstream ./gateway/internal/demand \
-		./gateway/internal/auth ./gateway/internal/proxy ./gateway/internal/downstream \
+	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/transport ./gateway/internal/demand \
+		./gateway/internal/auth \
 		./conformance/internal/runner ./conformance/internal/harness ./conformance/internal/facts \
 		./conformance/internal/evidence
 

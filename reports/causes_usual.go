@@ -117,6 +117,11 @@ var usualCauses = map[CheckID]cause{
 		"The old gateway stopped before its streams had ended, or before the new one was ready.",
 		[]string{logGateway}, servingFiles,
 	},
+	"extended.router": {
+		"The router does not follow the services of its namespace, does not leave each key to the service's own " +
+			"gateway, or stopped before its streams had ended.",
+		[]string{logGateway, logOperator}, servingFiles,
+	},
 	"extended.operator-restart": {
 		"The backend was replaced or lost while the operator restarted.",
 		[]string{logBackend, logOperator}, startFiles,

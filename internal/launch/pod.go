@@ -22,32 +22,14 @@ const exitMargin = 10 * time.Second
 // has admitted; the grace period covers a request that still has to wait for a cold start.
 func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 	container := corev1.Container{
-		Name:  "gateway",
-		Image: image,
-		Args:  s.Args(),
-		Env: []corev1.EnvVar{
-			fieldEnv(wire.PodNameEnv, "metadata.name"),
-			fieldEnv(wire.PodNamespaceEnv, "metadata.namespace"),
-		},
+		Name: "gateway", Image: image, Args: s.Args(), Resources: *s.Resources.DeepCopy(),
 		Ports: []corev1.ContainerPort{
 			tcpPort("http", wire.HTTPPort), tcpPort("grpc", wire.ScalerPort), tcpPort("peer", wire.PeerPort),
 		},
-		// A terminating pod leaves its Service whatever this probe says. The high threshold keeps it "serving", which
-		// lets kube-proxy fall back on it when it was the only replica and its successor is still starting.
-		ReadinessProbe:  httpProbe(wire.ReadyPath, 1, seconds(wire.Handover)),
-		LivenessProbe:   httpProbe(wire.LivePath, 10, 6),
-		Resources:       *s.Resources.DeepCopy(),
-		SecurityContext: Restricted(),
-
-		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
-	var volumes []corev1.Volume
-	mount := func(name, dir string, secret corev1.SecretVolumeSource) {
-		volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &secret}})
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: true})
-	}
+	pod := frontPod(container, serviceAccount, wire.HTTPPort, s.ActivationTimeout+s.DrainTimeout)
 	if s.Key != nil {
-		mount("key", KeyDir, corev1.SecretVolumeSource{
+		mountSecret(&pod, "key", KeyDir, corev1.SecretVolumeSource{
 			SecretName: s.Key.Name,
 			Items:      []corev1.KeyToPath{{Key: s.Key.Key, Path: keyFile}},
 			// Without it the gateway exits and says why, which shows in the service's status. A failed mount shows only in events.
@@ -55,20 +37,39 @@ func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 		})
 	}
 	if s.ScalerTLSSecret != "" {
-		mount("scaler-tls", TLSDir, corev1.SecretVolumeSource{SecretName: s.ScalerTLSSecret})
+		mountSecret(&pod, "scaler-tls", TLSDir, corev1.SecretVolumeSource{SecretName: s.ScalerTLSSecret})
 	}
-	grace := wire.Handover + s.ActivationTimeout + s.DrainTimeout + exitMargin
+	return pod
+}
+
+// frontPod completes the container of a gateway or a router. Its requests get the time finish at shutdown.
+func frontPod(container corev1.Container, serviceAccount string, probePort int32, finish time.Duration) corev1.PodSpec {
+	container.Env = []corev1.EnvVar{
+		fieldEnv(wire.PodNameEnv, "metadata.name"),
+		fieldEnv(wire.PodNamespaceEnv, "metadata.namespace"),
+	}
+	// A terminating pod leaves its Service whatever this probe says. The high threshold keeps it "serving", which
+	// lets kube-proxy fall back on it when it was the only replica and its successor is still starting.
+	container.ReadinessProbe = httpProbe(httpGet(wire.ReadyPath, probePort), 1, seconds(wire.Handover))
+	container.LivenessProbe = httpProbe(httpGet(wire.LivePath, probePort), 10, 6)
+	container.SecurityContext = Restricted()
+	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	return corev1.PodSpec{
 		ServiceAccountName:            serviceAccount,
 		AutomountServiceAccountToken:  new(true),
 		EnableServiceLinks:            new(false),
-		TerminationGracePeriodSeconds: new(int64(seconds(grace))),
+		TerminationGracePeriodSeconds: new(int64(seconds(wire.Handover + finish + exitMargin))),
 		Containers:                    []corev1.Container{container},
-		Volumes:                       volumes,
 	}
 }
 
-// Strategy is the gateway Deployment's: a new pod is ready before an old one is told to stop.
+func mountSecret(pod *corev1.PodSpec, name, dir string, secret corev1.SecretVolumeSource) {
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &secret}})
+	container := &pod.Containers[0]
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: true})
+}
+
+// Strategy is that of a gateway's or a router's Deployment: a new pod is ready before an old one is told to stop.
 func Strategy() appsv1.DeploymentStrategy {
 	return appsv1.DeploymentStrategy{
 		Type: appsv1.RollingUpdateDeploymentStrategyType,
@@ -102,9 +103,9 @@ func httpGet(path string, port int32) *corev1.HTTPGetAction {
 	return &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port), Scheme: corev1.URISchemeHTTP}
 }
 
-func httpProbe(path string, period, failures int32) *corev1.Probe {
+func httpProbe(get *corev1.HTTPGetAction, period, failures int32) *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:     corev1.ProbeHandler{HTTPGet: httpGet(path, wire.HTTPPort)},
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: get},
 		PeriodSeconds:    period,
 		TimeoutSeconds:   3,
 		SuccessThreshold: 1,

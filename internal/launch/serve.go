@@ -114,8 +114,13 @@ func (s Serve) Args() []string {
 	if s.ScalerTLSSecret != "" {
 		args = append(args, "--scaler-tls-dir="+TLSDir)
 	}
-	if limit := s.Resources.Limits.Memory().Value(); limit > 0 {
-		args = append(args, "--memory-limit="+strconv.FormatInt(limit, 10))
+	return append(args, memoryArgs(s.Resources)...)
+}
+
+func memoryArgs(resources corev1.ResourceRequirements) []string {
+	limit := resources.Limits.Memory().Value()
+	if limit <= 0 {
+		return nil
 	}
-	return args
+	return []string{"--memory-limit=" + strconv.FormatInt(limit, 10)}
 }

@@ -57,32 +57,38 @@ func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
 	if serve.Key != nil {
 		podLabels[label.Authenticated] = "true"
 	}
+	return frontDeployment(p.gatewayMeta(), p.spec.Endpoint.Replicas, p.gatewaySelector(), corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: podLabels},
+		Spec:       pod,
+	})
+}
+
+// frontDeployment runs gateways or routers.
+func frontDeployment(
+	meta metav1.ObjectMeta, replicas int32, selector map[string]string, pods corev1.PodTemplateSpec,
+) *appsv1.Deployment {
 	return &appsv1.Deployment{
 		TypeMeta:   kind("apps/v1", "Deployment"),
-		ObjectMeta: p.gatewayMeta(),
+		ObjectMeta: meta,
 		Spec: appsv1.DeploymentSpec{
-			Replicas: new(p.spec.Endpoint.Replicas),
-			Selector: &metav1.LabelSelector{MatchLabels: p.gatewaySelector()},
+			Replicas: &replicas,
+			Selector: &metav1.LabelSelector{MatchLabels: selector},
 			Strategy: launch.Strategy(),
-			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: podLabels},
-				Spec:       pod,
-			},
+			Template: pods,
 		},
 	}
 }
 
-func (p *plan) gatewayAccount() *corev1.ServiceAccount {
-	return &corev1.ServiceAccount{TypeMeta: kind("v1", "ServiceAccount"), ObjectMeta: p.gatewayMeta()}
+func account(meta metav1.ObjectMeta) *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{TypeMeta: kind("v1", "ServiceAccount"), ObjectMeta: meta}
 }
 
-// gatewayRole is the Role for a service with no pods.
-func (p *plan) gatewayRole() *rbacv1.Role {
-	return &rbacv1.Role{TypeMeta: kind("rbac.authorization.k8s.io/v1", "Role"), ObjectMeta: p.gatewayMeta(), Rules: launch.Rules(p.name, nil)}
+func role(meta metav1.ObjectMeta, rules []rbacv1.PolicyRule) *rbacv1.Role {
+	return &rbacv1.Role{TypeMeta: kind("rbac.authorization.k8s.io/v1", "Role"), ObjectMeta: meta, Rules: rules}
 }
 
-func (p *plan) gatewayBinding() *rbacv1.RoleBinding {
-	meta := p.gatewayMeta()
+// binding gives a Role to the ServiceAccount of the same name.
+func binding(meta metav1.ObjectMeta) *rbacv1.RoleBinding {
 	return &rbacv1.RoleBinding{
 		TypeMeta:   kind("rbac.authorization.k8s.io/v1", "RoleBinding"),
 		ObjectMeta: meta,

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +16,47 @@ const servedNameFlag = "--served-model-name"
 // unsureFlags may make an engine take other names. The family is vllm by default, so --model-path, which is SGLang's,
 // and --alias, which is llama.cpp's, show an engine that is not what its runtime says.
 var unsureFlags = []string{"--config", "--middleware", "--prompt-adapters", "--model-path", "--alias"}
+
+// servedNames are those of vLLM's and SGLang's flag, or else of llama.cpp's, or else the model's path. The names of
+// vLLM's adapters follow.
+func (p *plan) servedNames() []string {
+	names := p.valuesOf(servedNameFlag)
+	if aliases := p.valuesOf("--alias"); names == nil && aliases != nil {
+		names = strings.Split(aliases[0], ",")
+	}
+	if names == nil {
+		names = []string{p.source.path}
+	}
+	for _, adapter := range p.valuesOf("--lora-modules") {
+		var described struct{ Name string }
+		if json.Unmarshal([]byte(adapter), &described) != nil {
+			described.Name, _, _ = strings.Cut(adapter, "=")
+		}
+		names = append(names, described.Name)
+	}
+	return names
+}
+
+// valuesOf returns the values of the last use of a flag that has any, or nil.
+func (p *plan) valuesOf(flag string) []string {
+	words := p.commandLine()
+	for i, word := range slices.Backward(words) {
+		if flagOf(word) != flag {
+			continue
+		}
+		if _, value, joined := strings.Cut(word, "="); joined {
+			return []string{value}
+		}
+		values := words[i+1:]
+		if end := slices.IndexFunc(values, func(s string) bool { return strings.HasPrefix(s, "-") }); end >= 0 {
+			values = values[:end]
+		}
+		if len(values) > 0 {
+			return values
+		}
+	}
+	return nil
+}
 
 // refusesOtherNames reports whether the engine is sure to answer 404 to any name but the servedNames. A wrong yes
 // would refuse a good request, and a wrong no only wakes the backend, so any doubt is a no.

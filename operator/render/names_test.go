@@ -47,3 +47,16 @@ func TestTheGatewayRefusesOtherNamesOnlyWhereTheEngineSurelyWould(t *testing.T) 
 		g.Expect(strict).To(Equal(c.sure), "service {%s}, runtime {%s}", c.service, c.runtime)
 	}
 }
+
+func TestTheServedModelsFollowEachEnginesFlags(t *testing.T) {
+	for args, want := range map[string][]string{
+		`--served_model_name, a, b, --alias=c`: {"a", "b"},
+		`--alias, "a,b"`:                       {"a", "b"},
+		`--served-model-name=a, --lora-modules, b=/x, '{"name": "c"}', --other`: {"a", "b", "c"},
+	} {
+		g := NewWithT(t)
+		children, err := renderWith(g, "runtime: {argsOverride: ["+args+"]}", "")
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(children.ServedModels).To(Equal(want), args)
+	}
+}

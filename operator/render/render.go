@@ -14,6 +14,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/assay-project/assay/internal/launch"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -47,6 +48,9 @@ type Children struct {
 	DeviceClaim *resourcev1.ResourceClaimTemplate
 	// BackendBudget and GatewayBudget are nil unless the service keeps two or more such pods that can move.
 	BackendBudget, GatewayBudget *policyv1.PodDisruptionBudget
+
+	// ServedModels are the names that clients may send as the model.
+	ServedModels []string `json:"-"`
 }
 
 // Objects lists the children that exist, each after those that it depends on.
@@ -88,9 +92,9 @@ func Render(svc *v1alpha1.LLMService, rt *v1alpha1.InferenceRuntime, images Imag
 		Backend:        p.backend(),
 		BackendService: p.backendService(),
 		Gateway:        p.gateway(serve),
-		GatewayAccount: p.gatewayAccount(),
-		GatewayRole:    p.gatewayRole(),
-		GatewayBinding: p.gatewayBinding(),
+		GatewayAccount: account(p.gatewayMeta()),
+		GatewayRole:    role(p.gatewayMeta(), launch.Rules(p.name, nil)), // for a service with no pods
+		GatewayBinding: binding(p.gatewayMeta()),
 		ClientService:  p.clientService(),
 		ScalerService:  p.scalerService(),
 		ScaledObject:   p.scaledObject(serve),
@@ -99,5 +103,6 @@ func Render(svc *v1alpha1.LLMService, rt *v1alpha1.InferenceRuntime, images Imag
 		DeviceClaim:    p.deviceClaim(),
 		BackendBudget:  p.backendBudget(),
 		GatewayBudget:  p.gatewayBudget(),
+		ServedModels:   serve.Models,
 	}, nil
 }

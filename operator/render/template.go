@@ -86,25 +86,3 @@ func (p *plan) expandTemplates() error {
 
 // commandLine is all that the engine is started with, apart from the image's own entrypoint.
 func (p *plan) commandLine() []string { return slices.Concat(p.command, p.args) }
-
-// servedNames returns the values of the last --served-model-name, or else the model's path, as vLLM does.
-func (p *plan) servedNames() []string {
-	words := p.commandLine()
-	for i, arg := range slices.Backward(words) {
-		_, value, joined := strings.Cut(arg, "=")
-		if flagOf(arg) != servedNameFlag {
-			continue
-		}
-		if joined {
-			return []string{value}
-		}
-		names := words[i+1:]
-		if end := slices.IndexFunc(names, func(s string) bool { return strings.HasPrefix(s, "-") }); end >= 0 {
-			names = names[:end]
-		}
-		if len(names) > 0 {
-			return names
-		}
-	}
-	return []string{p.source.path}
-}

@@ -30,7 +30,7 @@ const (
 	OneDevice Fault = "one-device"
 	// SkewedLogprobs keeps every answer's text, and changes the probabilities of its tokens.
 	SkewedLogprobs Fault = "skewed-logprobs"
-	// FitfulBackend makes the command bad-backend answer every other request. It leaves an engine as it is.
+	// FitfulBackend makes the command bad-backend fail only one request in twenty. It leaves an engine as it is.
 	FitfulBackend Fault = "fitful-backend"
 )
 

@@ -30,12 +30,14 @@ var (
 		{"patch", "pods"}, {"patch", "deployments.apps"}, {"update", "secrets"},
 		{"create", "hardwareprofiles.infrastructure.opendatahub.io"}, {"get update", "inferenceruntimes.serving.noctaya.io"},
 		{"create", "pods/eviction"}, {"list", "poddisruptionbudgets.policy"}, {"patch", "llmservices.serving.noctaya.io"},
+		{"create get delete", "modelrouters.serving.assay.dev"},
 	}
 	takeOverRights = []right{{"list patch delete", "persistentvolumeclaims"}, {"update", "secrets"}}
 	simulateRights = []right{{"update", "nodes"}, {"patch", "nodes/status"}, {"create", "daemonsets.apps"}}
 	installRights  = []right{
 		{"create delete", "customresourcedefinitions.apiextensions.k8s.io"},
 		{"create delete", "clusterrolebindings.rbac.authorization.k8s.io"},
+		{"create delete", "validatingadmissionpolicies.admissionregistration.k8s.io"},
 		{"create delete", "mutatingwebhookconfigurations.admissionregistration.k8s.io"},
 	}
 )

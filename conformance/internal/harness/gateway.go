@@ -32,10 +32,14 @@ func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
 
 // RollGateway begins a rollout of the gateway, as `kubectl rollout restart` does.
 func (s *Service) RollGateway(ctx context.Context) error {
+	return s.t.roll(ctx, v1alpha1.GatewayName(s.Name))
+}
+
+func (t *T) roll(ctx context.Context, deployment string) error {
 	const restart = `{"spec":{"template":{"metadata":{"annotations":{"kubectl.kubernetes.io/restartedAt":%q}}}}}`
 	patch := fmt.Appendf(nil, restart, time.Now().Format(time.RFC3339Nano))
-	deployments := s.t.Cluster.Clientset.AppsV1().Deployments(s.Service.Namespace)
-	_, err := deployments.Patch(ctx, v1alpha1.GatewayName(s.Name), types.MergePatchType, patch, metav1.PatchOptions{})
+	deployments := t.Cluster.Clientset.AppsV1().Deployments(t.Namespace.Name)
+	_, err := deployments.Patch(ctx, deployment, types.MergePatchType, patch, metav1.PatchOptions{})
 	return err
 }
 

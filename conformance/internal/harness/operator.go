@@ -45,13 +45,15 @@ const (
 	FeatureBadBackends Feature = "bad-backends"
 	// FeatureYield is an idle backend that gives up its device when another service waits for one.
 	FeatureYield Feature = "yield"
+	// FeatureRouter is the ModelRouter, one address for the models of a namespace.
+	FeatureRouter Feature = "router"
 )
 
 // Features lists them all.
 var Features = []Feature{
 	FeatureGracefulGateway, FeatureStreamErrors, FeatureSelectiveWake, FeaturePromptRelease,
 	FeaturePromptCancel, FeatureHardwareProfiles, FeatureOfflineWake, FeatureDisruptionBudgets,
-	FeatureBadBackends, FeatureYield,
+	FeatureBadBackends, FeatureYield, FeatureRouter,
 }
 
 // ReferenceOperator is Assay's own, which has every feature.

@@ -28,12 +28,15 @@ import (
 	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
 
 	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // e2e-framework's clients use client-go's scheme.
 func init() {
-	utilruntime.Must(errors.Join(v1alpha1.AddToScheme(scheme.Scheme), hardware.AddToScheme(scheme.Scheme)))
+	utilruntime.Must(errors.Join(
+		v1alpha1.AddToScheme(scheme.Scheme), routerv1.AddToScheme(scheme.Scheme), hardware.AddToScheme(scheme.Scheme),
+	))
 }
 
 // Cluster is a connection to one cluster.

@@ -21,8 +21,8 @@ func TestExtendedChecks(t *testing.T) {
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
 	extended := slices.DeleteFunc(report.Checks, func(c reports.Check) bool { return c.ID.Core() })
-	if len(extended) != 15 {
-		t.Errorf("%d extended checks, want 15", len(extended))
+	if len(extended) != 16 {
+		t.Errorf("%d extended checks, want 16", len(extended))
 	}
 	for _, check := range extended {
 		// How soon the pods go depends on the machine's load. BenchmarkColdStartAndRelease holds that target.

@@ -106,6 +106,11 @@ func TestTheGuideToDeployingTheOperator(t *testing.T) {
 	g.Expect(c.PodsMatching(t.Context(), "default", backends)).To(HaveLen(1))
 	page.follow("See the GPU freed")
 	g.Expect(c.PodsMatching(t.Context(), "default", backends)).To(BeEmpty())
+
+	const router = "Put two models behind one address"
+	page.adapt(router, "8080", freePort(t))
+	page.adapt(router, "python3 -", pythonWithClients(t)+" -")
+	g.Expect(page.follow(router)).To(MatchRegexp(`(?m)^qwen says: \S.*\n(.*\n)*smollm says: \S`))
 }
 
 // pushImages takes the step in which a guide builds Assay's images and pushes them.

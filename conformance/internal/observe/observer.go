@@ -21,6 +21,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/podlogs"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -98,6 +99,7 @@ func (o *Observer) ownTargets() []podlogs.Target {
 		{Role: roleEngine, Namespace: namespace, Selector: manifests.PlainLabel},
 		{Role: "backend", Namespace: namespace, Selector: v1alpha1.LabelRuntime + ",!" + batchv1.JobNameLabel},
 		{Role: roleGateway, Namespace: namespace, Selector: v1alpha1.LabelGateway},
+		{Role: roleGateway, Namespace: namespace, Selector: routerv1.LabelRouter},
 		{Role: "prewarm", Namespace: namespace, Selector: batchv1.JobNameLabel},
 	}
 }

@@ -46,6 +46,7 @@ var All = []harness.Check{
 	extended.ColdStreamError,
 	extended.Authentication,
 	extended.GatewayRestart,
+	extended.Router,
 	extended.OperatorRestart,
 	extended.KEDARestart,
 	extended.BackendKilled,

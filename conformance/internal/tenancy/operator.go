@@ -22,7 +22,10 @@ import (
 	"github.com/assay-project/assay/conformance/internal/manifests"
 )
 
-var chartCRDs = []string{ServiceCRD, "inferenceruntimes.serving.noctaya.io", "hardwareprofiles.infrastructure.opendatahub.io"}
+var chartCRDs = []string{
+	ServiceCRD, "inferenceruntimes.serving.noctaya.io", "modelrouters.serving.assay.dev",
+	"hardwareprofiles.infrastructure.opendatahub.io",
+}
 
 // webhookForRuns keeps the webhook of a run's operator away from other people's workloads, which it could refuse or
 // change. On an Open Data Hub cluster they name hardware profiles too.

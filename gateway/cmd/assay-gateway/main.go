@@ -1,4 +1,5 @@
-// Command assay-gateway is the front door of a service that scales to zero, and the drain sidecar of its backends.
+// Command assay-gateway is the gateway of a service that scales to zero, the drain sidecar of its backends, and the
+// router that gives many services one address.
 package main
 
 import (
@@ -31,6 +32,6 @@ func newCommand() *cobra.Command {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newServeCommand(), newDrainCommand())
+	root.AddCommand(newServeCommand(), newRouteCommand(), newDrainCommand())
 	return root
 }

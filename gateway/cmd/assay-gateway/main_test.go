@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -66,7 +67,12 @@ func TestBadCommandLinesNameTheFault(t *testing.T) {
 		local + "--backend-service=b --client-service=n":         "works in a pod",
 		local + "--backend=127.0.0.1:1 --key-file=missing":       "no bearer keys in missing; create the Secret",
 		local + "--backend=127.0.0.1:1 --scaler-tls-dir=missing": "tls.crt",
-		"drain --timeout=-1s":                                    "must not be negative",
+		"route":                             "either --router or --route",
+		"route --router=models":             "works in a pod",
+		"route --route=a":                   "MODEL=HOST:PORT",
+		"route --route=a=b:1 --route=a=b:2": "twice",
+		"route --route=a=b:1 --listen=127.0.0.1:0 --admin-listen=127.0.0.1:0 --tls-dir=missing": "expected a TLS Secret",
+		"drain --timeout=-1s": "must not be negative",
 	} {
 		command := newCommand()
 		command.SetArgs(strings.Fields(line))
@@ -74,5 +80,21 @@ func TestBadCommandLinesNameTheFault(t *testing.T) {
 		if err := command.Execute(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want an error with %q, got %v", line, want, err)
 		}
+	}
+}
+
+func TestRenderedArgumentsConfigureTheRouter(t *testing.T) {
+	rendered := launch.Route{
+		Name: "models", TLSSecret: "tls", AllowedOrigins: []string{"*"},
+		Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{"memory": resource.MustParse("64Mi")}},
+	}
+	var o routeOptions
+	flags := pflag.NewFlagSet("route", pflag.ContinueOnError)
+	o.bind(flags)
+	if err := errors.Join(flags.Parse(rendered.Args()[1:]), o.complete()); err != nil {
+		t.Fatal(err)
+	}
+	if o.Name != "models" || o.TLSDir == "" || len(o.AllowedOrigins) != 1 || o.MaxHeldBytes != 16<<20 {
+		t.Errorf("got %+v", o)
 	}
 }

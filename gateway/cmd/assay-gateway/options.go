@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,16 +11,13 @@ import (
 	"github.com/assay-project/assay/internal/launch/wire"
 )
 
-// originForm is an origin as a browser sends it.
-var originForm = regexp.MustCompile(`^(\*|[A-Za-z][A-Za-z0-9+.-]*://[^/?#*\s]+)$`)
-
 // options are the flags of serve.
 type options struct {
 	server.Config
-	listen, scalerListen, peerListen string
-	backends                         []string
-	coldMode, routing                string
-	memoryLimit                      int64
+	front                    frontOptions
+	scalerListen, peerListen string
+	backends                 []string
+	coldMode, routing        string
 }
 
 func (o *options) bind(flags *pflag.FlagSet) {
@@ -37,7 +32,6 @@ func (o *options) bind(flags *pflag.FlagSet) {
 		"path to probe on an engine that is starting; if empty, the gateway waits for kubelet")
 	flags.IntVar(&o.DrainPort, "drain-port", 0, "port of the engines' drain sidecar; 0 if they have none")
 
-	flags.IntVar(&o.MaxQueue, "max-queue", 100, "limit on the requests, held or running, that this replica accepts")
 	flags.IntVar(&o.Target, "target", 10, "number of requests that each backend replica should have")
 	flags.IntVar(&o.MaxPerBackend, "max-per-backend", 0,
 		"limit on the requests that one engine is given at a time, beyond which they wait; 0 is no limit")
@@ -53,31 +47,21 @@ func (o *options) bind(flags *pflag.FlagSet) {
 		"how long an engine may be silent after its first content")
 	flags.DurationVar(&o.DrainTimeout, "drain-timeout", 2*time.Minute,
 		"how long requests may go on at shutdown, in addition to the activation timeout")
-	flags.DurationVar(&o.Settle, "settle", 2*time.Second, "time without new requests after which a terminating gateway stops listening")
 
 	flags.StringVar(&o.KeyFile, "key-file", "",
-		"file with one API key on each line, which is read again every second")
-	flags.StringArrayVar(&o.AllowedOrigins, "allow-origin", nil,
-		"origin whose pages may call the gateway, or *; may be repeated")
+		"file with KEY or \"NAME: KEY\" on each line, which is read again every second")
 	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "", "folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
-	flags.Int64Var(&o.MaxBodyBytes, "max-body-bytes", 32<<20, "limit on one request body")
-	flags.Int64Var(&o.MaxHeldBytes, "max-held-bytes", 256<<20, "limit on all request bodies in memory")
-	flags.Int64Var(&o.memoryLimit, "memory-limit", 0, "the container's memory limit in bytes; bodies then get at most a quarter of it")
-	flags.DurationVar(&o.ClientTimeout, "client-timeout", time.Minute, "time for a client to send its request, or to resume reading")
 
-	flags.StringVar(&o.listen, "listen", anyHost(wire.HTTPPort), "address for clients, probes and metrics")
+	o.front.bind(flags, 100)
 	flags.StringVar(&o.scalerListen, "scaler-listen", anyHost(wire.ScalerPort), "address for KEDA's gRPC calls")
 	flags.StringVar(&o.peerListen, "peer-listen", anyHost(wire.PeerPort), "address for other replicas")
 }
 
 // complete checks the flags, naming every fault, and derives the rest of the configuration.
 func (o *options) complete() error {
-	var faults []error
-	require := func(ok bool, format string, seen ...any) {
-		if !ok {
-			faults = append(faults, fmt.Errorf(format, seen...))
-		}
-	}
+	found := o.front.complete()
+	o.Config.Config, o.Settle = o.front.limits, o.front.settle
+	require := found.require
 	if len(o.backends) > 0 {
 		require(o.BackendService == "" && o.ClientService == "", "--backend excludes --backend-service and --client-service")
 	} else {
@@ -91,30 +75,16 @@ func (o *options) complete() error {
 		"--routing must be conversation or least-loaded, got %q", o.routing)
 	require(!strings.ContainsFunc(o.HealthPath, func(r rune) bool { return r <= ' ' }), "--health-path must be a URL path, got %q", o.HealthPath)
 	require(o.DrainPort >= 0 && o.DrainPort <= 65535, "--drain-port must be 0 to 65535, got %d", o.DrainPort)
-	require(o.MaxQueue > 0, "--max-queue must be above 0, got %d", o.MaxQueue)
 	require(o.Target > 0, "--target must be above 0, got %d", o.Target)
 	require(o.HeartbeatInterval > 0, "--heartbeat-interval must be above 0, got %s", o.HeartbeatInterval)
 	require(o.ActivationTimeout > 0, "--activation-timeout must be above 0, got %s", o.ActivationTimeout)
 	require(o.MaxPerBackend >= 0, "--max-per-backend must not be negative, got %d", o.MaxPerBackend)
 	require(o.ResponseTimeout > 0, "--response-timeout must be above 0, got %s", o.ResponseTimeout)
 	require(o.StallTimeout > 0, "--stall-timeout must be above 0, got %s", o.StallTimeout)
-	for _, origin := range o.AllowedOrigins {
-		require(originForm.MatchString(origin),
-			"--allow-origin must be * or such as https://chat.example, with no path, got %q", origin)
-	}
 	require(o.DrainTimeout >= 0, "--drain-timeout must not be negative, got %s", o.DrainTimeout)
-	require(o.Settle >= 0 && o.Settle <= wire.Handover, "--settle must be 0s to %s, got %s", wire.Handover, o.Settle)
-	require(o.ClientTimeout > 0, "--client-timeout must be above 0, got %s", o.ClientTimeout)
-	require(o.MaxBodyBytes > 0, "--max-body-bytes must be above 0, got %d", o.MaxBodyBytes)
-	require(o.MaxHeldBytes > 0, "--max-held-bytes must be above 0, got %d", o.MaxHeldBytes)
-	require(o.memoryLimit >= 0, "--memory-limit must not be negative, got %d", o.memoryLimit)
 
 	if o.HealthPath != "" && o.HealthPath[0] != '/' { // as kubelet reads a probe's path
 		o.HealthPath = "/" + o.HealthPath
 	}
-	if o.memoryLimit > 0 {
-		o.MaxHeldBytes = min(o.MaxHeldBytes, o.memoryLimit/4)
-	}
-	o.MaxBodyBytes = min(o.MaxBodyBytes, o.MaxHeldBytes) // a body that can never fit gets 413, not "retry"
-	return errors.Join(faults...)
+	return errors.Join(found...)
 }

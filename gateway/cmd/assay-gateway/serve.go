@@ -4,20 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
-	"os"
-	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/server"
-	"github.com/assay-project/assay/internal/launch/wire"
 )
-
-const serviceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 func newServeCommand() *cobra.Command {
 	var o options
@@ -38,12 +32,14 @@ func (o *options) serve(ctx context.Context) (err error) {
 	if len(o.backends) > 0 {
 		o.Cluster, err = o.fixedCluster()
 	} else {
-		o.Cluster, err = o.ownCluster()
+		o.Cluster, o.PodName, err = ownCluster()
 	}
-	if err != nil {
+	if errors.Is(err, errNotInPod) {
+		return fmt.Errorf("--backend-service %w; elsewhere use --backend HOST:PORT", err)
+	} else if err != nil {
 		return err
 	}
-	if o.Clients, err = net.Listen("tcp", o.listen); err != nil {
+	if o.Clients, err = net.Listen("tcp", o.front.listen); err != nil {
 		return err
 	}
 	if o.Scaler, err = net.Listen("tcp", o.scalerListen); err != nil {
@@ -52,8 +48,7 @@ func (o *options) serve(ctx context.Context) (err error) {
 	if o.Peers, err = net.Listen("tcp", o.peerListen); err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(tuneMemory(o.memoryLimit))
-	slog.Info("assay-gateway", "version", version)
+	o.AccessLog = o.front.start()
 	return server.Run(ctx, o.Config)
 }
 
@@ -70,18 +65,4 @@ func (o *options) fixedCluster() (server.Cluster, error) {
 	}
 	o.BackendService = "fixed"
 	return server.Fixed{o.BackendService: endpoints}, nil
-}
-
-func (o *options) ownCluster() (server.Cluster, error) {
-	host, port := os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT")
-	namespace := os.Getenv(wire.PodNamespaceEnv)
-	o.PodName = os.Getenv(wire.PodNameEnv)
-	if host == "" || namespace == "" || o.PodName == "" {
-		return nil, errors.New("--backend-service works in a pod that sets POD_NAME and POD_NAMESPACE; elsewhere use --backend HOST:PORT")
-	}
-	return kube.NewClient(kube.Config{
-		Server:         "https://" + net.JoinHostPort(host, port),
-		CredentialsDir: serviceAccountDir,
-		Namespace:      namespace,
-	})
 }

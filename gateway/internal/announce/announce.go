@@ -1,6 +1,6 @@
 // Package announce keeps the operator and the gateway informed of each other, through the API server. The operator
-// learns the demand, to scale out at once and to tell idle backends from busy ones. The gateway learns that no device
-// is free, to tell its clients.
+// learns the demand, to scale out at once and to tell idle backends from busy ones. The gateway learns what keeps
+// its backend from starting, to tell its clients.
 package announce
 
 import (

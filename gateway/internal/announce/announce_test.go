@@ -69,9 +69,9 @@ func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var tracker demand.Tracker
 			asked := make(chan struct{}, 1000)
-			go FollowShortage(t.Context(), &tracker, func(context.Context) (bool, error) {
+			go FollowObstacle(t.Context(), &tracker, func(context.Context) (wire.Obstacle, error) {
 				asked <- struct{}{}
-				return noDevice, nil
+				return wire.Obstacle{NoDevice: noDevice}, nil
 			})
 			time.Sleep(time.Minute)
 			if len(asked) > 0 {
@@ -81,8 +81,8 @@ func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
 			tracker.Begin()
 			tracker.Wake(time.Now().Add(time.Hour))
 			time.Sleep(time.Minute)
-			if tracker.NoDevice() != noDevice {
-				t.Errorf("NoDevice is %t, want %t", tracker.NoDevice(), noDevice)
+			if tracker.Obstacle().NoDevice != noDevice {
+				t.Errorf("NoDevice is %t, want %t", tracker.Obstacle().NoDevice, noDevice)
 			}
 			tracker.End(false)
 			time.Sleep(demand.RetryAfter + time.Second)
@@ -90,7 +90,7 @@ func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
 				t.Error("a client that comes back in time has lost its place")
 			}
 			time.Sleep(time.Minute)
-			if ended := tracker.Total().Demand == 0; ended != noDevice || tracker.NoDevice() {
+			if ended := tracker.Total().Demand == 0; ended != noDevice || tracker.Obstacle().NoDevice {
 				t.Errorf("with no device = %t, the wake has ended = %t", noDevice, ended)
 			}
 		})

@@ -2,6 +2,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -9,7 +10,10 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/http"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -17,12 +21,24 @@ import (
 
 const reloadPeriod = time.Second
 
-type digest = [sha256.Size]byte
+// unnamed is the name of every key that has none.
+const unnamed = "unnamed"
+
+// Headers are those in which a client may send its key.
+var Headers = []string{"Authorization", "X-Api-Key"}
+
+// keyLine is a key of printable ASCII, which is no comment, after an optional name.
+var keyLine = regexp.MustCompile(`^(?:([A-Za-z0-9][-A-Za-z0-9._@]{0,62}):[ \t]+)?([!"$-~][!-~]*)$`)
+
+type namedKey struct {
+	name   string
+	digest [sha256.Size]byte
+}
 
 // Keys are the keys in a file, one a line, so that an old and a new one can overlap during a rotation.
 type Keys struct {
-	file    string
-	digests atomic.Pointer[[]digest]
+	file string
+	keys atomic.Pointer[[]namedKey]
 }
 
 // Load fails if the file cannot be read or holds no usable key.
@@ -47,21 +63,25 @@ func (k *Keys) Follow(ctx context.Context) {
 	}
 }
 
-// Accept reports whether an Authorization header carries one of the keys.
-func (k *Keys) Accept(authorization string) bool {
-	scheme, key, _ := strings.Cut(authorization, " ")
-	return k.Has(key) && strings.EqualFold(scheme, "Bearer")
+// NameOf returns the name of the key that a request carries in OpenAI's header or in Anthropic's, if it is one of these.
+func (k *Keys) NameOf(header http.Header) (name string, known bool) {
+	scheme, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		name = k.find(bearer)
+	}
+	name = cmp.Or(name, k.find(header.Get("X-Api-Key")))
+	return name, name != ""
 }
 
-// Has reports whether key is one of the keys. It compares digests, all of them, so its time depends on neither the
-// keys' content nor their length.
-func (k *Keys) Has(key string) bool {
+// find compares digests, all of them, so its time depends on neither the keys' content nor their length.
+func (k *Keys) find(key string) (name string) {
 	offered := sha256.Sum256([]byte(strings.TrimSpace(key)))
-	match := 0
-	for _, known := range *k.digests.Load() {
-		match |= subtle.ConstantTimeCompare(offered[:], known[:])
+	for _, known := range *k.keys.Load() {
+		if subtle.ConstantTimeCompare(offered[:], known.digest[:]) == 1 {
+			name = known.name
+		}
 	}
-	return match == 1
+	return name
 }
 
 func (k *Keys) reload() error {
@@ -71,22 +91,36 @@ func (k *Keys) reload() error {
 	} else if err != nil {
 		return fmt.Errorf("read the bearer keys: %w", err)
 	}
-	var digests []digest
-	text := strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(content))
+	keys, err := parse(string(content))
+	if err != nil {
+		return fmt.Errorf("%s: %w", k.file, err)
+	}
+	k.keys.Store(&keys)
+	return nil
+}
+
+// parse quotes nothing of the text in its errors.
+func parse(text string) (keys []namedKey, err error) {
+	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
 	for i, line := range strings.Split(text, "\n") {
-		key := strings.TrimSpace(line)
-		if key == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
-		if key[0] == '#' || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-			return fmt.Errorf("%s, line %d: expected a key of printable ASCII, saw a comment, a space or another character; "+
-				"save the file as UTF-8 with one key a line and nothing else", k.file, i+1)
+		match := keyLine.FindStringSubmatch(line)
+		if match == nil {
+			return nil, fmt.Errorf("line %d: expected KEY or \"NAME: KEY\" in printable ASCII, saw a comment, a space or "+
+				"another character; save the file as UTF-8 with one key a line and nothing else", i+1)
 		}
-		digests = append(digests, sha256.Sum256([]byte(key)))
+		key := namedKey{name: cmp.Or(match[1], unnamed), digest: sha256.Sum256([]byte(match[2]))}
+		hasOtherName := func(earlier namedKey) bool { return earlier.digest == key.digest && earlier.name != key.name }
+		if slices.ContainsFunc(keys, hasOtherName) {
+			return nil, fmt.Errorf("line %d: an earlier line has the same key under another name; remove one", i+1)
+		}
+		keys = append(keys, key)
 	}
-	if len(digests) == 0 {
-		return fmt.Errorf("%s: expected at least one key, saw none; put a key in the Secret", k.file)
+	if len(keys) == 0 {
+		return nil, errors.New("expected at least one key, saw none; put a key in the Secret")
 	}
-	k.digests.Store(&digests)
-	return nil
+	return keys, nil
 }

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,7 @@ func TestKeyFilesAsPeopleSaveThem(t *testing.T) {
 			"Bearer sk-1": true, "bearer  sk-1": true,
 			"": false, "Bearer": false, "Bearer ": false, "sk-1": false, "Basic sk-1": false, "Bearer SK-1": false, "Bearer sk-": false,
 		} {
-			if got := keys.Accept(header); got != want {
+			if got := accepts(keys, header); got != want {
 				t.Errorf("file %q, header %q: got %t, want %t", content, header, got, want)
 			}
 		}
@@ -38,6 +39,9 @@ func TestUnusableKeyFilesAreRefusedWithoutShowingThem(t *testing.T) {
 		"":                        "at least one key",
 		"\r\n \n":                 "at least one key",
 		"secret\n#old\n":          "line 2",
+		"secret secret":           "line 1",
+		"a: secret\nb: secret":    "another name",
+		"a b: secret":             "line 1",
 		"secret # mine":           "line 1",
 		"\xff\xfes\x00e\x00c\x00": "UTF-8",
 	} {
@@ -53,7 +57,27 @@ func TestABadRotationKeepsTheFormerKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	keys.file = write(t, "")
-	if keys.reload() == nil || !keys.Accept("Bearer sk-1") || keys.Accept("Bearer ") {
+	if keys.reload() == nil || !accepts(keys, "Bearer sk-1") || accepts(keys, "Bearer ") {
 		t.Error("an empty file must be an error that changes nothing")
+	}
+}
+
+func accepts(keys *Keys, authorization string) bool {
+	_, known := keys.NameOf(http.Header{"Authorization": {authorization}})
+	return known
+}
+
+func TestAKeyMayHaveAName(t *testing.T) {
+	keys, err := Load(write(t, "\ufeffteam-a: sk-1\r\nteam-a:\t sk-2 \r\nuser:sk-3\r\nann@example.com: sk:4"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]string{
+		"sk-1": "team-a", "sk-2": "team-a", "user:sk-3": "unnamed", "sk:4": "ann@example.com",
+		"sk-3": "", "team-a": "", "team-a:": "", "team-a: sk-1": "",
+	} {
+		if got, _ := keys.NameOf(http.Header{"X-Api-Key": {key}}); got != want {
+			t.Errorf("%s: got the name %q, want %q", key, got, want)
+		}
 	}
 }

@@ -1,6 +1,10 @@
 package backends
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/assay-project/assay/gateway/internal/transport"
+)
 
 // Pick returns a usable pod, or nil if none has room. That is the preferred one if it is well and not much busier
 // than the rest, and otherwise the one with the fewest requests in flight. The caller must call [Pod.Done].
@@ -26,6 +30,17 @@ func (p *Pool) PickOther(than []*Pod) *Pod {
 	return nil
 }
 
+// AnyHost returns an engine that is in service, or nil. It is for a question that is no load, and that no drain
+// need wait for.
+func (p *Pool) AnyHost() *transport.Host {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.pods, (*Pod).isInService); i >= 0 {
+		return p.pods[i].Host
+	}
+	return nil
+}
+
 // pick needs the lock held.
 func (p *Pool) pick(preferred string) *Pod {
 	best := p.idlest()
@@ -37,8 +52,7 @@ func (p *Pool) pick(preferred string) *Pod {
 	} else {
 		p.turn++
 	}
-	best.inFlight++
-	best.record.take()
+	best.take()
 	return best
 }
 
@@ -46,11 +60,18 @@ func (p *Pool) idlest() *Pod {
 	var best *Pod
 	for i := range p.pods {
 		pod := p.pods[(p.turn+i)%len(p.pods)]
-		if pod.isOpen() && (best == nil || pod.inFlight < best.inFlight) {
+		if pod.isOpen() && (best == nil || pod.isBetterThan(best)) {
 			best = pod
 		}
 	}
 	return best
+}
+
+func (pod *Pod) isBetterThan(other *Pod) bool {
+	if pod.isResting() != other.isResting() {
+		return other.isResting()
+	}
+	return pod.inFlight < other.inFlight
 }
 
 func (p *Pool) named(name string) *Pod {
@@ -72,5 +93,5 @@ func (pod *Pod) isOpen() bool {
 // what that one has. A pod whose last request failed is not preferred, so that a client's retry can go elsewhere.
 func (pod *Pod) isWorthPreferringTo(idlest *Pod) bool {
 	lead := pod.inFlight - idlest.inFlight
-	return pod.isOpen() && pod.record.failures == 0 && lead <= 2+idlest.inFlight/4
+	return pod.isOpen() && pod.record.inARow == 0 && !pod.isResting() && lead <= 2+idlest.inFlight/4
 }

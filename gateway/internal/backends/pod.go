@@ -3,9 +3,10 @@ package backends
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/assay-project/assay/gateway/internal/kube"
-	"github.com/assay-project/assay/gateway/internal/upstream"
+	"github.com/assay-project/assay/gateway/internal/transport"
 )
 
 type leaseState int
@@ -19,7 +20,10 @@ const (
 
 // Pod is one engine.
 type Pod struct {
-	*upstream.Host
+	*transport.Host
+	// These say what is known of how the engine takes the option that asks for a stream's usage.
+	AcceptsUsageOption, RefusesUsageOption atomic.Bool
+
 	pool     *Pool
 	endpoint kube.Endpoint   // its conditions are those first seen
 	listed   context.Context // ends when the pod terminates or goes
@@ -39,7 +43,7 @@ type Pod struct {
 
 func (p *Pool) start(e kube.Endpoint) *Pod {
 	pod := &Pod{
-		Host: upstream.NewHost(e.Address()), pool: p, endpoint: e, serving: e.Serving,
+		Host: transport.NewHost(e.Address()), pool: p, endpoint: e, serving: e.Serving,
 		doubted: make(chan struct{}, 1), idled: make(chan struct{}, 1),
 	}
 	pod.listed, pod.unlist = context.WithCancel(p.ctx)

@@ -36,6 +36,7 @@ type Pool struct {
 	mu        sync.Mutex // guards the rest, and the state of every Pod and Ticket
 	pods      []*Pod
 	turn      int // rotates the choice among equally loaded pods
+	picks     int // counts the requests that pods have been given
 	warm      bool
 	queue     list.List // of *Ticket, oldest first
 	releasing bool
@@ -103,6 +104,9 @@ func (p *Pool) change(edit func()) {
 	for _, pod := range p.pods {
 		if usable := pod.judge(); usable != pod.usable {
 			pod.usable = usable
+			if usable {
+				p.forgetFailures()
+			}
 			slog.Info("backend changed", "pod", pod.endpoint.Name, "usable", usable)
 		}
 		warm = warm || pod.usable

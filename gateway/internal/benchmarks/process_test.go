@@ -2,7 +2,6 @@ package benchmarks
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,6 +15,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/assay-project/assay/internal/programs"
+	"github.com/assay-project/assay/internal/servertest"
 )
 
 // process is a running proxy.
@@ -48,18 +48,38 @@ http {
 func startNginx(b *testing.B, engine string) process {
 	nginx, err := programs.Find("nginx")
 	must(b, err)
-	dir, address := b.TempDir(), freeAddress(b)
+	dir, address := b.TempDir(), servertest.FreeAddress(b)
 	config := filepath.Join(dir, "nginx.conf")
 	must(b, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, engine, address), 0o600))
 	return start(b, address, exec.Command(nginx, "-p", dir, "-c", config, "-e", "stderr"))
 }
 
 func startGateway(b *testing.B, engine string, flags ...string) process {
-	binary, address := filepath.Join(b.TempDir(), "assay-gateway"), freeAddress(b)
+	args := []string{"serve", "--backend", engine, "--model=m", "--scaler-listen=127.0.0.1:0", "--peer-listen=127.0.0.1:0"}
+	return startBinary(b, append(args, flags...))
+}
+
+// startRouter takes routes as MODEL=HOST:PORT.
+func startRouter(b *testing.B, routes ...string) process {
+	args := []string{"route", "--admin-listen=127.0.0.1:0"}
+	for _, route := range routes {
+		args = append(args, "--route="+route)
+	}
+	return startBinary(b, args)
+}
+
+// startBinary sends the access log to a file, as a container runtime does in the end.
+func startBinary(b *testing.B, args []string) process {
+	dir, address := b.TempDir(), servertest.FreeAddress(b)
+	binary := filepath.Join(dir, "assay-gateway")
 	_, err := programs.Output(programs.Go(b.Context(), "build", "-o", binary, "../../cmd/assay-gateway"))
 	must(b, err)
-	args := []string{"serve", "--backend", engine, "--listen", address, "--settle=0s", "--scaler-listen=127.0.0.1:0", "--peer-listen=127.0.0.1:0"}
-	return start(b, address, exec.Command(binary, append(args, flags...)...))
+	accessLog, err := os.Create(filepath.Join(dir, "access.log"))
+	must(b, err)
+	defer accessLog.Close()
+	command := exec.Command(binary, append(args, "--listen", address, "--settle=0s")...)
+	command.Stdout = accessLog
+	return start(b, address, command)
 }
 
 func start(b *testing.B, address string, command *exec.Cmd) process {
@@ -95,13 +115,6 @@ func (p process) usage(b *testing.B) (cpu time.Duration, resident int) {
 		resident += stat.ResidentMemory()
 	}
 	return cpu, resident
-}
-
-func freeAddress(b *testing.B) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(b, err)
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 func await(b *testing.B, what string, done func() bool) {

@@ -8,17 +8,15 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/assay-project/assay/internal/servertest"
 )
 
 // reverseProxyCommand makes the test binary a proxy, so that this baseline has a process of its own like the others.
 const reverseProxyCommand = "reverse-proxy"
-
-// ballastBytes is a variable, since the compiler could put a slice of constant size on the stack.
-var ballastBytes = 8 << 20
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == reverseProxyCommand {
@@ -31,14 +29,13 @@ func TestMain(m *testing.M) {
 func startReverseProxy(b *testing.B, engine string) process {
 	self, err := os.Executable()
 	must(b, err)
-	address := freeAddress(b)
+	address := servertest.FreeAddress(b)
 	return start(b, address, exec.Command(self, reverseProxyCommand, address, engine))
 }
 
 // serveReverseProxy runs the standard library's proxy until SIGTERM. It is tuned as one would for production, with
-// enough idle connections, a pool of buffers and as much room for garbage as the gateway has.
+// enough idle connections and a pool of buffers.
 func serveReverseProxy(address, engine string) {
-	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	target := &url.URL{Scheme: "http", Host: engine}
 	proxy := &httputil.ReverseProxy{
 		Rewrite:    func(r *httputil.ProxyRequest) { r.SetURL(target) },

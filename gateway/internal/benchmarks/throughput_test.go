@@ -15,33 +15,36 @@ const (
 	roundTime   = 300 * time.Millisecond
 )
 
-func BenchmarkSmallJSON(b *testing.B) { compare(b, smallJSON, 0.85) }
+// target is the least share of a plain ReverseProxy's rate that the gateway must reach.
+const target = 0.9
 
-func BenchmarkStreams(b *testing.B) { compare(b, stream, 0.95) }
+func BenchmarkSmallJSON(b *testing.B) { compare(b, smallJSON) }
+
+func BenchmarkStreams(b *testing.B) { compare(b, stream) }
 
 // compare loads the proxies in turn, so that noise falls on all, and judges the median of the rounds' ratios.
-func compare(b *testing.B, w work, target float64) {
+func compare(b *testing.B, w work) {
 	engine := startEngine(b)
 	gateway := newSide(b, startGateway(b, engine.address), w)
 	nginx := newSide(b, startNginx(b, engine.address), w)
 	standard := newSide(b, startReverseProxy(b, engine.address), w)
-	var ratios, standardRatios []float64
+	var ratios, nginxRatios []float64
 	for b.Loop() {
 		for range rounds {
-			own, baseline := gateway.round(b), nginx.round(b)
-			ratios = append(ratios, own/baseline)
-			standardRatios = append(standardRatios, standard.round(b)/baseline)
+			own := gateway.round(b)
+			ratios = append(ratios, own/standard.round(b))
+			nginxRatios = append(nginxRatios, own/nginx.round(b))
 		}
 	}
 	ratio := median(ratios)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(ratio, "gateway-x-nginx")
-	b.ReportMetric(median(standardRatios), "ReverseProxy-x-nginx")
+	b.ReportMetric(ratio, "x-ReverseProxy")
+	b.ReportMetric(median(nginxRatios), "x-nginx")
 	gateway.report(b, "gateway")
 	nginx.report(b, "nginx")
 	standard.report(b, "ReverseProxy")
 	if ratio < target {
-		b.Errorf("the gateway reached %.2f times nginx's rate; the target is %.2f (rounds: %.2f)", ratio, target, ratios)
+		b.Errorf("the gateway reached %.2f times ReverseProxy's rate; the target is %.2f (rounds: %.2f)", ratio, target, ratios)
 	}
 }
 

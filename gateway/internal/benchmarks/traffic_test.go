@@ -16,10 +16,13 @@ import (
 
 const (
 	completion = `{"id":"chatcmpl-1","object":"chat.completion","model":"m","choices":[{"index":0,` +
-		`"message":{"role":"assistant","content":"Paris"},"finish_reason":"stop"}]}`
+		`"message":{"role":"assistant","content":"Paris"},"finish_reason":"stop"}],` + usage + `}`
 	chunk = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","model":"m","choices":[{"index":0,` +
 		`"delta":{"content":"word "},"finish_reason":null}]}` + "\n\n"
-	done = "data: [DONE]\n\n"
+	usage = `"usage":{"prompt_tokens":9,"completion_tokens":64,"total_tokens":73}`
+	// usageChunk is sent only if it is asked for, which the gateway does.
+	usageChunk = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","model":"m","choices":[],` + usage + "}\n\n"
+	done       = "data: [DONE]\n\n"
 )
 
 // work is a request, and the answer that it must get.
@@ -52,11 +55,14 @@ func (e *engine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case e.loading.Load():
 		w.WriteHeader(http.StatusServiceUnavailable)
-	case string(body) == stream.body:
+	case bytes.Contains(body, []byte(`"stream":true`)):
 		w.Header().Set("Content-Type", "text/event-stream")
 		for range 64 {
 			_, _ = io.WriteString(w, chunk)
 			w.(http.Flusher).Flush()
+		}
+		if bytes.Contains(body, []byte("include_usage")) {
+			_, _ = io.WriteString(w, usageChunk)
 		}
 		_, _ = io.WriteString(w, done)
 	default:
@@ -101,7 +107,7 @@ func (c *client) receive() error {
 	}
 	answer := c.answer.Bytes()
 	for bytes.HasPrefix(answer, []byte(":")) {
-		_, answer, _ = bytes.Cut(answer, []byte("\n"))
+		_, answer, _ = bytes.Cut(answer, []byte("\n\n"))
 	}
 	if response.StatusCode != http.StatusOK || !bytes.Equal(answer, c.work.answer) {
 		return fmt.Errorf("wrong answer: %s: %.300s", response.Status, answer)

@@ -7,11 +7,18 @@ package crowd
 import (
 	"container/list"
 	"context"
+	"crypto/tls"
+	"io"
+	"math"
 	"net"
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// lingerTime is how long a client that is still sending is given to read its response.
+const lingerTime = 500 * time.Millisecond
 
 // Limits are how many connections of each kind are kept.
 type Limits struct {
@@ -21,13 +28,13 @@ type Limits struct {
 	Unfinished int
 }
 
-// Listener is a TCP listener within Limits. Its server must use [Context], and call [Listener.Idle].
+// Listener is a TCP listener within Limits. Its server must have the hooks [Context] and [OnState].
 type Listener struct {
 	net.Listener
 	onClosed func()
 
-	mu                sync.Mutex // guards both lines, and each connection's place in them
-	quiet, unfinished line
+	mu                        sync.Mutex // guards the lines, and each connection's place in them
+	quiet, unfinished, served line
 }
 
 // line holds connections in the order in which they joined it.
@@ -40,7 +47,7 @@ type line struct {
 func Limit(inner net.Listener, limits Limits, onClosed func()) *Listener {
 	return &Listener{
 		Listener: inner, onClosed: onClosed,
-		quiet: line{limit: limits.Quiet}, unfinished: line{limit: limits.Unfinished},
+		quiet: line{limit: limits.Quiet}, unfinished: line{limit: limits.Unfinished}, served: line{limit: math.MaxInt},
 	}
 }
 
@@ -51,34 +58,47 @@ func (l *Listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	c := &conn{TCPConn: accepted.(*net.TCPConn), listener: l}
+	c.ctx, c.cancel = context.WithCancel(context.WithValue(context.Background(), connKey{}, c))
 	c.moveTo(&l.quiet)
 	return c, nil
 }
 
 type connKey struct{}
 
-// Context returns the context for a connection's requests, by which [Arrived] finds it.
-func Context(c net.Conn) context.Context {
-	return context.WithValue(context.Background(), connKey{}, c)
+// Context returns the context for a connection's requests. It ends when the connection is closed.
+func Context(_ context.Context, c net.Conn) context.Context { return unwrap(c).ctx }
+
+// OnState notes the end of a connection's last response.
+func OnState(c net.Conn, state http.ConnState) {
+	if state == http.StateIdle {
+		idle := unwrap(c)
+		idle.moveTo(&idle.listener.quiet)
+	}
 }
 
-// Idle says that a connection's response has ended.
-func (l *Listener) Idle(c net.Conn) { c.(*conn).moveTo(&l.quiet) }
+func unwrap(c net.Conn) *conn {
+	if encrypted, ok := c.(*tls.Conn); ok {
+		c = encrypted.NetConn()
+	}
+	return c.(*conn)
+}
 
 // Arrived says that all of a request has been read. Its connection is then safe until the response has ended.
 func Arrived(request *http.Request) {
 	if c, watched := request.Context().Value(connKey{}).(*conn); watched {
-		c.moveTo(nil)
+		c.moveTo(&c.listener.served)
 	}
 }
 
 type conn struct {
 	*net.TCPConn
 	listener *Listener
+	ctx      context.Context
+	cancel   context.CancelFunc
 	// isQuiet spares each read the lock.
 	isQuiet atomic.Bool
 
-	line  *line // nil while its request is served
+	line  *line // nil once it is closed
 	place *list.Element
 }
 
@@ -90,7 +110,28 @@ func (c *conn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// Close gives a client that is still sending a moment to read its refusal. Closing with input unread resets the
+// connection, and the client may then lose the response.
 func (c *conn) Close() error {
+	c.listener.mu.Lock()
+	isSending := c.line == &c.listener.unfinished
+	c.listener.mu.Unlock()
+	if !isSending {
+		return c.drop()
+	}
+	// None of these fails unless the connection has ended.
+	_ = c.CloseWrite()
+	_ = c.SetReadDeadline(time.Now().Add(lingerTime))
+	go func() {
+		_, _ = io.Copy(io.Discard, c.TCPConn)
+		_ = c.drop()
+	}()
+	return nil
+}
+
+// drop closes the connection at once.
+func (c *conn) drop() error {
+	c.cancel()
 	c.moveTo(nil)
 	return c.TCPConn.Close()
 }
@@ -101,7 +142,7 @@ func (c *conn) moveTo(to *line) {
 	l.mu.Lock()
 	c.leave()
 	var oldest *conn
-	if to != nil {
+	if to != nil && c.ctx.Err() == nil {
 		c.line, c.place = to, to.PushBack(c)
 		c.isQuiet.Store(to == &l.quiet)
 		if to.Len() > to.limit {
@@ -112,7 +153,7 @@ func (c *conn) moveTo(to *line) {
 	l.mu.Unlock()
 
 	if oldest != nil {
-		_ = oldest.Close() // its own goroutine may have closed it already
+		_ = oldest.drop() // its own goroutine may have closed it already
 		l.onClosed()
 	}
 }

@@ -35,10 +35,12 @@ type Tracker struct {
 	wakeUntil   time.Time
 	retryOwed   bool // a client was refused during this wake
 	warm        bool
-	noDevice    bool
 	leaving     bool
 	peers       map[string]peer
 	rise        chan struct{}
+
+	obstacle        wire.Obstacle
+	obstacleChanged chan struct{}
 }
 
 // Begin counts a request until End.

@@ -24,6 +24,9 @@ func (e Endpoint) Address() string { return e.AddressAt(e.Port) }
 // AddressAt is the address of another port of the same pod.
 func (e Endpoint) AddressAt(port int) string { return net.JoinHostPort(e.Host, strconv.Itoa(port)) }
 
+// TakesTraffic reports whether the Service sends new connections to the pod.
+func (e Endpoint) TakesTraffic() bool { return e.Serving && !e.Terminating }
+
 type metadata struct {
 	Name            string `json:"name"`
 	ResourceVersion string `json:"resourceVersion"`
@@ -44,6 +47,8 @@ type endpointSlice struct {
 		} `json:"conditions"`
 	} `json:"endpoints"`
 }
+
+func (s endpointSlice) name() string { return s.Metadata.Name }
 
 // flatten lists each pod once, by name. A pod can be in several slices: one per IP family, and two while it moves.
 func flatten(all map[string]endpointSlice) []Endpoint {

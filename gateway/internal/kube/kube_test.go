@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,7 +24,9 @@ import (
 
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/internal/launch"
+	"github.com/assay-project/assay/internal/launch/wire"
 	"github.com/assay-project/assay/internal/programs"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 )
 
 func must(t *testing.T, err error) {
@@ -52,9 +55,10 @@ func startAPIServer(t *testing.T) (client.Client, *kube.Client) {
 	admin, err := client.New(config, client.Options{})
 	must(t, err)
 
+	rules := append(launch.Rules("model", []string{"backend"}), launch.RouterRules("models")...)
 	account, token := &corev1.ServiceAccount{ObjectMeta: named("gateway")}, &authenticationv1.TokenRequest{}
 	must(t, admin.Create(t.Context(), account))
-	must(t, admin.Create(t.Context(), &rbacv1.Role{ObjectMeta: named("gateway"), Rules: launch.Rules("model", []string{"backend"})}))
+	must(t, admin.Create(t.Context(), &rbacv1.Role{ObjectMeta: named("gateway"), Rules: rules}))
 	must(t, admin.Create(t.Context(), &rbacv1.RoleBinding{
 		ObjectMeta: named("gateway"),
 		RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: "gateway"},
@@ -161,13 +165,34 @@ func TestAgainstARealAPIServer(t *testing.T) {
 			must(t, admin.Status().Patch(t.Context(), service, client.RawPatch(types.MergePatchType, []byte(patch))))
 			// The answer comes from the API server's cache, which may lag.
 			agrees := func(ctx context.Context) (bool, error) {
-				waits, err := gateway.WaitsForDevice(ctx, "model")
-				return err == nil && waits == (status == "True"), nil
+				obstacle, err := gateway.Obstacle(ctx, "model")
+				return err == nil && obstacle.NoDevice == (status == "True"), nil
 			}
 			must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, 30*time.Second, true, agrees))
 		}
-		if _, err := gateway.WaitsForDevice(t.Context(), "other"); err == nil || !strings.Contains(err.Error(), "403") {
+		if _, err := gateway.Obstacle(t.Context(), "other"); err == nil || !strings.Contains(err.Error(), "403") {
 			t.Errorf("another service: want 403, got %v", err)
+		}
+	})
+
+	t.Run("a router follows its own routes", func(t *testing.T) {
+		router := &routerv1.ModelRouter{ObjectMeta: named("models")}
+		must(t, routerv1.AddToScheme(admin.Scheme()))
+		must(t, admin.Create(t.Context(), router))
+		var routes atomic.Pointer[[]wire.Route]
+		ctx, cancel := context.WithCancel(t.Context())
+		var watching sync.WaitGroup
+		defer watching.Wait()
+		defer cancel()
+		watching.Go(func() { gateway.WatchRoutes(ctx, "models", func(all []wire.Route) { routes.Store(&all) }) })
+		for _, name := range []string{"first", "second"} {
+			route := wire.Route{Name: name, Service: "s", Address: "192.0.2.1:80", KeyRequired: true}
+			router.Status.Models = []routerv1.Model{routerv1.Model(route)}
+			must(t, admin.Status().Update(t.Context(), router))
+			arrived := func(context.Context) (bool, error) {
+				return routes.Load() != nil && slices.Equal(*routes.Load(), []wire.Route{route}), nil
+			}
+			must(t, wait.PollUntilContextTimeout(t.Context(), 20*time.Millisecond, 30*time.Second, true, arrived))
 		}
 	})
 

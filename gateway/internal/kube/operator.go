@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/assay-project/assay/internal/launch/wire"
 )
@@ -22,10 +21,11 @@ func (c *Client) Announce(ctx context.Context, pod string, demand wire.Demand) e
 type condition struct {
 	Type   string `json:"type"`
 	Status string `json:"status"`
+	Reason string `json:"reason"`
 }
 
-// WaitsForDevice reports whether the LLMService's status says that no device is free for it.
-func (c *Client) WaitsForDevice(ctx context.Context, service string) (bool, error) {
+// Obstacle reads from the LLMService's status what keeps its backend from starting.
+func (c *Client) Obstacle(ctx context.Context, service string) (obstacle wire.Obstacle, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	// With the version 0, the API server answers from its cache.
@@ -33,7 +33,7 @@ func (c *Client) WaitsForDevice(ctx context.Context, service string) (bool, erro
 		"/llmservices/" + url.PathEscape(service) + "?resourceVersion=0"
 	body, err := c.call(ctx, http.MethodGet, path, nil)
 	if err != nil {
-		return false, err
+		return obstacle, err
 	}
 	defer body.Close()
 	var object struct {
@@ -42,5 +42,30 @@ func (c *Client) WaitsForDevice(ctx context.Context, service string) (bool, erro
 		} `json:"status"`
 	}
 	err = json.NewDecoder(body).Decode(&object)
-	return slices.Contains(object.Status.Conditions, condition{Type: wire.WaitingForDevice, Status: "True"}), err
+	for _, c := range object.Status.Conditions {
+		switch {
+		case c.Status != "True":
+		case c.Type == "WaitingForDevice":
+			obstacle.NoDevice = true
+		case c.Type == "Degraded":
+			obstacle.Failure = c.Reason
+		}
+	}
+	return obstacle, err
+}
+
+type modelRouter struct {
+	Metadata metadata `json:"metadata"`
+	Status   struct {
+		Models []wire.Route `json:"models"`
+	} `json:"status"`
+}
+
+func (r modelRouter) name() string { return r.Metadata.Name }
+
+// WatchRoutes calls update with a ModelRouter's routes, in the way of [Client.Watch].
+func (c *Client) WatchRoutes(ctx context.Context, router string, update func([]wire.Route)) {
+	path := "/apis/serving.assay.dev/v1alpha1/namespaces/" + url.PathEscape(c.config.Namespace) +
+		"/modelrouters?fieldSelector=" + url.QueryEscape("metadata.name="+router)
+	follow(ctx, c, path, func(all map[string]modelRouter) { update(all[router].Status.Models) })
 }

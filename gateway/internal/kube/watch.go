@@ -26,17 +26,26 @@ const (
 // Watch calls update with all of a Service's endpoints, at the start and after each change, until ctx ends.
 // While the API server cannot be reached there are no calls, so the last known endpoints stay in use.
 func (c *Client) Watch(ctx context.Context, service string, update func([]Endpoint)) {
+	path := "/apis/discovery.k8s.io/v1/namespaces/" + url.PathEscape(c.config.Namespace) +
+		"/endpointslices?labelSelector=" + url.QueryEscape("kubernetes.io/service-name="+service)
+	follow(ctx, c, path, func(all map[string]endpointSlice) { update(flatten(all)) })
+}
+
+type named interface{ name() string }
+
+// follow calls update with the objects that a path lists, by name. The path must have a query.
+func follow[T named](ctx context.Context, c *Client, path string, update func(map[string]T)) {
 	for retry := firstRetry; ; {
 		var listed time.Time
-		err := c.listAndWatch(ctx, service, func(endpoints []Endpoint) {
+		err := listAndWatch(ctx, c, path, func(all map[string]T) {
 			listed = cmp.Or(listed, time.Now())
-			update(endpoints)
+			update(all)
 		})
 		if !listed.IsZero() && time.Since(listed) > steadyAfter {
 			retry = firstRetry
 		}
 		if err != nil && ctx.Err() == nil {
-			slog.Warn("cannot watch EndpointSlices", "service", service, "error", err)
+			slog.Warn("cannot watch the cluster", "path", path, "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -51,11 +60,9 @@ func (c *Client) Watch(ctx context.Context, service string, update func([]Endpoi
 // come back together.
 func jittered(period time.Duration) time.Duration { return period - rand.N(period/2) }
 
-func (c *Client) listAndWatch(ctx context.Context, service string, update func([]Endpoint)) error {
+func listAndWatch[T named](ctx context.Context, c *Client, path string, update func(map[string]T)) error {
 	ctx, cancel := context.WithTimeout(ctx, relistAfter)
 	defer cancel()
-	path := "/apis/discovery.k8s.io/v1/namespaces/" + url.PathEscape(c.config.Namespace) +
-		"/endpointslices?labelSelector=" + url.QueryEscape("kubernetes.io/service-name="+service)
 
 	listing, err := c.call(ctx, http.MethodGet, path, nil)
 	if err != nil {
@@ -63,27 +70,27 @@ func (c *Client) listAndWatch(ctx context.Context, service string, update func([
 	}
 	defer listing.Close()
 	var list struct {
-		Metadata metadata        `json:"metadata"`
-		Items    []endpointSlice `json:"items"`
+		Metadata metadata `json:"metadata"`
+		Items    []T      `json:"items"`
 	}
 	if err := json.NewDecoder(listing).Decode(&list); err != nil {
 		return err
 	}
-	all := map[string]endpointSlice{}
-	for _, slice := range list.Items {
-		all[slice.Metadata.Name] = slice
+	all := map[string]T{}
+	for _, item := range list.Items {
+		all[item.name()] = item
 	}
-	update(flatten(all))
+	update(all)
 
 	events, err := c.call(ctx, http.MethodGet, path+"&watch=true&resourceVersion="+url.QueryEscape(list.Metadata.ResourceVersion), nil)
 	if err != nil {
 		return err
 	}
 	defer events.Close()
-	for decoder := json.NewDecoder(events); ; update(flatten(all)) {
+	for decoder := json.NewDecoder(events); ; update(all) {
 		var event struct {
-			Type   string        `json:"type"`
-			Object endpointSlice `json:"object"`
+			Type   string `json:"type"`
+			Object T      `json:"object"`
 		}
 		if err := decoder.Decode(&event); errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) {
 			return nil
@@ -92,9 +99,9 @@ func (c *Client) listAndWatch(ctx context.Context, service string, update func([
 		}
 		switch event.Type {
 		case "ADDED", "MODIFIED":
-			all[event.Object.Metadata.Name] = event.Object
+			all[event.Object.name()] = event.Object
 		case "DELETED":
-			delete(all, event.Object.Metadata.Name)
+			delete(all, event.Object.name())
 		default: // ERROR: the version has expired
 			return nil
 		}

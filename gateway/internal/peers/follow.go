@@ -75,19 +75,9 @@ func (g *Group) Close() {
 func (g *Group) Leads() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	first := slices.IndexFunc(g.members, takesTraffic)
+	first := slices.IndexFunc(g.members, kube.Endpoint.TakesTraffic)
 	return first < 0 || g.members[first].Name == g.self
 }
-
-// Needed reports whether the client Service has this replica and no other to send traffic to.
-func (g *Group) Needed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	listed := slices.ContainsFunc(g.members, func(e kube.Endpoint) bool { return e.Name == g.self })
-	return listed && !slices.ContainsFunc(g.members, func(e kube.Endpoint) bool { return e.Name != g.self && takesTraffic(e) })
-}
-
-func takesTraffic(e kube.Endpoint) bool { return e.Serving && !e.Terminating }
 
 func (g *Group) follow(ctx context.Context, m member) {
 	for warned := time.Now(); ctx.Err() == nil; {

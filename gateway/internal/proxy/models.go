@@ -5,81 +5,61 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/assay-project/assay/gateway/internal/api"
 )
 
-const modelsPath = "/v1/models"
+// listTimeout is how long a busy engine is given for its list, before the last one is used.
+const listTimeout = time.Second
 
-type model struct {
-	ID      string `json:"id"`
-	Object  string `json:"object"`
-	Created int64  `json:"created"`
-	OwnedBy string `json:"owned_by"`
+// listModels is never demand: chat front ends poll this route all day. It also answers for one entry of the list,
+// since engines have no such route.
+func (r *request) listModels() {
+	status, list := r.models(r.Request.Context(), r.Request.Header)
+	id := r.Route.ModelID
+	if id == "" || status != http.StatusOK {
+		r.Answer(status, list)
+	} else if entry := api.EntryIn(list, id); entry != nil {
+		r.Answer(http.StatusOK, entry)
+	} else {
+		r.failUnknownModel(id)
+	}
 }
 
-// listModels is never demand: chat front ends poll this route all day.
-func (x *exchange) listModels() { x.answer(x.models()) }
-
-// describeModel answers with one entry of the list, since engines have no such route.
-func (x *exchange) describeModel(id string) {
-	status, list := x.models()
-	if status != http.StatusOK {
-		x.answer(status, list)
-		return
-	}
-	if entry := entryOf(list, id); entry != nil {
-		x.answer(http.StatusOK, entry)
-		return
-	}
-	x.failUnknownModel(id)
-}
-
-// entryOf returns nil if the list has no such model.
-func entryOf(list []byte, id string) []byte {
-	var listed struct {
-		Data []json.RawMessage `json:"data"`
-	}
-	_ = json.Unmarshal(list, &listed) // a list of another shape has no entries
-	for _, entry := range listed.Data {
-		var described struct {
-			ID string `json:"id"`
-		}
-		if json.Unmarshal(entry, &described) == nil && described.ID == id {
-			return entry
+// RememberModels asks an engine for its list after each wake, until ctx ends. Clients then get that list while the
+// backend has no pod, even if none of them asked in time.
+func (p *Proxy) RememberModels(ctx context.Context, woke <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-woke:
+			p.models(ctx, nil)
 		}
 	}
-	return nil
 }
 
 // models asks a ready engine for its list, and otherwise takes it from memory or the configuration.
-func (x *exchange) models() (status int, list []byte) {
-	if status, list, ok := x.engineModels(); ok {
-		if status == http.StatusOK {
-			x.modelList.Store(&list)
+func (p *Proxy) models(ctx context.Context, header http.Header) (status int, list []byte) {
+	if engine := p.Pool.AnyHost(); engine != nil {
+		ctx, cancel := context.WithTimeout(ctx, listTimeout)
+		defer cancel()
+		status, list, err := engine.Get(ctx, api.ModelsPath, header)
+		switch {
+		case err != nil || !json.Valid(list):
+		case status == http.StatusOK:
+			p.modelList.Store(&list)
+			return status, list
+		case status == http.StatusUnauthorized: // the engine has a key of its own
+			return status, list
 		}
-		return status, list
 	}
-	if list := x.modelList.Load(); list != nil {
+	if list := p.modelList.Load(); list != nil {
 		return http.StatusOK, *list
 	}
-	models := make([]model, len(x.Models))
-	for i, name := range x.Models {
-		models[i] = model{ID: name, Object: "model", OwnedBy: "assay"}
+	var entries []json.RawMessage
+	for _, name := range p.Models {
+		entries = append(entries, api.BareEntry(name))
 	}
-	list, _ = json.Marshal(struct { // strings always encode
-		Object string  `json:"object"`
-		Data   []model `json:"data"`
-	}{"list", models})
-	return http.StatusOK, list
-}
-
-func (x *exchange) engineModels() (status int, list []byte, ok bool) {
-	pod := x.Pool.Pick("")
-	if pod == nil {
-		return 0, nil, false
-	}
-	defer pod.Done()
-	ctx, cancel := context.WithTimeout(x.r.Context(), 5*time.Second)
-	defer cancel()
-	status, list, err := pod.Get(ctx, modelsPath, x.r.Header)
-	return status, list, err == nil && (status == http.StatusOK || status == http.StatusUnauthorized) && json.Valid(list)
+	return http.StatusOK, api.ListOf(entries)
 }

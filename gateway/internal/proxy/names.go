@@ -1,35 +1,24 @@
 package proxy
 
 import (
-	"bytes"
 	"fmt"
+	"log/slog"
 	"slices"
 
-	"sigs.k8s.io/json"
+	"github.com/assay-project/assay/gateway/internal/api"
 )
 
 // infer dispatches a request, unless all that it would wake a backend for is to hear that its model does not exist.
 // A ready engine judges names itself.
-func (x *exchange) infer() {
-	if x.StrictModels && x.route.checksModel && !x.Pool.Warm() {
-		if name := x.askedModel(); name != "" && !x.mayServe(name) {
-			x.failUnknownModel(name)
-			return
-		}
+func (r *request) infer() {
+	name := r.Fields.Model
+	if r.StrictModels && r.Route.ChecksModel && name != "" && !r.Pool.Warm() && !r.mayServe(name) {
+		r.failUnknownModel(name)
+		return
 	}
-	x.dispatch()
-}
-
-// askedModel is empty if the body names no model, or is not plain enough to tell.
-func (x *exchange) askedModel() string {
-	var body struct {
-		Model string `json:"model"`
-	}
-	// encoding/json would also match "Model", which engines ignore.
-	if json.UnmarshalCaseSensitivePreserveInts(bytes.TrimPrefix(x.body, []byte("\ufeff")), &body) != nil {
-		return ""
-	}
-	return body.Model
+	r.model = r.countedName(name)
+	r.Log(slog.String("model", r.model))
+	r.dispatch()
 }
 
 // mayServe also allows what an engine has listed. That list may be stale, so it never causes a refusal.
@@ -38,9 +27,24 @@ func (p *Proxy) mayServe(name string) bool {
 		return true
 	}
 	list := p.modelList.Load()
-	return list != nil && entryOf(*list, name) != nil
+	return list != nil && api.EntryIn(*list, name) != nil
 }
 
-func (x *exchange) failUnknownModel(name string) {
-	x.fail(unknownModel, fmt.Sprintf("The model %.200q does not exist. /v1/models lists those that do.", name))
+// countedName is the model under which a request counts. Some engines answer to any name, and a client's own text
+// must not become a label, so any name that is not served counts as the first that is.
+func (p *Proxy) countedName(asked string) string {
+	if p.mayServe(asked) {
+		return asked
+	}
+	if len(p.Models) > 0 {
+		return p.Models[0]
+	}
+	if list := p.modelList.Load(); list != nil {
+		return api.Parse(*list).Get("data.0.id").Str
+	}
+	return ""
+}
+
+func (r *request) failUnknownModel(name string) {
+	r.Fail(api.UnknownModel, fmt.Sprintf("The model %.200q does not exist. /v1/models lists those that do.", name))
 }

@@ -2,12 +2,14 @@ package server_test
 
 import (
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/server"
 	"github.com/assay-project/assay/stub/engine"
 )
@@ -42,20 +44,72 @@ func TestABackendThatKeepsFailingIsSetAsideUntilItWorks(t *testing.T) {
 	})
 }
 
+// picky answers the body {} with 500, and keeps a stream going until the test ends.
+func picky(w http.ResponseWriter, r *http.Request) {
+	switch body, _ := io.ReadAll(r.Body); {
+	case string(body) == "{}":
+		w.WriteHeader(http.StatusInternalServerError)
+	case strings.Contains(string(body), "stream"):
+		<-r.Context().Done()
+	}
+}
+
 func TestRequestsThatFailEverywhereLeaveNoBackendAside(t *testing.T) {
 	t.Parallel()
-	g := startGateway(t)
-	picky := func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); string(body) == "{}" {
-			w.WriteHeader(http.StatusInternalServerError)
+	noneAside := func(g *gateway, when string) {
+		t.Helper()
+		g.awaitMetric("backends", 4)
+		equal(t, "none is aside "+when, strings.Contains(g.get("/metrics").body, "backends_set_aside 0\n"), true)
+	}
+	start := func() (*gateway, []kube.Endpoint) {
+		return startGateway(t), []kube.Endpoint{
+			startEngine(t, picky), startEngine(t, picky), startEngine(t, picky), startEngine(t, picky),
 		}
 	}
-	g.setBackends(startEngine(t, picky), startEngine(t, picky))
-	for range 6 {
-		equal(t, "the engine's own status", g.post("{}").status, http.StatusInternalServerError)
+
+	// By load alone, every bad request would go to the one pod that is idle.
+	g, pods := start()
+	g.setBackends(pods[1:]...)
+	for range 30 {
+		g.begin(t.Context(), streamBody)
 	}
-	g.awaitMetric("backends_set_aside", 0)
-	equal(t, "a good request", g.post(plainBody).status, http.StatusOK)
+	g.awaitPending(30)
+	g.setBackends(pods...)
+	for range 40 {
+		equal(t, "the engine's own status", g.post("{}").status, http.StatusInternalServerError)
+		noneAside(g, "beside busy pods")
+	}
+
+	g, pods = start()
+	g.setBackends(pods...)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		g.post([]string{"{}", plainBody, plainBody}[random.IntN(3)])
+		noneAside(g, "among good requests")
+	}
+}
+
+func TestABackendThatFailsEverySecondRequestIsSetAside(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int64
+	fitful := startEngine(t, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1)%2 == 0 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	g := startGateway(t)
+	g.setBackends(fitful, startEngine(t, picky), startEngine(t, picky))
+	failed := 0
+	for range 300 {
+		if g.post(plainBody).status != http.StatusOK {
+			failed++
+		}
+	}
+	// Eight set it aside. On a busy machine, it may have had a trial or two since.
+	if failed < 8 || failed > 10 {
+		t.Errorf("%d of 300 requests failed, want 8", failed)
+	}
+	g.awaitMetric("backends_set_aside", 1)
 }
 
 func TestTheLastBackendIsUsedEvenIfItWasSetAside(t *testing.T) {

@@ -61,12 +61,16 @@ func TestHeldRequestsAreReleasedInArrivalOrder(t *testing.T) {
 	listener := listen(t, anyPort)
 	g.setBackends(endpoint(listener))
 	must(t, listener.(*net.TCPListener).SetDeadline(time.Now().Add(patience)))
-	for i := range n {
+	for i := 0; i < n; i++ {
 		conn, err := listener.Accept()
 		must(t, err)
 		defer conn.Close()
 		request, err := http.ReadRequest(bufio.NewReader(conn))
 		must(t, err)
+		if request.Method == http.MethodGet { // the gateway's own question for the models
+			i--
+			continue
+		}
 		body, _ := io.ReadAll(request.Body)
 		equal(t, "next request", string(body), fmt.Sprintf(`{"n":%d}`, i))
 	}
@@ -144,4 +148,42 @@ func TestModelsComeFromConfigurationThenEngineThenMemory(t *testing.T) {
 	g.setBackends()
 	equal(t, "at zero again", listed(), "served")
 	equal(t, "total", g.total(), demand.Total{})
+}
+
+func TestTheEnginesListOutlastsItThoughNoClientAskedInTime(t *testing.T) {
+	t.Parallel()
+	const list = `{"object":"list","data":[{"id":"configured","max_model_len":4096}]}`
+	g, asked := startGateway(t), make(chan struct{}, 1)
+	g.setBackends(serve(t, listen(t, anyPort), &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, list)
+			asked <- struct{}{}
+		}),
+	}))
+	receive(t, "the gateway to ask by itself", asked)
+	g.setBackends()
+	eventually(t, "the engine's list at zero", func() bool { return g.get("/v1/models").body == list })
+}
+
+func TestToolsThatProbeFirstAreAnsweredAndWakeNothing(t *testing.T) {
+	t.Parallel()
+	g := startGateway(t, withKey(t, "k"))
+	equal(t, "/health with no key", g.get("/health").status, http.StatusOK)
+	upgrade := http.Header{"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "X-Api-Key": {"k"}}
+	g.call("GET", "/v1/responses", "", upgrade).isError(t, http.StatusUpgradeRequired, "websocket_not_supported")
+	equal(t, "total", g.total(), demand.Total{})
+}
+
+func TestAClientThatSendsMoreAndThenLeavesIsNoDemand(t *testing.T) {
+	t.Parallel()
+	for _, more := range []string{"\r\n", "GET /health HTTP/1.1\r\nHost: test\r\n\r\n"} {
+		g := startGateway(t)
+		conn := g.raw(head(len(plainBody)) + plainBody)
+		g.awaitPending(1)
+		_, err := io.WriteString(conn, more)
+		must(t, err)
+		must(t, conn.Close())
+		g.awaitPending(0)
+		g.awaitMetric(`requests_total{code="499"}`, 1)
+	}
 }

@@ -3,9 +3,11 @@ package server
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"time"
 
+	"github.com/assay-project/assay/gateway/internal/exchange"
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/proxy"
 	"github.com/assay-project/assay/internal/launch/wire"
@@ -18,13 +20,16 @@ type Cluster interface {
 	SetDeletionCost(ctx context.Context, pod string, cost int) error
 	// Announce tells the operator the demand, as the gateway in that pod sees it.
 	Announce(ctx context.Context, pod string, demand wire.Demand) error
-	// WaitsForDevice reports whether the operator has found no free device for the LLMService.
-	WaitsForDevice(ctx context.Context, service string) (bool, error)
+	// Obstacle returns what the operator has found to keep the LLMService's backend from starting.
+	Obstacle(ctx context.Context, service string) (wire.Obstacle, error)
 }
 
 // Config describes a replica.
 type Config struct {
-	proxy.Config
+	exchange.Config
+	proxy.Policy
+	// AccessLog gets one record for each request.
+	AccessLog slog.Handler
 
 	Cluster                       Cluster
 	PodName                       string
@@ -60,5 +65,5 @@ func (Fixed) SetDeletionCost(context.Context, string, int) error { return nil }
 // Announce has no operator to tell.
 func (Fixed) Announce(context.Context, string, wire.Demand) error { return nil }
 
-// WaitsForDevice has no operator to ask.
-func (Fixed) WaitsForDevice(context.Context, string) (bool, error) { return false, nil }
+// Obstacle has no operator to ask.
+func (Fixed) Obstacle(context.Context, string) (wire.Obstacle, error) { return wire.Obstacle{}, nil }

@@ -18,10 +18,10 @@ func withKey(t *testing.T, key string) setting {
 	return func(c *server.Config) { c.KeyFile = file }
 }
 
-func (g *gateway) call(method, path, body string, header http.Header) reply {
+func (g *address) call(method, path, body string, header http.Header) reply {
 	request := g.request(g.t.Context(), method, path, body)
 	request.Header = header
-	return do(request)
+	return g.do(request)
 }
 
 func TestAStreamOfNamedEventsNeedsItsLastOne(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/openai/openai-go"
-	"github.com/openai/openai-go/option"
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 
 	"github.com/assay-project/assay/gateway/internal/demand"
 )
@@ -23,6 +23,13 @@ const (
 
 var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
+// address is where a test sends requests: a gateway or a router.
+type address struct {
+	t      *testing.T
+	url    string
+	client *http.Client
+}
+
 // reply is a whole response, or as much as came before err.
 type reply struct {
 	status int
@@ -31,13 +38,17 @@ type reply struct {
 	err    error
 }
 
-func (g *gateway) request(ctx context.Context, method, path, body string) *http.Request {
+func (g *address) request(ctx context.Context, method, path, body string) *http.Request {
 	request, err := http.NewRequestWithContext(ctx, method, g.url+path, strings.NewReader(body))
 	must(g.t, err)
 	return request
 }
 
-func do(request *http.Request) reply {
+func do(request *http.Request) reply { return doWith(client, request) }
+
+func (g *address) do(request *http.Request) reply { return doWith(g.client, request) }
+
+func doWith(client *http.Client, request *http.Request) reply {
 	response, err := client.Do(request)
 	if err != nil {
 		return reply{err: err}
@@ -47,14 +58,14 @@ func do(request *http.Request) reply {
 	return reply{response.StatusCode, response.Header, string(body), err}
 }
 
-func (g *gateway) get(path string) reply { return do(g.request(g.t.Context(), "GET", path, "")) }
+func (g *address) get(path string) reply { return g.do(g.request(g.t.Context(), "GET", path, "")) }
 
-func (g *gateway) post(body string) reply { return do(g.request(g.t.Context(), "POST", chat, body)) }
+func (g *address) post(body string) reply { return g.do(g.request(g.t.Context(), "POST", chat, body)) }
 
 // begin posts in the background.
-func (g *gateway) begin(ctx context.Context, body string) <-chan reply {
+func (g *address) begin(ctx context.Context, body string) <-chan reply {
 	request, result := g.request(ctx, "POST", chat, body), make(chan reply, 1)
-	go func() { result <- do(request) }()
+	go func() { result <- g.do(request) }()
 	return result
 }
 
@@ -103,8 +114,8 @@ type answer struct {
 	err          error
 }
 
-func (g *gateway) openAI() openai.Client {
-	return openai.NewClient(option.WithBaseURL(g.url+"/v1"), option.WithAPIKey("unused"), option.WithMaxRetries(0), option.WithHTTPClient(client))
+func (g *address) openAI() openai.Client {
+	return openai.NewClient(option.WithBaseURL(g.url+"/v1"), option.WithAPIKey("unused"), option.WithMaxRetries(0), option.WithHTTPClient(g.client))
 }
 
 func question(model string) openai.ChatCompletionNewParams {
@@ -115,7 +126,7 @@ func question(model string) openai.ChatCompletionNewParams {
 }
 
 // ask streams a chat with the official client, in the background.
-func (g *gateway) ask(params openai.ChatCompletionNewParams) <-chan answer {
+func (g *address) ask(params openai.ChatCompletionNewParams) <-chan answer {
 	result, api := make(chan answer, 1), g.openAI()
 	go func() {
 		var a answer

@@ -46,6 +46,7 @@ func startEngine(t *testing.T, handler http.HandlerFunc) kube.Endpoint {
 func healthy(handler http.HandlerFunc) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET /v1/models", http.NotFound)
 	mux.Handle("/", handler)
 	return mux
 }

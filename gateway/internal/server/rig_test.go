@@ -1,10 +1,12 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,6 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/assay-project/assay/gateway/internal/exchange"
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/proxy"
 	"github.com/assay-project/assay/gateway/internal/server"
@@ -31,9 +34,9 @@ type cluster struct {
 	mu       sync.Mutex
 	watchers map[string]func([]kube.Endpoint)
 	costs    map[string]int
-	// announced is the last demand, and noDevice the answer to WaitsForDevice.
+	// announced is the last demand, and obstacle the answer to Obstacle.
 	announced atomic.Pointer[wire.Demand]
-	noDevice  atomic.Bool
+	obstacle  atomic.Pointer[wire.Obstacle]
 }
 
 func (c *cluster) Watch(_ context.Context, service string, update func([]kube.Endpoint)) {
@@ -55,8 +58,8 @@ func (c *cluster) Announce(_ context.Context, _ string, demand wire.Demand) erro
 	return nil
 }
 
-func (c *cluster) WaitsForDevice(context.Context, string) (bool, error) {
-	return c.noDevice.Load(), nil
+func (c *cluster) Obstacle(context.Context, string) (wire.Obstacle, error) {
+	return *cmp.Or(c.obstacle.Load(), &wire.Obstacle{}), nil
 }
 
 func (c *cluster) set(service string, endpoints []kube.Endpoint) {
@@ -67,28 +70,51 @@ func (c *cluster) set(service string, endpoints []kube.Endpoint) {
 
 // gateway is a running replica.
 type gateway struct {
-	t       *testing.T
-	config  server.Config
-	cluster *cluster
-	url     string
-	sigterm context.CancelFunc
-	exited  chan struct{}
-	err     error // set before exited is closed
+	address
+	config    server.Config
+	cluster   *cluster
+	accessLog lockedText
+	sigterm   context.CancelFunc
+	exited    chan struct{}
+	err       error // set before exited is closed
+}
+
+func limits() exchange.Config {
+	return exchange.Config{MaxQueue: 100, MaxBodyBytes: 4 << 20, MaxHeldBytes: 64 << 20, ClientTimeout: 2 * patience}
+}
+
+// lockedText collects a log.
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *lockedText) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 type setting = func(*server.Config)
 
 func startGateway(t *testing.T, settings ...setting) *gateway {
 	t.Helper()
-	g := &gateway{t: t, exited: make(chan struct{})}
+	g := &gateway{address: address{t: t, client: client}, exited: make(chan struct{})}
 	g.cluster = &cluster{watchers: map[string]func([]kube.Endpoint){}, costs: map[string]int{}}
 	g.config = server.Config{
-		Config: proxy.Config{
-			Models: []string{"configured"}, MaxQueue: 100, HeartbeatInterval: 20 * time.Millisecond,
-			ActivationTimeout: 2 * patience, MaxBodyBytes: 4 << 20, MaxHeldBytes: 64 << 20, ClientTimeout: 2 * patience,
+		Config: limits(),
+		Policy: proxy.Policy{
+			Models: []string{"configured"}, HeartbeatInterval: 20 * time.Millisecond, ActivationTimeout: 2 * patience,
 			ResponseTimeout: 2 * patience, StallTimeout: 2 * patience,
 		},
-		Cluster: g.cluster, PodName: "gateway", ClientService: "clients", BackendService: "backends",
+		AccessLog: slog.NewJSONHandler(&g.accessLog, nil),
+		Cluster:   g.cluster, PodName: "gateway", ClientService: "clients", BackendService: "backends",
 		Clients: listen(t, anyPort), Scaler: listen(t, anyPort), Peers: listen(t, anyPort),
 		HealthPath: "/health", Target: 2,
 	}

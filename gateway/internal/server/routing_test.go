@@ -88,7 +88,11 @@ func TestAnIdleConnectionClosedByTheEngineCostsNoRequest(t *testing.T) {
 	t.Parallel()
 	g, idle := startGateway(t), make(chan net.Conn, 10)
 	g.setBackends(serve(t, listen(t, anyPort), &http.Server{
-		Handler: engine.New(engine.Config{}),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if _, _ = io.Copy(io.Discard, r.Body); r.Method == http.MethodGet {
+				w.Header().Set("Connection", "close") // so that only the test's own requests leave connections idle
+			}
+		}),
 		ConnState: func(conn net.Conn, state http.ConnState) {
 			if state == http.StateIdle {
 				idle <- conn
@@ -158,7 +162,7 @@ func TestConcurrentBodiesArriveWholeAtAnEngineThatAnswersAtOnce(t *testing.T) {
 		all.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 1))
 			for range 8 { // the first is held, the rest are warm
-				body := `{"stream":true,"prompt":"` + strings.Repeat("x", random.IntN(1<<random.IntN(20))) + `"}`
+				body := `{"stream":true,"stream_options":{"include_usage":true},"prompt":"` + strings.Repeat("x", random.IntN(1<<random.IntN(20))) + `"}`
 				request := g.request(t.Context(), "POST", chat, body)
 				if random.IntN(2) == 0 {
 					request.ContentLength = -1
@@ -173,4 +177,32 @@ func TestConcurrentBodiesArriveWholeAtAnEngineThatAnswersAtOnce(t *testing.T) {
 	g.setBackends(pod)
 	all.Wait()
 	g.awaitPending(0)
+}
+
+// The engine is as lax as one can be: it takes whatever follows the head of a GET or a DELETE for the next request.
+func TestABodyNeverReachesAnEngineAsASecondRequest(t *testing.T) {
+	t.Parallel()
+	const smuggled = "POST /sleep HTTP/1.1\r\nHost: engine\r\nContent-Length: 0\r\n\r\n"
+	var seen lockedText
+	g := startGateway(t)
+	g.setBackends(serve(t, listen(t, anyPort), &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			conn, buffered, _ := w.(http.Hijacker).Hijack()
+			defer conn.Close()
+			_ = conn.SetDeadline(time.Now().Add(100 * time.Millisecond))
+			rest, _ := io.ReadAll(buffered)
+			_, _ = fmt.Fprintf(&seen, "%s %s %q\n", r.Method, r.URL.Path, rest)
+			_ = conn.SetDeadline(time.Time{})
+			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{}")
+		}),
+	}))
+	for _, at := range []*address{&g.address, &startRouter(t, []*gateway{g}).address} {
+		for _, call := range []string{"GET /v1/responses/x", "DELETE /v1/responses/x", "GET /v1/models"} {
+			method, path, _ := strings.Cut(call, " ")
+			equal(t, call, at.call(method, path, smuggled, nil).status, http.StatusOK)
+		}
+	}
+	if got := seen.String(); strings.Contains(got, "sleep") || strings.Count(got, "/v1/responses/x") != 4 {
+		t.Errorf("want each request once and with no body, got:\n%s", got)
+	}
 }

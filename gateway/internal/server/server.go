@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net"
@@ -14,26 +15,16 @@ import (
 	"github.com/assay-project/assay/gateway/internal/announce"
 	"github.com/assay-project/assay/gateway/internal/auth"
 	"github.com/assay-project/assay/gateway/internal/backends"
+	"github.com/assay-project/assay/gateway/internal/clients"
 	"github.com/assay-project/assay/gateway/internal/cost"
-	"github.com/assay-project/assay/gateway/internal/crowd"
 	"github.com/assay-project/assay/gateway/internal/demand"
-	"github.com/assay-project/assay/gateway/internal/downstream"
+	"github.com/assay-project/assay/gateway/internal/exchange"
 	"github.com/assay-project/assay/gateway/internal/kube"
 	"github.com/assay-project/assay/gateway/internal/metrics"
 	"github.com/assay-project/assay/gateway/internal/peers"
 	"github.com/assay-project/assay/gateway/internal/proxy"
 	"github.com/assay-project/assay/gateway/internal/scaler"
 	"github.com/assay-project/assay/internal/launch/wire"
-)
-
-const (
-	maxHeaderBytes = 20 << 10
-	headerTimeout  = 10 * time.Second
-	// idleTimeout is longer than that of common clients and load balancers, so that they close first.
-	idleTimeout = 11 * time.Minute
-	// Beyond those that the queue can admit, so many connections may be idle, and so many be sending a request.
-	// A head that is made of tiny fields takes ten times its size in memory.
-	spareQuiet, spareUnfinished = 4096, 256
 )
 
 type replica struct {
@@ -44,7 +35,10 @@ type replica struct {
 	proxy     *proxy.Proxy
 	scalerTLS *tls.Config
 
-	knowsBackends, knowsPeers, leaving atomic.Bool
+	clients *clients.Server
+	// woke gets a value when the pool gains its first pod.
+	woke          chan struct{}
+	knowsBackends atomic.Bool
 }
 
 // Run serves until ctx ends, which stands for SIGTERM. It then hands its traffic over, finishes its requests and returns.
@@ -66,27 +60,15 @@ func Run(ctx context.Context, config Config) error {
 	defer stop()
 	r.follow(background, &tasks)
 
-	limits := crowd.Limits{Quiet: config.MaxQueue + spareQuiet, Unfinished: config.MaxQueue + spareUnfinished}
-	door := crowd.Limit(config.Clients, limits, r.proxy.Metrics.CrowdedOut.Inc)
-	clients := &downstream.Server{
-		Listener:       door,
-		Handler:        r,
-		MaxHeadBytes:   maxHeaderBytes,
-		HeadTimeout:    min(headerTimeout, config.ClientTimeout),
-		RequestTimeout: config.ClientTimeout,
-		IdleTimeout:    idleTimeout,
-		ConnContext:    crowd.Context,
-		OnIdle:         door.Idle,
-	}
-	defer clients.Close()
+	defer r.clients.Close()
 	publisher := peers.Publisher(&r.tracker, &r.proxy.Conversations, r.pool.Load)
-	shares := &http.Server{Handler: publisher, MaxHeaderBytes: maxHeaderBytes, ReadTimeout: headerTimeout}
+	shares := &http.Server{Handler: publisher, MaxHeaderBytes: clients.MaxHeaderBytes, ReadTimeout: clients.HeaderTimeout}
 	defer shares.Close()
 	scaling, stopScaler := context.WithCancel(background)
 	defer stopScaler()
 
 	failed := make(chan error, 3)
-	tasks.Go(func() { failed <- clients.Serve() })
+	tasks.Go(func() { failed <- r.clients.Serve(background) })
 	tasks.Go(func() { failed <- shares.Serve(config.Peers) })
 	tasks.Go(func() {
 		failed <- scaler.Serve(scaling, config.Scaler, scaler.Config{Tracker: &r.tracker, Target: config.Target, TLS: r.scalerTLS})
@@ -96,13 +78,28 @@ func Run(ctx context.Context, config Config) error {
 	case err := <-failed:
 		return errors.Join(errors.New("a listener failed"), err)
 	case <-ctx.Done():
-		return r.leave(clients, stopScaler)
+		r.tracker.Leave()
+		// The scaler stops only when KEDA's next connection would reach another replica.
+		return r.clients.Leave(config.ActivationTimeout+config.DrainTimeout, stopScaler)
+	}
+}
+
+// ServeHTTP answers the paths that need no key and never wake the backend, and passes the rest to the proxy.
+func (r *replica) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	switch request.URL.Path {
+	case wire.MetricsPath:
+		r.proxy.Metrics.ServeHTTP(w, request)
+	case wire.QueuePath:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(r.tracker.Total())
+	default:
+		r.proxy.ServeHTTP(w, request)
 	}
 }
 
 func assemble(config Config) (r *replica, err error) {
-	r = &replica{config: config}
-	r.proxy = &proxy.Proxy{Config: config.Config, Demand: &r.tracker}
+	r = &replica{config: config, woke: make(chan struct{}, 1)}
+	r.proxy = &proxy.Proxy{Policy: config.Policy, Demand: &r.tracker}
 	if config.KeyFile != "" {
 		if r.proxy.Keys, err = auth.Load(config.KeyFile); err != nil {
 			return nil, err
@@ -113,40 +110,37 @@ func assemble(config Config) (r *replica, err error) {
 			return nil, err
 		}
 	}
-	set := metrics.New(metrics.Gauges{
+	set := metrics.NewGateway(metrics.Gauges{
 		Pending:  func() int { return r.tracker.Share().Pending },
 		Demand:   func() int { return r.tracker.Total().Demand },
 		Backends: func() int { return len(r.pool.Load()) },
 		SetAside: func() int { return r.pool.SetAside() },
 	})
-	for _, reason := range proxy.Reasons() {
-		set.Rejections.WithLabelValues(reason)
-	}
 	r.pool = backends.NewPool(backends.Config{
 		HealthPath:  config.HealthPath,
 		DrainPort:   config.DrainPort,
 		MaxInFlight: config.MaxPerBackend,
-		OnWarm:      r.tracker.SetWarm,
+		OnWarm:      r.setWarm,
 		OnDrained:   func(d time.Duration) { set.Drain.Observe(d.Seconds()) },
 	})
 	r.proxy.Pool, r.proxy.Metrics = r.pool, set
+	r.proxy.Front = &exchange.Front{Config: config.Config, Metrics: set.Outcomes, AccessLog: config.AccessLog}
+	r.clients = clients.NewServer(clients.Config{
+		Listener: config.Clients, Front: r.proxy.Front, Handler: r, Ready: r.knowsBackends.Load,
+		PodName: config.PodName, Settle: config.Settle,
+	})
 	r.group = peers.NewGroup(config.PodName, config.Peers.Addr().(*net.TCPAddr).Port, &r.tracker, &r.proxy.Conversations)
 	return r, nil
 }
 
 // follow keeps the replica in step with the cluster until ctx ends.
 func (r *replica) follow(ctx context.Context, tasks *sync.WaitGroup) {
-	watch := func(service string, update func([]kube.Endpoint), known *atomic.Bool) {
-		r.config.Cluster.Watch(ctx, service, func(endpoints []kube.Endpoint) {
-			update(endpoints)
-			known.Store(true)
-		})
-	}
-	tasks.Go(func() { watch(r.config.BackendService, r.pool.Update, &r.knowsBackends) })
-	tasks.Go(func() { watch(r.config.ClientService, r.group.Update, &r.knowsPeers) })
+	tasks.Go(func() { r.config.Cluster.Watch(ctx, r.config.BackendService, r.setBackends) })
+	tasks.Go(func() { r.config.Cluster.Watch(ctx, r.config.ClientService, r.setReplicas) })
+	tasks.Go(func() { r.proxy.RememberModels(ctx, r.woke) })
 	tasks.Go(func() { cost.Ranker{Load: r.totalLoad, Set: r.config.Cluster.SetDeletionCost}.Run(ctx) })
 	tasks.Go(func() { announce.Announcer{Tracker: &r.tracker, Target: r.config.Target, Write: r.announce}.Run(ctx) })
-	tasks.Go(func() { announce.FollowShortage(ctx, &r.tracker, r.waitsForDevice) })
+	tasks.Go(func() { announce.FollowObstacle(ctx, &r.tracker, r.obstacle) })
 	if r.proxy.Keys != nil {
 		tasks.Go(func() { r.proxy.Keys.Follow(ctx) })
 	}
@@ -156,9 +150,29 @@ func (r *replica) announce(ctx context.Context, demand wire.Demand) error {
 	return r.config.Cluster.Announce(ctx, r.config.PodName, demand)
 }
 
-// waitsForDevice relies on the client Service having the LLMService's name.
-func (r *replica) waitsForDevice(ctx context.Context) (bool, error) {
-	return r.config.Cluster.WaitsForDevice(ctx, r.config.ClientService)
+// obstacle relies on the client Service having the LLMService's name.
+func (r *replica) obstacle(ctx context.Context) (wire.Obstacle, error) {
+	return r.config.Cluster.Obstacle(ctx, r.config.ClientService)
+}
+
+func (r *replica) setBackends(endpoints []kube.Endpoint) {
+	r.pool.Update(endpoints)
+	r.knowsBackends.Store(true)
+}
+
+func (r *replica) setReplicas(endpoints []kube.Endpoint) {
+	r.group.Update(endpoints)
+	r.clients.SetReplicas(endpoints)
+}
+
+func (r *replica) setWarm(warm bool) {
+	r.tracker.SetWarm(warm)
+	if warm {
+		select {
+		case r.woke <- struct{}{}:
+		default:
+		}
+	}
 }
 
 func (r *replica) totalLoad() map[string]int {

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/assay-project/assay/gateway/internal/server"
 	"github.com/assay-project/assay/stub/engine"
 )
 
@@ -112,13 +115,15 @@ func TestHeartbeatsLastUntilTheFirstTokenAndTokensAreNotBuffered(t *testing.T) {
 		lines.Scan()
 		equal(t, "line", lines.Text(), want)
 	}
-	expect(": heartbeat")
-	step <- "" // the head alone, as vLLM sends it while the request is queued
-	for range 10 {
+	for i := range 10 {
 		expect(": heartbeat")
+		expect("")
+		if i == 0 {
+			step <- "" // the head alone, as vLLM sends it while the request is queued
+		}
 	}
 	step <- tokenEvent
-	for lines.Scan() && lines.Text() == ": heartbeat" {
+	for lines.Scan() && (lines.Text() == ": heartbeat" || lines.Text() == "") {
 	}
 	equal(t, "first token", lines.Text()+"\n\n", tokenEvent)
 	expect("")
@@ -132,4 +137,35 @@ func TestAnAbortedStreamIsPassedOnAsItIs(t *testing.T) {
 	g := startGateway(t)
 	g.setBackends(startStub(t, engine.Config{Fault: engine.AbortedStream, TokenCount: 4}))
 	equal(t, "finish reason", receive(t, "the answer", g.ask(question("m"))).finish, "abort")
+}
+
+func TestAnEventThatOnlyAnnouncesAnAnswerIsNoContent(t *testing.T) {
+	t.Parallel()
+	for path, events := range map[string][2]string{
+		"/v1/responses": {"event: response.created\ndata: {}\n\n", "event: response.completed\ndata: {}\n\n"},
+		"/v1/messages":  {"event: message_start\ndata: {}\n\n", "event: message_stop\ndata: {}\n\n"},
+		chat:            {`data: {"choices":[{"delta":{"role":"assistant","content":""}}]}` + "\n\n", lastEvent},
+	} {
+		g := startGateway(t, func(c *server.Config) { c.StallTimeout = 200 * time.Millisecond })
+		g.setBackends(startEngine(t, func(w http.ResponseWriter, _ *http.Request) {
+			send(w, events[0])
+			time.Sleep(time.Second) // a long prefill
+			_, _ = io.WriteString(w, events[1])
+		}))
+		r := g.call("POST", path, streamBody, nil)
+		_, rest, _ := strings.Cut(r.body, events[0])
+		if r.err != nil || !strings.HasPrefix(rest, ": heartbeat\n\n") || !strings.HasSuffix(rest, events[1]) {
+			t.Errorf("%s: want heartbeats after the opening, and then the answer; got %q and %v", path, r.body, r.err)
+		}
+	}
+}
+
+func TestAResponsesStreamThatTimesOutEndsAsFailed(t *testing.T) {
+	t.Parallel()
+	g := startGateway(t, func(c *server.Config) { c.ActivationTimeout = 100 * time.Millisecond })
+	blocks := blocksOf(g.call("POST", "/v1/responses", streamBody, nil).body)
+	data, isFailed := strings.CutPrefix(blocks[len(blocks)-1], "event: response.failed\ndata: ")
+	equal(t, "the last event is response.failed", isFailed, true)
+	equal(t, "its code", gjson.Get(data, "response.error.code").Str, "activation_timeout")
+	equal(t, "it has the reason", strings.Contains(gjson.Get(data, "response.error.message").Str, "100ms"), true)
 }

@@ -14,5 +14,10 @@ type Demand struct {
 	IdleSince time.Time `json:"idleSince,omitzero"`
 }
 
-// WaitingForDevice is the condition of an LLMService from which its gateway learns that no device is free.
-const WaitingForDevice = "WaitingForDevice"
+// Obstacle is what a gateway learns from its LLMService's status of why no backend is ready.
+type Obstacle struct {
+	// NoDevice is true while the condition WaitingForDevice is.
+	NoDevice bool
+	// Failure is the reason of the condition Degraded, while that is true.
+	Failure string
+}

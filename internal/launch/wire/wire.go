@@ -8,6 +8,8 @@ import "time"
 const (
 	// HTTPPort serves clients, probes and /metrics.
 	HTTPPort = 8080
+	// AdminPort serves a router's probes and /metrics, apart from its clients and without TLS.
+	AdminPort = 8081
 	// ScalerPort serves KEDA's external-scaler protocol.
 	ScalerPort = 9090
 	// PeerPort tells other replicas this one's share of the demand.
@@ -18,7 +20,9 @@ const (
 
 // Paths of the client port.
 const (
-	LivePath    = "/healthz"
+	LivePath = "/healthz"
+	// HealthPath is where tools that are made for engines look.
+	HealthPath  = "/health"
 	ReadyPath   = "/readyz"
 	MetricsPath = "/metrics"
 	QueuePath   = "/noctaya/queue"

@@ -95,6 +95,11 @@ type LLMServiceStatus struct {
 	// EndpointURL is the base URL for OpenAI clients inside the cluster.
 	// +optional
 	EndpointURL string `json:"endpointURL,omitempty"`
+	// ServedModels are the names that clients may send as the model, as far as the engine's arguments tell.
+	// +optional
+	// +listType=atomic
+	ServedModels []string `json:"servedModels,omitempty"`
+
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`

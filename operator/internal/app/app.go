@@ -24,6 +24,7 @@ import (
 	webhookserver "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/internal/arbiter"
 	"github.com/assay-project/assay/operator/internal/burst"
@@ -55,7 +56,9 @@ type Options struct {
 // Scheme knows every kind that the operator reads or writes.
 func Scheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	all := runtime.NewSchemeBuilder(clientscheme.AddToScheme, kedav1.AddToScheme, v1alpha1.AddToScheme, hardwarev1.AddToScheme)
+	all := runtime.NewSchemeBuilder(
+		clientscheme.AddToScheme, kedav1.AddToScheme, v1alpha1.AddToScheme, routerv1.AddToScheme, hardwarev1.AddToScheme,
+	)
 	return scheme, all.AddToScheme(scheme)
 }
 
@@ -105,6 +108,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	shortages := arbiter.NewShortages()
 	err = errors.Join(
 		controller.Add(ctx, mgr, o.Images, shortages),
+		controller.AddRouters(mgr, o.Images),
 		arbiter.Add(mgr, policy, shortages),
 		burst.Add(mgr),
 		metrics.Registry.Register(controller.Collector(mgr)),

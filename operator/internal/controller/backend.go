@@ -35,7 +35,7 @@ func (p *pass) syncBackend(ctx context.Context, want *render.Children) error {
 	if err := p.ensureDeviceClaim(ctx, want.DeviceClaim); err != nil {
 		return err
 	}
-	err := apply(ctx, p, want.Backend, func(live *appsv1.Deployment) {
+	err := apply(ctx, p.parent, want.Backend, func(live *appsv1.Deployment) {
 		replicas := live.Spec.Replicas
 		overwriteDeployment(live, want.Backend)
 		live.Spec.Replicas = replicas
@@ -75,7 +75,7 @@ func (p *pass) ensureDeviceClaim(ctx context.Context, want *resourcev1.ResourceC
 		return status.Because(v1alpha1.ReasonInvalidConfiguration,
 			"Runtime %s sets deviceClassName, but the cluster lacks resource.k8s.io/v1; use Kubernetes 1.34 or later, or a device plugin", p.seen.Runtime)
 	}
-	_, err = ensure(ctx, p, want)
+	_, err = ensure(ctx, p.parent, want)
 	return err
 }
 
@@ -93,7 +93,7 @@ func (p *pass) pruneDeviceClaims(ctx context.Context, want *render.Children) err
 	if err := p.listChildren(ctx, &templates); err != nil {
 		return err
 	}
-	return prune(ctx, p, templates.Items, func(t *resourcev1.ResourceClaimTemplate) bool {
+	return prune(ctx, p.parent, templates.Items, func(t *resourcev1.ResourceClaimTemplate) bool {
 		return want.DeviceClaim == nil || t.Name != want.DeviceClaim.Name
 	})
 }

@@ -33,13 +33,13 @@ func (p *pass) syncBudgets(ctx context.Context, want *render.Children) error {
 			continue
 		}
 		overwrite := func(live *policyv1.PodDisruptionBudget) { live.Spec = due.budget.Spec }
-		if err := apply(ctx, p, due.budget, overwrite); err != nil {
+		if err := apply(ctx, p.parent, due.budget, overwrite); err != nil {
 			return err
 		}
 		written = append(written, due.budget.Name)
 	}
 	stale := func(budget *policyv1.PodDisruptionBudget) bool { return !slices.Contains(written, budget.Name) }
-	return prune(ctx, p, existing.Items, stale)
+	return prune(ctx, p.parent, existing.Items, stale)
 }
 
 // hasOwnBudget reports whether a budget that is not the operator's covers the pods of a Deployment.

@@ -19,7 +19,7 @@ func (p *pass) syncCache(ctx context.Context, want *corev1.PersistentVolumeClaim
 	if want == nil {
 		return nil, nil
 	}
-	live, err := ensure(ctx, p, want)
+	live, err := ensure(ctx, p.parent, want)
 	if err != nil {
 		return nil, err
 	}

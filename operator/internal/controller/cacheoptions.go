@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/internal/launch/wire"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/internal/label"
 )
@@ -23,6 +24,7 @@ func CacheOptions() cache.Options {
 		DefaultTransform:     cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.LLMService{}:          all,
+			&routerv1.ModelRouter{}:         all,
 			&v1alpha1.InferenceRuntime{}:    all,
 			&policyv1.PodDisruptionBudget{}: all,
 			&corev1.Namespace{}:             all,

@@ -1,4 +1,4 @@
-// Package controller keeps the children and the status of every LLMService in step with its spec.
+// Package controller keeps the children and the status of every LLMService and ModelRouter in step with its spec.
 package controller
 
 import (
@@ -31,21 +31,18 @@ import (
 const workers = 8
 
 type reconciler struct {
-	// client reads from the cache; live asks the API server.
-	client    client.Client
-	live      client.Reader
+	*writer
 	events    events.EventRecorder
 	images    render.Images
 	shortages *arbiter.Shortages
 
 	keda, dra *optionalKind
-	settled   settled
 }
 
 // Add registers the controller with a manager whose cache has [CacheOptions].
 func Add(ctx context.Context, mgr manager.Manager, images render.Images, shortages *arbiter.Shortages) error {
 	r := &reconciler{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder(label.Operator),
+		writer: &writer{client: mgr.GetClient(), live: mgr.GetAPIReader()}, events: mgr.GetEventRecorder(label.Operator),
 		images: images, shortages: shortages,
 	}
 	err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Pod{}, label.PodIndex, func(pod client.Object) []string {

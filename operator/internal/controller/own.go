@@ -28,11 +28,28 @@ type object[T any] interface {
 	client.Object
 }
 
+// parent writes the children of one LLMService or ModelRouter. Below, "the service" stands for either.
+type parent struct {
+	*writer
+	owner client.Object
+	kind  string
+	// isNew is true until the owner has a status.
+	isNew bool
+}
+
+// writer is what the reconciles of one controller share.
+type writer struct {
+	// client reads from the cache; live asks the API server.
+	client  client.Client
+	live    client.Reader
+	settled settled
+}
+
 // cached returns the service's own child of that name, or nil.
-func cached[T any, P object[T]](ctx context.Context, p *pass, name string) (P, error) {
+func cached[T any, P object[T]](ctx context.Context, p *parent, name string) (P, error) {
 	child := P(new(T))
-	err := p.client.Get(ctx, client.ObjectKey{Namespace: p.svc.Namespace, Name: name}, child)
-	if err != nil || !metav1.IsControlledBy(child, p.svc) {
+	err := p.client.Get(ctx, client.ObjectKey{Namespace: p.owner.GetNamespace(), Name: name}, child)
+	if err != nil || !metav1.IsControlledBy(child, p.owner) {
 		return nil, client.IgnoreNotFound(err)
 	}
 	return child, nil
@@ -40,24 +57,24 @@ func cached[T any, P object[T]](ctx context.Context, p *pass, name string) (P, e
 
 // ensure returns the child named like want, and creates it as want if there is none. An object that the service does
 // not own is a NameConflict.
-func ensure[T any, P object[T]](ctx context.Context, p *pass, want P) (P, error) {
+func ensure[T any, P object[T]](ctx context.Context, p *parent, want P) (P, error) {
 	if err := stamp(want); err != nil {
 		return nil, err
 	}
 	key, live := client.ObjectKeyFromObject(want), P(new(T))
 	err := p.client.Get(ctx, key, live)
 	// The cache holds neither others' objects nor the newest. A new service spares itself the question: Create answers it.
-	if apierrors.IsNotFound(err) && p.svc.Status.Phase != "" {
+	if apierrors.IsNotFound(err) && !p.isNew {
 		err = p.live.Get(ctx, key, live)
 	}
 	if apierrors.IsNotFound(err) {
 		created := want.DeepCopyObject().(P)
-		if err := controllerutil.SetControllerReference(p.svc, created, p.client.Scheme(), controllerutil.WithBlockOwnerDeletion(false)); err != nil {
+		if err := controllerutil.SetControllerReference(p.owner, created, p.client.Scheme(), controllerutil.WithBlockOwnerDeletion(false)); err != nil {
 			return nil, err
 		}
 		err = p.client.Create(ctx, created)
 		if err == nil {
-			p.settled.remember(client.ObjectKeyFromObject(p.svc), describe(want), created)
+			p.settled.remember(client.ObjectKeyFromObject(p.owner), describe(want), created)
 		}
 		if !apierrors.IsAlreadyExists(err) {
 			created.SetManagedFields(nil)
@@ -68,7 +85,7 @@ func ensure[T any, P object[T]](ctx context.Context, p *pass, want P) (P, error)
 	if err != nil {
 		return nil, err
 	}
-	if !metav1.IsControlledBy(live, p.svc) {
+	if !metav1.IsControlledBy(live, p.owner) {
 		return nil, p.conflict(want, live)
 	}
 	live.SetManagedFields(nil)
@@ -77,21 +94,21 @@ func ensure[T any, P object[T]](ctx context.Context, p *pass, want P) (P, error)
 
 // conflict says why an object that the service does not own has the name of its child. One that is on its way out,
 // such as the claim of a service that was deleted and created again, needs nothing from the user.
-func (p *pass) conflict(want, live client.Object) *status.Cause {
+func (p *parent) conflict(want, live client.Object) *status.Cause {
 	owner := metav1.GetControllerOf(live)
-	predecessors := owner != nil && owner.Kind == "LLMService" && owner.Name == p.svc.Name
+	predecessors := owner != nil && owner.Kind == p.kind && owner.Name == p.owner.GetName()
 	if predecessors || live.GetDeletionTimestamp() != nil {
 		return status.Because(v1alpha1.ReasonAwaitingRemoval,
 			"Waiting for an earlier %s to be removed; a claim stays until the last pod that uses it has ended", describe(want))
 	}
 	return status.Because(v1alpha1.ReasonNameConflict,
-		"%s exists and does not belong to this service; delete it or give the service another name", describe(want))
+		"%s exists and does not belong to this %s; delete it or give the %[2]s another name", describe(want), p.kind)
 }
 
 // apply is ensure, and then an update if the spec has changed or someone has changed or added to what it sets.
 // overwrite copies want's content into the live object; whatever it leaves alone is kept, as are others' labels and
 // annotations.
-func apply[T any, P object[T]](ctx context.Context, p *pass, want P, overwrite func(live P)) error {
+func apply[T any, P object[T]](ctx context.Context, p *parent, want P, overwrite func(live P)) error {
 	live, err := ensure(ctx, p, want)
 	if err != nil {
 		return err
@@ -100,7 +117,7 @@ func apply[T any, P object[T]](ctx context.Context, p *pass, want P, overwrite f
 	overwrite(next)
 	next.SetLabels(labels.Merge(next.GetLabels(), want.GetLabels()))
 	next.SetAnnotations(labels.Merge(next.GetAnnotations(), want.GetAnnotations()))
-	service := client.ObjectKeyFromObject(p.svc)
+	service := client.ObjectKeyFromObject(p.owner)
 	hasAllOfOurs := equality.Semantic.DeepDerivative(next, live)
 	if hasAllOfOurs && (equality.Semantic.DeepEqual(next, live) || p.settled.unchanged(service, describe(want), live)) {
 		return nil
@@ -114,10 +131,10 @@ func apply[T any, P object[T]](ctx context.Context, p *pass, want P, overwrite f
 }
 
 // prune deletes the service's children in the list for which stale is true.
-func prune[T any, P object[T]](ctx context.Context, p *pass, items []T, stale func(P) bool) error {
+func prune[T any, P object[T]](ctx context.Context, p *parent, items []T, stale func(P) bool) error {
 	for i := range items {
 		child := P(&items[i])
-		if !metav1.IsControlledBy(child, p.svc) || child.GetDeletionTimestamp() != nil || !stale(child) {
+		if !metav1.IsControlledBy(child, p.owner) || child.GetDeletionTimestamp() != nil || !stale(child) {
 			continue
 		}
 		err := p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))

@@ -43,10 +43,10 @@ func (p *pass) syncPrewarm(ctx context.Context, want *batchv1.Job, claim *corev1
 	if err := p.listChildren(ctx, &jobs); err != nil {
 		return err
 	}
-	if err := prune(ctx, p, jobs.Items, func(job *batchv1.Job) bool { return outdated(job, want) }); err != nil || want == nil {
+	if err := prune(ctx, p.parent, jobs.Items, func(job *batchv1.Job) bool { return outdated(job, want) }); err != nil || want == nil {
 		return err
 	}
-	job, err := ensure(ctx, p, want)
+	job, err := ensure(ctx, p.parent, want)
 	if err != nil {
 		return err
 	}

@@ -26,8 +26,9 @@ const (
 // pass is one reconcile of one service.
 type pass struct {
 	*reconciler
-	svc  *v1alpha1.LLMService
-	seen status.Observed
+	parent *parent
+	svc    *v1alpha1.LLMService
+	seen   status.Observed
 }
 
 // Reconcile writes nothing if the children and the status are as they should be.
@@ -38,6 +39,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 
+	p.parent = &parent{writer: r.writer, owner: p.svc, kind: "LLMService", isNew: p.svc.Status.Phase == ""}
 	err := p.observe(ctx)
 	if err == nil {
 		err = p.converge(ctx)
@@ -50,7 +52,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	switch {
-	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err):
+	case isStale(err):
 		return reconcile.Result{RequeueAfter: staleRetryAfter}, nil
 	case err != nil:
 		return reconcile.Result{}, err
@@ -58,6 +60,11 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{RequeueAfter: recheckAfter}, nil //nolint:nilerr // a fault is told in the status
 	}
 	return reconcile.Result{}, nil
+}
+
+// isStale reports whether a write failed only because the cache was behind.
+func isStale(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
 }
 
 // converge stops at the first child that it cannot write, since later ones build on it. A *status.Cause is a fault for
@@ -104,6 +111,7 @@ func (p *pass) render(ctx context.Context) (*render.Children, error) {
 	if err != nil {
 		return nil, status.Because(v1alpha1.ReasonInvalidConfiguration, "%v", err)
 	}
+	p.seen.ServedModels = want.ServedModels
 	return want, p.fitToNamespace(ctx, want)
 }
 

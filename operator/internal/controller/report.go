@@ -42,11 +42,11 @@ func (p *pass) observe(ctx context.Context) error {
 	p.seen.Shortage = p.shortages.Of(client.ObjectKeyFromObject(p.svc))
 
 	var backendErr, gatewayErr, scalerErr error
-	p.seen.Backend, backendErr = cached[appsv1.Deployment](ctx, p, v1alpha1.BackendName(p.svc.Name))
-	p.seen.Gateway, gatewayErr = cached[appsv1.Deployment](ctx, p, v1alpha1.GatewayName(p.svc.Name))
+	p.seen.Backend, backendErr = cached[appsv1.Deployment](ctx, p.parent, v1alpha1.BackendName(p.svc.Name))
+	p.seen.Gateway, gatewayErr = cached[appsv1.Deployment](ctx, p.parent, v1alpha1.GatewayName(p.svc.Name))
 	served, scalerErr := p.keda.served()
 	if p.seen.KEDAMissing = !served; served {
-		p.seen.Scaler, scalerErr = cached[kedav1.ScaledObject](ctx, p, p.svc.Name)
+		p.seen.Scaler, scalerErr = cached[kedav1.ScaledObject](ctx, p.parent, p.svc.Name)
 	}
 	return errors.Join(backendErr, gatewayErr, scalerErr)
 }

@@ -21,7 +21,7 @@ func (p *pass) syncScaler(ctx context.Context, want *kedav1.ScaledObject) error 
 	if p.holdsScaler() {
 		want.Annotations = map[string]string{kedav1.PausedAnnotation: "true", annotationAwaitsGateway: "true"}
 	}
-	err := apply(ctx, p, want, func(live *kedav1.ScaledObject) {
+	err := apply(ctx, p.parent, want, func(live *kedav1.ScaledObject) {
 		live.Spec = want.Spec
 		if live.Annotations[annotationAwaitsGateway] != "" {
 			delete(live.Annotations, annotationAwaitsGateway)

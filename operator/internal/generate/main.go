@@ -16,6 +16,7 @@ const (
 	manifestFile = "install.yaml"
 	servicesCRD  = chartDir + "/crds/serving.noctaya.io_llmservices.yaml"
 	runtimesCRD  = chartDir + "/crds/serving.noctaya.io_inferenceruntimes.yaml"
+	routersCRD   = chartDir + "/crds/serving.assay.dev_modelrouters.yaml"
 	profilesCRD  = chartDir + "/shared-crds/infrastructure.opendatahub.io_hardwareprofiles.yaml"
 )
 
@@ -29,7 +30,12 @@ metadata:
 `
 
 func main() {
-	err := errors.Join(editCRD(servicesCRD, admitOnlyDecodable), editCRD(runtimesCRD, admitOnlyDecodable), editCRD(profilesCRD, serveOlderProfiles))
+	err := errors.Join(
+		editCRD(servicesCRD, admitOnlyDecodable),
+		editCRD(runtimesCRD, admitOnlyDecodable),
+		editCRD(routersCRD, admitOnlyDecodable),
+		editCRD(profilesCRD, serveOlderProfiles),
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

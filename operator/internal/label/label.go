@@ -8,7 +8,7 @@ const (
 	ManagedBy = "app.kubernetes.io/managed-by"
 	// Instance is the name of the LLMService.
 	Instance = "app.kubernetes.io/instance"
-	// Component is Backend, Gateway, Prewarm or Cache.
+	// Component is Backend, Gateway, Prewarm, Cache or Router.
 	Component = "app.kubernetes.io/component"
 )
 
@@ -21,6 +21,7 @@ const (
 	Gateway = "gateway"
 	Prewarm = "prewarm"
 	Cache   = "cache"
+	Router  = "router"
 )
 
 // Authenticated marks a gateway pod that asks for a key.

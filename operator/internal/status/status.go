@@ -28,10 +28,25 @@ func Because(reason, format string, args ...any) *Cause {
 
 func (c *Cause) Error() string { return c.Reason + ": " + c.Message }
 
+func (c *Cause) condition(kind string, holds bool, generation int64) metav1.Condition {
+	condition := metav1.Condition{
+		Type: kind, Status: metav1.ConditionFalse, ObservedGeneration: generation, Reason: c.Reason,
+		Message: strings.ToValidUTF8(c.Message[:min(len(c.Message), maxMessage)], ""),
+	}
+	if holds {
+		condition.Status = metav1.ConditionTrue
+	}
+	return condition
+}
+
+var asExpected = Because(v1alpha1.ReasonAsExpected, "Nothing is failing")
+
 // Observed is what one reconcile found. Objects that do not exist are nil.
 type Observed struct {
 	// Runtime is the name of the resolved runtime, if there is one.
 	Runtime string
+	// ServedModels is nil if the service could not be rendered.
+	ServedModels []string
 	// Fault is what kept the children from matching the spec.
 	Fault *Cause
 	// Obstacle is what would keep a new backend from starting.
@@ -55,15 +70,11 @@ func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
 	next.ResolvedRuntime = o.Runtime
 	next.EndpointURL = fmt.Sprintf("http://%s.%s.svc/v1", svc.Name, svc.Namespace)
 	next.Replicas = countReady(o.BackendPods)
+	if o.ServedModels != nil { // otherwise, what was last applied still runs
+		next.ServedModels = o.ServedModels
+	}
 	set := func(kind string, holds bool, cause *Cause) {
-		condition := metav1.Condition{
-			Type: kind, Status: metav1.ConditionFalse, ObservedGeneration: svc.Generation, Reason: cause.Reason,
-			Message: strings.ToValidUTF8(cause.Message[:min(len(cause.Message), maxMessage)], ""),
-		}
-		if holds {
-			condition.Status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&next.Conditions, condition)
+		meta.SetStatusCondition(&next.Conditions, cause.condition(kind, holds, svc.Generation))
 	}
 
 	phase, progress := o.progress()
@@ -79,7 +90,7 @@ func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
 	}
 	next.Phase = phase
 	set(v1alpha1.ConditionReady, serving, progress)
-	set(v1alpha1.ConditionDegraded, failure != nil, cmp.Or(failure, Because(v1alpha1.ReasonAsExpected, "Nothing is failing")))
+	set(v1alpha1.ConditionDegraded, failure != nil, cmp.Or(failure, asExpected))
 	scaling := o.autoscaling()
 	set(v1alpha1.ConditionAutoscalingReady, scaling.Reason == v1alpha1.ReasonScalerReady, scaling)
 	if o.Shortage == "" {

@@ -27,7 +27,7 @@ func (p process) badBackend(ctx context.Context, port string) error {
 	routes.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, posts.Load()) })
 	routes.HandleFunc("POST /", func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body) // the answer is the same for half a request
-		if posts.Add(1)%2 == 0 && fault == engine.FitfulBackend {
+		if posts.Add(1)%20 != 0 && fault == engine.FitfulBackend {
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(w, cannedAnswer)
 			return

@@ -33,7 +33,7 @@ var BadBackend = harness.Check{
 	Features: []harness.Feature{harness.FeatureBadBackends},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{harness.StubFault("fitful-backend",
-		"The bad backend answers every other request, so the gateway keeps it", "was not set aside")},
+		"The bad backend fails only one request in twenty, so the gateway keeps it", "was not set aside")},
 	Run: harness.OnMain(badBackend),
 }
 

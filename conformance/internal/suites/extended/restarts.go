@@ -17,7 +17,9 @@ import (
 // restart replaces the pods that match a selector.
 type restart struct {
 	what, namespace, selector string
-	begin                     func(ctx context.Context, old []corev1.Pod) error
+	// through, if set, carries the streams in place of the gateway.
+	through *harness.Model
+	begin   func(ctx context.Context, old []corev1.Pod) error
 }
 
 func deleting(t *harness.T) func(context.Context, []corev1.Pod) error {
@@ -36,7 +38,7 @@ func underLoad(ctx context.Context, t *harness.T, service *harness.Service, r re
 	}
 	// No more than one replica's share, so that the backend has no reason to change.
 	streams := int(min(2, service.Scaling().Target))
-	stop := service.Gateway.Load(ctx, streams)
+	stop := cmp.Or(r.through, &service.Gateway).Load(ctx, streams)
 	err := replace(ctx, t, service, r, streams)
 	completed, loadErr := stop()
 	observed := fmt.Sprintf("%s was replaced under load; all %d streams were complete, and the backend ran on",

@@ -887,6 +887,13 @@ spec:
               resolvedRuntime:
                 description: ResolvedRuntime is the InferenceRuntime in use.
                 type: string
+              servedModels:
+                description: ServedModels are the names that clients may send as the
+                  model, as far as the engine's arguments tell.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

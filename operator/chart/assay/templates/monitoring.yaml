@@ -20,6 +20,17 @@ spec:
     matchLabels: {app.kubernetes.io/managed-by: assay-operator, app.kubernetes.io/component: gateway}
   endpoints:
     - port: http
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+{{ include "assay.metadata" (list $ "assay-routers" .Values.serviceMonitor.labels) }}
+spec:
+  namespaceSelector:
+    any: true
+  selector:
+    matchLabels: {app.kubernetes.io/managed-by: assay-operator, app.kubernetes.io/component: router}
+  podMetricsEndpoints:
+    - port: admin
 {{- end }}
 {{- if .Values.alerts.enabled }}
 ---

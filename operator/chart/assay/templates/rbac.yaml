@@ -15,6 +15,12 @@ rules:
   - apiGroups: [serving.noctaya.io]
     resources: [llmservices/status]
     verbs: [update]
+  - apiGroups: [serving.assay.dev]
+    resources: [modelrouters]
+    verbs: [list, watch]
+  - apiGroups: [serving.assay.dev]
+    resources: [modelrouters/status]
+    verbs: [update]
   # Children. The operator cannot delete a claim or a Deployment.
   - apiGroups: [""]
     resources: [services, serviceaccounts, persistentvolumeclaims]
