@@ -74,13 +74,14 @@ func (o *frontOptions) complete() (found faults) {
 	return found
 }
 
-// start prepares the process, and returns the access log.
-func (o *frontOptions) start() slog.Handler {
+// start prepares the process, and returns the access log and what to call at its end.
+func (o *frontOptions) start() (accessLog slog.Handler, flush func()) {
 	if o.memoryLimit > 0 {
 		debug.SetMemoryLimit(o.memoryLimit / 4 * 3)
 	}
 	slog.Info("assay-gateway", "version", version)
-	return slog.NewJSONHandler(os.Stdout, nil)
+	out := newBatchedWriter(os.Stdout)
+	return slog.NewJSONHandler(out, nil), out.Flush
 }
 
 var errNotInPod = errors.New("works in a pod that sets POD_NAME and POD_NAMESPACE")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -97,4 +98,31 @@ func TestRenderedArgumentsConfigureTheRouter(t *testing.T) {
 	if o.Name != "models" || o.TLSDir == "" || len(o.AllowedOrigins) != 1 || o.MaxHeldBytes != 16<<20 {
 		t.Errorf("got %+v", o)
 	}
+}
+
+type writes chan string
+
+func (w writes) Write(p []byte) (int, error) {
+	w <- string(p)
+	return len(p), nil
+}
+
+func TestTheAccessLogIsWrittenSoonAndInWholeLines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		line, out := strings.Repeat("x", 999)+"\n", make(writes, 100)
+		log := newBatchedWriter(out)
+		for range 100 {
+			_, _ = io.WriteString(log, line)
+		}
+		time.Sleep(flushDelay)
+		synctest.Wait()
+		close(out)
+		lines := 0
+		for batch := range out {
+			lines += strings.Count(batch, line)
+		}
+		if lines != 100 {
+			t.Errorf("%d of 100 lines were written whole", lines)
+		}
+	})
 }

@@ -87,6 +87,8 @@ func (o *routeOptions) route(ctx context.Context) (err error) {
 	if o.Admin, err = net.Listen("tcp", o.adminListen); err != nil {
 		return err
 	}
-	o.AccessLog = o.front.start()
+	accessLog, flush := o.front.start()
+	defer flush()
+	o.AccessLog = accessLog
 	return router.Run(ctx, o.Config)
 }

@@ -48,7 +48,9 @@ func (o *options) serve(ctx context.Context) (err error) {
 	if o.Peers, err = net.Listen("tcp", o.peerListen); err != nil {
 		return err
 	}
-	o.AccessLog = o.front.start()
+	accessLog, flush := o.front.start()
+	defer flush()
+	o.AccessLog = accessLog
 	return server.Run(ctx, o.Config)
 }
 

@@ -12,8 +12,6 @@ import (
 // keptBytes is how much of the end of a long answer is kept. Engines put the usage after the output.
 const keptBytes = 256 << 10
 
-var usageKey = []byte(`"usage"`)
-
 // Tokens are an engine's own counts. Input includes what came from the engine's cache.
 type Tokens struct {
 	Input, Output int64
@@ -47,7 +45,7 @@ func (m *Meter) ReadBody(part []byte) {
 func (m *Meter) Tokens() Tokens {
 	if !m.cut {
 		m.add(api.Parse(m.body).Get("usage"))
-	} else if start := bytes.LastIndex(m.body, usageKey); start >= 0 {
+	} else if start := bytes.LastIndex(m.body, []byte(`"usage"`)); start >= 0 {
 		_, value, _ := bytes.Cut(m.body[start:], []byte(":"))
 		m.add(api.Parse(value))
 	}

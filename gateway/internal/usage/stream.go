@@ -12,6 +12,9 @@ import (
 
 const includeUsage = `{"include_usage":true}`
 
+// usageKey lacks its first quote, since a search for so common a byte is slow.
+var usageKey = []byte(`usage"`)
+
 // Ask returns a copy of a request that has the engine end its stream with the usage. It returns nil if the client has
 // asked for that itself, or if the answer has the usage anyway.
 func Ask(route api.Route, fields api.Fields, body []byte) []byte {
