@@ -1923,6 +1923,18 @@ spec:
     - jsonPath: .status.resolvedRuntime
       name: Runtime
       type: string
+    - jsonPath: .status.devices
+      name: Devices
+      type: integer
+    - jsonPath: .status.nodes
+      name: Nodes
+      type: string
+    - jsonPath: .status.waitingRequests
+      name: Waiting
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="WaitingForDevice")].reason
+      name: Shortage
+      type: string
     - jsonPath: .status.conditions[?(@.type=="AutoscalingReady")].status
       name: Autoscaling
       type: string
@@ -2563,6 +2575,16 @@ spec:
                         - serverSecretName
                         type: object
                     type: object
+                  holdTime:
+                    description: |-
+                      HoldTime is how long a backend keeps its device after it has loaded, and after a request, while another service
+                      waits. Without it, the operator's --hold-time applies, which by default is twice the time that the load took.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: use a duration from 0s to 720h, such as 30s or 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$')
+                        && duration(self) <= duration('720h')
                   max:
                     default: 1
                     description: Max is the most backend replicas.
@@ -2615,8 +2637,8 @@ spec:
                   timeSlice:
                     description: |-
                       TimeSlice is how long the last replica of this service may stay busy while another service waits for a device.
-                      It counts from when the replica became ready. Without it, the operator's --time-slice applies, which by default
-                      sets no limit.
+                      It counts from when the replica became ready. Without it, the operator's --time-slice applies. By default, the
+                      replica yields only when the other service would otherwise reach its activation timeout.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -2640,6 +2662,9 @@ spec:
                 - message: 'scaling.timeSlice has no effect with yield: false; remove
                     one of them'
                   rule: '!has(self.timeSlice) || !has(self.yield) || self.yield'
+                - message: 'scaling.holdTime has no effect with yield: false; remove
+                    one of them'
+                  rule: '!has(self.holdTime) || !has(self.yield) || self.yield'
               tolerations:
                 description: Tolerations are added to the runtime's.
                 items:
@@ -2752,9 +2777,24 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              devices:
+                description: Devices is how many the backends hold, whether they load,
+                  serve or drain.
+                format: int32
+                maximum: 2147483647
+                minimum: -2147483648
+                type: integer
               endpointURL:
                 description: EndpointURL is the base URL for OpenAI clients inside
                   the cluster.
+                type: string
+              loadTime:
+                description: LoadTime is how long the last backend took from the start
+                  of its engine until it was ready.
+                type: string
+              nodes:
+                description: Nodes are those of the backends, with commas between
+                  them.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
@@ -2787,6 +2827,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              waitingRequests:
+                description: WaitingRequests is how many requests wait because no
+                  backend is ready.
+                format: int32
+                maximum: 2147483647
+                minimum: -2147483648
+                type: integer
             type: object
         required:
         - spec
@@ -3363,10 +3410,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # To hand a device over: see what fits where, keep the room for the waiting pod, and drain a busy one.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  # To hand a device over: see what fits where, keep the room for the waiting pod, and drain a busy one.
   - apiGroups: [""]
     resources: [persistentvolumes]
     verbs: [get]

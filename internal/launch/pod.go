@@ -69,7 +69,7 @@ func mountSecret(pod *corev1.PodSpec, name, dir string, secret corev1.SecretVolu
 	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: true})
 }
 
-// Strategy is that of a gateway's or a router's Deployment: a new pod is ready before an old one is told to stop.
+// Strategy is that of every Deployment: a new pod is ready before an old one is told to stop.
 func Strategy() appsv1.DeploymentStrategy {
 	return appsv1.DeploymentStrategy{
 		Type: appsv1.RollingUpdateDeploymentStrategyType,

@@ -109,7 +109,8 @@ func (s Serve) Args() []string {
 		args = append(args, "--drain-port="+strconv.Itoa(wire.DrainPort))
 	}
 	if s.Key != nil {
-		args = append(args, "--key-file="+path.Join(KeyDir, keyFile))
+		args = append(args, "--key-file="+path.Join(KeyDir, keyFile),
+			"--key-source=the entry "+s.Key.Key+" of the Secret "+s.Key.Name)
 	}
 	if s.ScalerTLSSecret != "" {
 		args = append(args, "--scaler-tls-dir="+TLSDir)

@@ -83,3 +83,17 @@ func TestTheMutatingWebhookRunsBeforeKServes(t *testing.T) {
 		return mutating && name < "inferenceservice.serving.kserve.io"
 	})))
 }
+
+func TestWithoutSharingTheOperatorLacksItsRights(t *testing.T) {
+	g := NewWithT(t)
+	on, err := template(t, "--set=sharing.enabled=null,sharing.holdTime=0s")
+	g.Expect(err).NotTo(HaveOccurred(), on)
+	off, err := template(t, "--set=sharing.enabled=false")
+	g.Expect(err).NotTo(HaveOccurred(), off)
+	for _, right := range []string{"[pods/eviction]", "[pods/status]", "[persistentvolumes]"} {
+		g.Expect(on).To(ContainSubstring(right))
+		g.Expect(off).NotTo(ContainSubstring(right))
+	}
+	g.Expect(on).To(And(ContainSubstring("--hold-time=0s"), Not(ContainSubstring("--sharing"))))
+	g.Expect(off).To(ContainSubstring("--sharing=false"))
+}

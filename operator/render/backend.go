@@ -20,7 +20,9 @@ const pullSeconds = 30 * 60
 func (p *plan) backend() *appsv1.Deployment {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      p.labelsOf(label.Backend, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName}),
+			Labels: p.podLabels(label.Backend, map[string]string{
+				v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName, label.Devices: strconv.FormatInt(p.devices, 10),
+			}),
 			Annotations: p.backendAnnotations(),
 		},
 		Spec: p.backendPod(),
@@ -39,13 +41,8 @@ func (p *plan) backend() *appsv1.Deployment {
 			Replicas: new(p.spec.Scaling.Min),
 			Selector: &metav1.LabelSelector{MatchLabels: p.backendSelector()},
 			Template: template,
-			// No surge: when every device is in use, an old pod must go before a new one can be placed.
-			Strategy: appsv1.DeploymentStrategy{
-				Type: appsv1.RollingUpdateDeploymentStrategyType,
-				RollingUpdate: &appsv1.RollingUpdateDeployment{
-					MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(1)),
-				},
-			},
+			// The controller changes this while a new pod finds no device.
+			Strategy:                launch.Strategy(),
 			ProgressDeadlineSeconds: new(int32(min(deadline, 1<<31-2))),
 		},
 	}
@@ -54,7 +51,7 @@ func (p *plan) backend() *appsv1.Deployment {
 func (p *plan) backendAnnotations() map[string]string {
 	annotations := map[string]string{"kubectl.kubernetes.io/default-container": v1alpha1.ServingContainer}
 	if queue := p.runtime.Accelerator.Scheduler.Queue; queue != "" {
-		annotations["scheduling.volcano.sh/queue-name"] = queue
+		annotations[label.VolcanoQueue] = queue
 	}
 	if p.runtime.Accelerator.Sharing.Supported {
 		annotations["serving.noctaya.io/sharing-supported"] = "true"
@@ -79,6 +76,8 @@ func (p *plan) backendPod() corev1.PodSpec {
 		ReadinessProbe:  p.readinessProbe(),
 		LivenessProbe:   p.livenessProbe(),
 		SecurityContext: p.runtime.Container.SecurityContext,
+
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	})
 	p.mountSharedMemory(&pod)
 	for i, path := range p.runtime.Accelerator.HostMounts {

@@ -53,7 +53,7 @@ func (p *plan) gateway(serve launch.Serve) *appsv1.Deployment {
 	pod := serve.PodSpec(p.images.Gateway, v1alpha1.GatewayName(p.name))
 	pod.ImagePullSecrets = p.spec.ImagePullSecrets
 	leaveLostNodes(&pod)
-	podLabels := p.labelsOf(label.Gateway, p.gatewaySelector())
+	podLabels := p.podLabels(label.Gateway, p.gatewaySelector())
 	if serve.Key != nil {
 		podLabels[label.Authenticated] = "true"
 	}

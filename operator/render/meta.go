@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
+	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,23 @@ func (p *plan) meta(name, component string) metav1.ObjectMeta {
 func (p *plan) labelsOf(component string, extra map[string]string) map[string]string {
 	labels := map[string]string{label.ManagedBy: label.Operator, label.Instance: p.name, label.Component: component}
 	maps.Copy(labels, extra)
+	return labels
+}
+
+// notForPods matches the labels of a service that its pods do not get. The operator and Kueue act on some. Tools that
+// deploy the service use the others to claim it, or change them with each release, which would reload every model.
+var notForPods = regexp.MustCompile(`^(pod-template-hash$|app\.kubernetes\.io/version$|([^/]+\.)?` +
+	`(noctaya\.io|serving\.assay\.dev|kueue\.x-k8s\.io|helm\.sh|fluxcd\.io|argoproj\.io|applyset\.kubernetes\.io)/)`)
+
+// podLabels are the service's own labels, such as a cost centre's, under those of the operator.
+func (p *plan) podLabels(component string, extra map[string]string) map[string]string {
+	labels := map[string]string{}
+	for key, value := range p.labels {
+		if !notForPods.MatchString(key) {
+			labels[key] = value
+		}
+	}
+	maps.Copy(labels, p.labelsOf(component, extra))
 	return labels
 }
 

@@ -63,7 +63,7 @@ func (p *plan) prewarmJob() *batchv1.Job {
 
 	name := suffixed(v1alpha1.PrewarmName(p.name), string(p.source.kind), p.source.location,
 		p.spec.Model.Source.Revision, strconv.FormatBool(p.cacheIsClaim()))
-	labels := p.labelsOf(label.Prewarm, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelPrewarm: p.name})
+	labels := p.podLabels(label.Prewarm, map[string]string{v1alpha1.LabelService: p.name, v1alpha1.LabelPrewarm: p.name})
 	return &batchv1.Job{
 		TypeMeta:   kind("batch/v1", "Job"),
 		ObjectMeta: p.meta(name, label.Prewarm),

@@ -60,6 +60,14 @@ var _ = Describe("Prewarming", func() {
 		Eventually(jobs).Should(HaveLen(1))
 	})
 
+	It("lets no backend of the old model finish starting", func() {
+		warm()
+		scale(1)
+		onlyPod(label.Backend, Not(gated))
+		edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Model.Source.URI = "hf://Qwen/Qwen3-8B" })
+		onlyPod(label.Backend, gated, loads("Qwen/Qwen3-8B"))
+	})
+
 	It("lets a running backend serve on until a new model is there", func() {
 		warm()
 		startGateway()

@@ -1,6 +1,8 @@
 package test
 
 import (
+	"fmt"
+	"regexp"
 	"time"
 
 	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
@@ -111,7 +113,12 @@ var _ = Describe("Services that share devices", func() {
 		Expect(holder.placed()).To(HaveLen(1))
 
 		for _, next := range []sharer{urgent, first, second} {
-			holder.rest(0).finishDrain()
+			holder.rest(0)
+			if holder == urgent {
+				Consistently(urgent.stopping, settleTime).Should(BeEmpty(), "its priority protects it while it is idle")
+				urgent.setReplicas(0)
+			}
+			holder.finishDrain()
 			Eventually(next.placed).WithTimeout(30*time.Second).Should(HaveLen(1), next.Name)
 			holder = next
 		}
@@ -162,6 +169,71 @@ var _ = Describe("Services that share devices", func() {
 		edit(paused.Name, func(scaler *kedav1.ScaledObject) { delete(scaler.Annotations, kedav1.PausedScaleInAnnotation) })
 		paused.finishDrain()
 		Eventually(waiter.placed).Should(HaveLen(1))
+	})
+
+	It("keep a device between requests for as long as their load makes worthwhile, and have all of it counted", func() {
+		addNode("1")
+		holder := addSharer("holder").wake(1)
+		loadedFor := corev1.ContainerStateRunning{StartedAt: metav1.NewTime(time.Now().Add(-20 * time.Second))}
+		pod := holder.placedWith(beScheduled())
+		time.Sleep(2 * time.Second) // so that it is seen to load
+		report(pod, corev1.PodRunning, corev1.ContainerStatus{Ready: true, State: corev1.ContainerState{Running: &loadedFor}})
+		Eventually(holder.service).Should(HaveField("Status.LoadTime.Duration", BeNumerically(">=", 20*time.Second)))
+		holder.rest(30 * time.Second)
+
+		waiter := addSharer("waiter").wake(1)
+		waiter.announce(wire.Demand{Replicas: 1, Waiting: 7})
+		Eventually(k8s.run).WithArguments("kubectl", "get", "llms", "-n", namespace).Should(And(
+			MatchRegexp(`holder .* 1 +`+namespace+` +0 `), MatchRegexp(`waiter .* 0 +7 +NoDeviceFree`)))
+		Consistently(holder.stopping, settleTime).Should(BeEmpty())
+		holder.rest(time.Minute).finishDrain()
+		Eventually(waiter.placed).Should(HaveLen(1))
+
+		for _, series := range []string{
+			`loads_total{service_name="holder",%s}`, `yields_total{reason="idle",service_name="holder",%s}`,
+			`device_seconds_total{service_name="holder",%s,state="idle"}`, `device_wait_seconds_total{service_name="waiter",%s}`,
+			`device_seconds_total{service_name="holder",%s,state="loading"}`,
+		} {
+			name := "assay_llmservice_" + fmt.Sprintf(series, `service_namespace="`+namespace+`"`)
+			Eventually(operator.scrape).Should(MatchRegexp(regexp.QuoteMeta(name) + ` [1-9]`))
+		}
+	})
+
+	It("hear that their cache is why they get no free device of another node", func() {
+		addNode("1")
+		addSharer("holder").serve(1)
+		addNamedNode(namespace+"-2", "2")
+		waiter := addSharer("waiter", func(svc *v1alpha1.LLMService) { svc.Spec.Cache.Strategy = v1alpha1.CacheSharedPVC })
+		bindAnywhere(await[corev1.PersistentVolumeClaim](v1alpha1.CacheName(waiter.Name)))
+		edit(namespace, func(volume *corev1.PersistentVolume) {
+			volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
+				NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+					{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{namespace}},
+				}}},
+			}}
+		})
+		Eventually(waiter.wake(1).service).Should(haveCondition(v1alpha1.ConditionWaitingForDevice, metav1.ConditionTrue,
+			v1alpha1.ReasonCacheOnFullNode, ContainSubstring("Node "+namespace+"-2 has room, but the cache")))
+	})
+
+	// No scheduler of that name runs, so the spec plays it: it places two pods, and then finds their queue full.
+	It("get the share of one idle backend in a queue that is full", func() {
+		addNode("8")
+		edit(namespace, func(rt *v1alpha1.InferenceRuntime) {
+			rt.Spec.Accelerator.Scheduler = v1alpha1.Scheduler{Name: "volcano", Queue: "research"}
+		})
+		place := func(name string) sharer {
+			s := addSharer(name).wake(1)
+			Eventually(s.podsOf).WithArguments(label.Backend).Should(HaveLen(1))
+			binding := &corev1.Binding{Target: corev1.ObjectReference{Kind: "Node", Name: namespace}}
+			Expect(k8s.SubResource("binding").Create(ctx, &must(s.podsOf(label.Backend))[0], binding)).To(Succeed())
+			return s.serve(1)
+		}
+		longest, other := place("longest").rest(2*time.Hour), place("other").rest(time.Hour)
+		waiter := addSharer("waiter").wake(1)
+		longest.finishDrain()
+		Eventually(waiter.service).Should(waitForDevice(ContainSubstring("in the queue")))
+		Consistently(other.stopping, settleTime).Should(BeEmpty())
 	})
 
 	It("get none for a pod that could not start anyway", func() {

@@ -106,9 +106,11 @@ func BenchmarkTenServicesOnTwoDevices(b *testing.B) {
 	if len(served) < count {
 		b.Fatalf("%d of %d services answered", len(served), count)
 	}
+	time.Sleep(time.Minute)
 	var toScheduled []float64
 	for range handovers {
 		toScheduled = append(toScheduled, timeHandover(b, services))
+		time.Sleep(5 * time.Second)
 	}
 	must(b, run.End(ctx))
 
@@ -126,7 +128,7 @@ func BenchmarkTenServicesOnTwoDevices(b *testing.B) {
 	}
 }
 
-// timeHandover asks a cold service while idle ones hold all devices. It returns the seconds until its pod has a node.
+// timeHandover asks a cold service while idle ones hold all devices, one of them for longer than its hold time. It returns the seconds until its pod has a node.
 func timeHandover(b *testing.B, services []*harness.Service) float64 {
 	ctx := b.Context()
 	for _, service := range services {
@@ -160,13 +162,14 @@ type soaked struct {
 	err         error
 }
 
-// BenchmarkSharingSoak puts random load on ten services with two devices for ten minutes. Two of them are never idle.
+// BenchmarkSharingSoak puts random load on ten services with two devices for ten minutes. Two of them are never idle,
+// and none has a time slice.
 // Its baseline is the count of streams sent: every one must be complete, and so within the activation timeout.
 func BenchmarkSharingSoak(b *testing.B) {
-	const count, length, slice = 10, 10 * time.Minute, 15 * time.Second
+	const count, length = 10, 10 * time.Minute
 	c, ctx := startCluster(b, "nvidia", lab.Config{Devices: 2}), b.Context()
 	services := crowd(b, c.attempt(b, "soak", nil), "model", count, func(scaling *v1alpha1.Scaling) {
-		scaling.TimeSlice.Duration, scaling.Max, scaling.Target = slice, 2, 2
+		scaling.Max, scaling.Target = 2, 2
 	})
 
 	results := make([]soaked, count)

@@ -31,7 +31,7 @@ import (
 
 const (
 	// earlierRelease is a commit of this repository, so a shallow clone cannot run the test.
-	earlierRelease = "e2f78e6"
+	earlierRelease = "59ec754"
 	checkout       = "../../.."
 	chartFolder    = "operator/chart/assay"
 )
@@ -41,8 +41,7 @@ const (
 func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	source := buildRelease(t, earlierRelease)
 	c, ctx := startCluster(t, "nvidia", lab.Config{WithoutOperator: true, Devices: 4}), t.Context()
-	c.release(t, "install", source, c.pushOld(t, source, build.Operator), c.pushOld(t, source, build.Gateway),
-		"--create-namespace")
+	c.installEarlier(t, source)
 
 	run := c.attempt(t, "models", nil)
 	prewarmed, err := run.Main(ctx)
@@ -69,8 +68,7 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	}
 	cache := c.cacheOf(t, prewarmed)
 
-	c.tool(t, "kubectl", "apply", "--server-side", "--force-conflicts", "-f", filepath.Join(checkout, chartFolder, "crds"))
-	c.release(t, "upgrade", checkout, c.images.Operator, c.images.Gateway, "--reset-then-reuse-values")
+	c.upgrade(t)
 	must(t, kube.Await(ctx, "only new pods", 4*time.Minute, func(ctx context.Context) error {
 		if err := asleep.AtZero(ctx); err != nil {
 			return kube.Final(fmt.Errorf("the upgrade woke a service: %w", err))
@@ -101,8 +99,15 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	}
 }
 
+// upgrade moves from an earlier release to the checkout.
+func (c cluster) upgrade(t testing.TB) {
+	t.Helper()
+	c.tool(t, "kubectl", "apply", "--server-side", "--force-conflicts", "-f", filepath.Join(checkout, chartFolder, "crds"))
+	c.release(t, "upgrade", checkout, c.images.Operator, c.images.Gateway, "--reset-then-reuse-values")
+}
+
 // buildRelease returns a folder with a commit's source, and with its operator and gateway in bin.
-func buildRelease(t *testing.T, commit string) string {
+func buildRelease(t testing.TB, commit string) string {
 	t.Helper()
 	source, archive := t.TempDir(), filepath.Join(t.TempDir(), "source.tar")
 	if _, err := programs.Output(exec.Command("git", "-C", checkout, "archive", "--output="+archive, commit)); err != nil {
@@ -115,7 +120,7 @@ func buildRelease(t *testing.T, commit string) string {
 }
 
 // pushOld puts one program of buildRelease into the lab's registry, and returns the reference by which pods pull it.
-func (c cluster) pushOld(t *testing.T, source string, command build.Command) string {
+func (c cluster) pushOld(t testing.TB, source string, command build.Command) string {
 	t.Helper()
 	description := build.ImageOf(command, filepath.Join(source, "bin"))
 	description.Arch = runtime.GOARCH
@@ -130,7 +135,7 @@ func (c cluster) pushOld(t *testing.T, source string, command build.Command) str
 }
 
 // release has helm install or upgrade the chart of a source tree, and waits for the operator's rollout.
-func (c cluster) release(t *testing.T, verb, source, operator, gateway string, flags ...string) {
+func (c cluster) release(t testing.TB, verb, source, operator, gateway string, flags ...string) {
 	t.Helper()
 	args := []string{
 		verb, helm.Release, filepath.Join(source, chartFolder), "--namespace=" + helm.Namespace,
@@ -141,7 +146,7 @@ func (c cluster) release(t *testing.T, verb, source, operator, gateway string, f
 }
 
 // tool runs a pinned program against the lab.
-func (c cluster) tool(t *testing.T, program string, args ...string) {
+func (c cluster) tool(t testing.TB, program string, args ...string) {
 	t.Helper()
 	path, err := programs.Find(program)
 	must(t, err)

@@ -50,6 +50,7 @@ func (o *options) bind(flags *pflag.FlagSet) {
 
 	flags.StringVar(&o.KeyFile, "key-file", "",
 		"file with KEY or \"NAME: KEY\" on each line, which is read again every second")
+	flags.StringVar(&o.KeySource, "key-source", "", "where that file comes from, for error messages")
 	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "", "folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
 
 	o.front.bind(flags, 100)

@@ -37,6 +37,7 @@ func (a Announcer) Run(ctx context.Context) {
 	for pause := period; ctx.Err() == nil; sleep(ctx, pause) {
 		rise := a.Tracker.Rise()
 		level.observe((a.Tracker.Total().Demand+a.Target-1)/a.Target, time.Now())
+		level.observeWaiting(a.Tracker.Waiting(), time.Now())
 		if level.Demand != written {
 			if err := a.Write(ctx, level.Demand); err != nil {
 				written, pause = wire.Demand{}, backOff(ctx, pause, err) // the write may have been applied
@@ -74,6 +75,15 @@ type level struct {
 	wire.Demand
 	// confirmed is when Replicas was last called for.
 	confirmed time.Time
+	// counted is when Waiting was last brought up to date.
+	counted time.Time
+}
+
+// observeWaiting causes at most one write a second.
+func (l *level) observeWaiting(requests int, now time.Time) {
+	if l.Replicas > 0 && now.Sub(l.counted) >= time.Second {
+		l.Waiting, l.counted = int32(requests), now
+	}
 }
 
 func (l *level) observe(replicas int, now time.Time) {
@@ -82,6 +92,6 @@ func (l *level) observe(replicas int, now time.Time) {
 		l.Demand = wire.Demand{IdleSince: now}
 	case replicas == 0:
 	case replicas >= int(l.Replicas) || now.Sub(l.confirmed) > fallDelay:
-		l.Demand, l.confirmed = wire.Demand{Replicas: int32(replicas)}, now
+		l.Replicas, l.IdleSince, l.confirmed = int32(replicas), time.Time{}, now
 	}
 }

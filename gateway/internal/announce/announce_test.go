@@ -15,6 +15,7 @@ import (
 func TestRisesAreAnnouncedAtOnceAndNoiseIsNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var tracker demand.Tracker
+		tracker.SetWarm(true)
 		written := make(chan wire.Demand, 100)
 		refusals := 2
 		write := func(_ context.Context, d wire.Demand) error {
@@ -64,14 +65,16 @@ func TestRisesAreAnnouncedAtOnceAndNoiseIsNot(t *testing.T) {
 	})
 }
 
-func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
-	for _, noDevice := range []bool{false, true} {
+func TestAWakeThatNobodyWaitsForEndsOnlyAtALastingObstacle(t *testing.T) {
+	for obstacle, lasts := range map[wire.Obstacle]bool{
+		{}: false, {Failure: "CacheMismatch"}: false, {NoDevice: true}: true, {Failure: "ContainerConfigError"}: true,
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			var tracker demand.Tracker
 			asked := make(chan struct{}, 1000)
 			go FollowObstacle(t.Context(), &tracker, func(context.Context) (wire.Obstacle, error) {
 				asked <- struct{}{}
-				return wire.Obstacle{NoDevice: noDevice}, nil
+				return obstacle, nil
 			})
 			time.Sleep(time.Minute)
 			if len(asked) > 0 {
@@ -81,8 +84,8 @@ func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
 			tracker.Begin()
 			tracker.Wake(time.Now().Add(time.Hour))
 			time.Sleep(time.Minute)
-			if tracker.Obstacle().NoDevice != noDevice {
-				t.Errorf("NoDevice is %t, want %t", tracker.Obstacle().NoDevice, noDevice)
+			if tracker.Obstacle() != obstacle {
+				t.Errorf("the obstacle is %+v, want %+v", tracker.Obstacle(), obstacle)
 			}
 			tracker.End(false)
 			time.Sleep(demand.RetryAfter + time.Second)
@@ -90,8 +93,8 @@ func TestAWakeThatNobodyWaitsForEndsOnlyWhenNoDeviceIsFree(t *testing.T) {
 				t.Error("a client that comes back in time has lost its place")
 			}
 			time.Sleep(time.Minute)
-			if ended := tracker.Total().Demand == 0; ended != noDevice || tracker.Obstacle().NoDevice {
-				t.Errorf("with no device = %t, the wake has ended = %t", noDevice, ended)
+			if ended := tracker.Total().Demand == 0; ended != lasts || tracker.Obstacle().NoDevice {
+				t.Errorf("with %+v, the wake has ended = %t", obstacle, ended)
 			}
 		})
 	}

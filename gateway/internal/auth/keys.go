@@ -57,7 +57,7 @@ func (k *Keys) Follow(ctx context.Context) {
 		}
 		err := k.reload()
 		if err != nil && !failing {
-			slog.Error("keeping the previous keys", "error", err)
+			slog.Error("keeping the previous keys", "file", k.file, "error", err)
 		}
 		failing = err != nil
 	}
@@ -87,13 +87,13 @@ func (k *Keys) find(key string) (name string) {
 func (k *Keys) reload() error {
 	content, err := os.ReadFile(k.file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there are no bearer keys in %s; create the Secret, with the entry that the service names", k.file)
+		return errors.New("it does not exist; create it, or correct its name")
 	} else if err != nil {
 		return fmt.Errorf("read the bearer keys: %w", err)
 	}
 	keys, err := parse(string(content))
 	if err != nil {
-		return fmt.Errorf("%s: %w", k.file, err)
+		return err
 	}
 	k.keys.Store(&keys)
 	return nil

@@ -13,8 +13,18 @@ func (t *Tracker) Waking() bool {
 	return !t.warm && t.total(time.Now()).Demand > 0
 }
 
-// SetObstacle records what keeps the backend from starting. If no device is free, a wake whose clients have left and
-// not come back is ended: it would take a device from a service that has clients.
+// Waiting is the number of requests, at all replicas, that are held because no backend can take them.
+func (t *Tracker) Waiting() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.warm {
+		return 0
+	}
+	return t.total(time.Now()).Pending
+}
+
+// SetObstacle records what keeps the backend from starting. If that lasts, a wake whose clients have left and
+// not come back is ended: it would take or keep a device from a service that has clients.
 func (t *Tracker) SetObstacle(obstacle wire.Obstacle) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -23,7 +33,7 @@ func (t *Tracker) SetObstacle(obstacle wire.Obstacle) {
 		t.obstacleChanged = nil
 	}
 	t.obstacle = obstacle
-	if obstacle.NoDevice && !t.warm && t.pending == 0 && time.Since(t.lingerUntil) > retryWindow {
+	if obstacle.IsLasting() && !t.warm && t.pending == 0 && time.Since(t.lingerUntil) > retryWindow {
 		t.wakeUntil, t.retryOwed = time.Time{}, false
 	}
 }

@@ -49,6 +49,8 @@ type Config struct {
 	MaxPerBackend int
 	// KeyFile and ScalerTLSDir are optional.
 	KeyFile, ScalerTLSDir string
+	// KeySource, if set, says in an error where KeyFile comes from.
+	KeySource string
 }
 
 // Fixed is a Cluster for use outside Kubernetes: the endpoints of each Service, which never change.

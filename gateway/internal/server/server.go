@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -102,7 +104,7 @@ func assemble(config Config) (r *replica, err error) {
 	r.proxy = &proxy.Proxy{Policy: config.Policy, Demand: &r.tracker}
 	if config.KeyFile != "" {
 		if r.proxy.Keys, err = auth.Load(config.KeyFile); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot use the keys in %s: %w", cmp.Or(config.KeySource, config.KeyFile), err)
 		}
 	}
 	if config.ScalerTLSDir != "" {

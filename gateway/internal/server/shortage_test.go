@@ -24,6 +24,7 @@ func TestTheDemandIsAnnouncedInReplicas(t *testing.T) {
 		g.begin(t.Context(), plainBody)
 	}
 	eventually(t, "three replicas", announced(3))
+	eventually(t, "five waiting requests", func() bool { return g.cluster.announced.Load().Waiting == 5 })
 }
 
 func TestClientsHearThatNoDeviceIsFree(t *testing.T) {

@@ -15,6 +15,10 @@ import (
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Replicas,type=integer,JSONPath=`.status.replicas`
 // +kubebuilder:printcolumn:name=Runtime,type=string,JSONPath=`.status.resolvedRuntime`
+// +kubebuilder:printcolumn:name=Devices,type=integer,JSONPath=`.status.devices`
+// +kubebuilder:printcolumn:name=Nodes,type=string,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name=Waiting,type=integer,JSONPath=`.status.waitingRequests`
+// +kubebuilder:printcolumn:name=Shortage,type=string,JSONPath=`.status.conditions[?(@.type=="WaitingForDevice")].reason`
 // +kubebuilder:printcolumn:name=Autoscaling,type=string,JSONPath=`.status.conditions[?(@.type=="AutoscalingReady")].status`
 // +kubebuilder:printcolumn:name=Model,type=string,JSONPath=`.spec.model.source.uri`,priority=1
 // +kubebuilder:printcolumn:name=URL,type=string,JSONPath=`.status.endpointURL`,priority=1

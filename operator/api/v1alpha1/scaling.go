@@ -18,6 +18,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || self.min <= self.max",message="scaling.min is above scaling.max (1 by default): lower min or raise max"
 // +kubebuilder:validation:XValidation:rule="!has(self.externalScaler) || !has(self.externalScaler.tls) || self.scalerMode == 'external-push'",message="externalScaler.tls needs scalerMode external-push"
 // +kubebuilder:validation:XValidation:rule="!has(self.timeSlice) || !has(self.yield) || self.yield",message="scaling.timeSlice has no effect with yield: false; remove one of them"
+// +kubebuilder:validation:XValidation:rule="!has(self.holdTime) || !has(self.yield) || self.yield",message="scaling.holdTime has no effect with yield: false; remove one of them"
 type Scaling struct {
 	// Min is the fewest backend replicas. At 0 an idle service holds no accelerator.
 	// +optional
@@ -65,13 +66,21 @@ type Scaling struct {
 	// +optional
 	Yield *bool `json:"yield,omitempty"`
 	// TimeSlice is how long the last replica of this service may stay busy while another service waits for a device.
-	// It counts from when the replica became ready. Without it, the operator's --time-slice applies, which by default
-	// sets no limit.
+	// It counts from when the replica became ready. Without it, the operator's --time-slice applies. By default, the
+	// replica yields only when the other service would otherwise reach its activation timeout.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$') && duration(self) > duration('0s') && duration(self) <= duration('720h')",message="use a duration above zero and up to 720h, such as 30s or 5m"
 	TimeSlice metav1.Duration `json:"timeSlice,omitzero"`
+	// HoldTime is how long a backend keeps its device after it has loaded, and after a request, while another service
+	// waits. Without it, the operator's --hold-time applies, which by default is twice the time that the load took.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+$') && duration(self) <= duration('720h')",message="use a duration from 0s to 720h, such as 30s or 5m"
+	HoldTime *metav1.Duration `json:"holdTime,omitempty"`
+
 	// ScalerMode is external-push (the gateway tells KEDA at once) or metrics-api (KEDA polls the gateway).
 	// +optional
 	// +kubebuilder:default=external-push

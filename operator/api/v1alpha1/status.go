@@ -47,6 +47,8 @@ const (
 const (
 	// ReasonNoDeviceFree is that of ConditionWaitingForDevice, and of its event.
 	ReasonNoDeviceFree = "NoDeviceFree"
+	// ReasonCacheOnFullNode takes its place if devices are free, but not on the node to which the cache ties the pod.
+	ReasonCacheOnFullNode = "CacheOnFullNode"
 	// ReasonYielded is that of the event for a backend that was released for another service.
 	ReasonYielded = "Yielded"
 	// ReasonScaledOut is that of the event for replicas that were asked for ahead of the autoscaler.
@@ -70,6 +72,7 @@ const (
 	ReasonCacheMismatch            = "CacheMismatch"
 	ReasonClaimNotFound            = "ClaimNotFound"
 	ReasonTooFewDevices            = "TooFewDevices"
+	ReasonRolledBack               = "RolledBack"
 	ReasonApplyFailed              = "ApplyFailed"
 )
 
@@ -92,6 +95,22 @@ type LLMServiceStatus struct {
 	// Replicas is the number of ready backends.
 	// +optional
 	Replicas int32 `json:"replicas"`
+	// Devices is how many the backends hold, whether they load, serve or drain.
+	// +optional
+	Devices int32 `json:"devices"`
+
+	// Nodes are those of the backends, with commas between them.
+	// +optional
+	Nodes string `json:"nodes,omitempty"`
+
+	// WaitingRequests is how many requests wait because no backend is ready.
+	// +optional
+	WaitingRequests int32 `json:"waitingRequests"`
+
+	// LoadTime is how long the last backend took from the start of its engine until it was ready.
+	// +optional
+	LoadTime metav1.Duration `json:"loadTime,omitzero"`
+
 	// EndpointURL is the base URL for OpenAI clients inside the cluster.
 	// +optional
 	EndpointURL string `json:"endpointURL,omitempty"`

@@ -23,11 +23,16 @@ priorityClassName: ""
 installProfileCRD: true
 
 sharing:
+  # With false, no service yields a device, and the operator loses the rights that only this needs.
+  enabled: true
   # Services yield devices to each other within a namespace. Each list here widens that to its namespaces,
   # as in [[team-a, team-b], [staging, test]].
   namespaceGroups: []
-  # How long a busy service may keep its last replica while another waits, such as 10m. Default: no limit.
+  # How long a busy service may keep its last replica while another waits, such as 10m.
+  # Default: until the other would reach its activation timeout.
   timeSlice: ""
+  # How long a backend keeps its device after its load and after a request. Default: twice as long as the load took.
+  holdTime: ""
 
 webhook:
   enabled: true

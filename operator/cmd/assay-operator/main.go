@@ -4,6 +4,7 @@ package main
 import (
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -34,6 +35,7 @@ func main() {
 
 func newOperatorCommand(logger logr.Logger) *cobra.Command {
 	var options app.Options
+	var holdTime time.Duration
 	kubeconfig, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
 	command := &cobra.Command{
 		Use:               "assay-operator",
@@ -46,6 +48,9 @@ func newOperatorCommand(logger logr.Logger) *cobra.Command {
 			config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, overrides).ClientConfig()
 			if err != nil {
 				return err
+			}
+			if command.Flags().Changed("hold-time") {
+				options.HoldTime = &holdTime
 			}
 			config.QPS = -1 // the API server's priority and fairness does the limiting
 			logger.Info("Starting", "version", version, "server", config.Host)
@@ -63,10 +68,15 @@ func newOperatorCommand(logger logr.Logger) *cobra.Command {
 		"more `namespaces` of hardware profiles that all may use, searched in order after --management-namespace")
 	flags.StringVar(&options.KServeNamespace, "kserve-namespace", "kserve",
 		"namespace in which KServe looks for the configs of baseRefs")
+	flags.BoolVar(&options.Sharing, "sharing", true, "have services yield their devices to others that wait")
 	flags.StringArrayVar(&options.ShareDevices, "share-devices", nil,
 		"comma-separated `namespaces` whose services yield devices to each other; repeat it for each further group")
 	flags.DurationVar(&options.TimeSlice, "time-slice", 0,
-		"how long a busy service may keep its last replica while another waits, unless it sets its own (default: no limit)")
+		"how long a busy service may keep its last replica while another waits, unless it sets its own "+
+			"(default: until the other would reach its activation timeout)")
+	flags.DurationVar(&holdTime, "hold-time", 0,
+		"how long a backend keeps its device after its load and after a request, unless its service sets its own "+
+			"(default: twice as long as the load took)")
 	flags.BoolVar(&options.LeaderElect, "leader-elect", false, "reconcile only while holding the lease")
 	flags.StringVar(&options.MetricsAddress, "metrics-address", "", "serve /metrics at this `[host]:port`")
 	flags.StringVar(&options.HealthAddress, "health-address", "", "serve /healthz and /readyz at this `[host]:port`")

@@ -30,6 +30,7 @@ import (
 	"github.com/assay-project/assay/operator/internal/burst"
 	"github.com/assay-project/assay/operator/internal/certs"
 	"github.com/assay-project/assay/operator/internal/controller"
+	"github.com/assay-project/assay/operator/internal/devicetime"
 	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/webhook"
 	"github.com/assay-project/assay/operator/render"
@@ -45,10 +46,13 @@ type Options struct {
 	ProfileNamespaces []string
 	KServeNamespace   string
 	LeaderElect       bool
+	// Sharing is false if no service is to yield a device.
+	Sharing bool
 	// ShareDevices are groups of namespaces whose services yield devices to each other, each a comma-separated list.
 	ShareDevices []string
-	// TimeSlice is for services that set none.
+	// TimeSlice and HoldTime are for services that set none.
 	TimeSlice time.Duration
+	HoldTime  *time.Duration
 
 	MetricsAddress, HealthAddress, WebhookAddress string
 }
@@ -72,7 +76,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 			return fmt.Errorf("--kserve-namespace and --profile-namespaces take names of namespaces; %q is not one", namespace)
 		}
 	}
-	policy, err := arbiter.NewPolicy(o.ShareDevices, o.TimeSlice)
+	policy, err := arbiter.NewPolicy(o.ShareDevices, o.TimeSlice, o.HoldTime)
 	if err != nil {
 		return err
 	}
@@ -109,12 +113,15 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	err = errors.Join(
 		controller.Add(ctx, mgr, o.Images, shortages),
 		controller.AddRouters(mgr, o.Images),
-		arbiter.Add(mgr, policy, shortages),
+		mgr.Add(&devicetime.Sampler{Cache: mgr.GetClient()}),
 		burst.Add(mgr),
 		metrics.Registry.Register(controller.Collector(mgr)),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("ping", healthz.Ping),
 	)
+	if err == nil && o.Sharing {
+		err = arbiter.Add(mgr, policy, shortages)
+	}
 	if err == nil && o.WebhookAddress != "" {
 		profiles := &webhook.Profiles{
 			Live: mgr.GetAPIReader(), Runtimes: mgr.GetClient(), KServeNamespace: o.KServeNamespace,

@@ -1,4 +1,4 @@
-// Package arbiter hands devices over when services wait for them. It pictures the cluster for package sharing, and
+// Package arbiter hands devices over when services wait for them. It describes the cluster for package sharing, and
 // carries out what that decides. It does nothing while every backend pod has a node.
 //
 // It does not compete with KEDA. An idle service is scaled in early, which KEDA would do later. A busy service keeps
@@ -8,6 +8,7 @@ package arbiter
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -86,21 +87,24 @@ func (a *arbiter) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile
 		return reconcile.Result{}, err
 	}
 	if !anyLacksDevice(backends) {
-		a.memory.waits = nil
+		a.memory.waits, a.memory.ledger = nil, sharing.Ledger{}
 		a.shortages.set(ctx, nil, r.now)
+		if slices.ContainsFunc(backends, backend.isQueued) { // time alone will tell
+			return reconcile.Result{RequeueAfter: time.Second}, nil
+		}
 		return reconcile.Result{}, nil
 	}
 
-	cluster, err := r.picture(ctx, backends)
+	cluster, err := r.describe(ctx, backends)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	// What fails for one service must not slow the next round for the others, so no error is returned.
-	err = errors.Join(r.follow(ctx, sharing.Decide(cluster)), r.withdrawUnwanted(ctx))
+	err = errors.Join(r.follow(ctx, a.memory.ledger.Decide(cluster)), r.withdrawUnwanted(ctx))
 	if err != nil && a.memory.complaints.first("", r.now, time.Minute) {
 		log.FromContext(ctx).Error(err, "Cannot hand a device over")
 	}
-	a.shortages.set(ctx, r.describeShortages(), r.now)
+	a.shortages.set(ctx, r.describeShortages(ctx), r.now)
 	return reconcile.Result{RequeueAfter: period}, nil
 }
 

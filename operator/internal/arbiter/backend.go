@@ -13,6 +13,7 @@ import (
 	podresource "k8s.io/component-helpers/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/sharing"
 	"github.com/assay-project/assay/operator/internal/status"
@@ -23,6 +24,12 @@ const (
 	one = 1000
 	// classPrefix makes a resource's name of a DRA device class. No real resource has a space in its name.
 	classPrefix = "of the device class "
+	// queuePrefix does the same for a share of a queue's quota.
+	queuePrefix = "of the queue "
+
+	// queueTime is how long Kueue or another scheduler is given to take up a pod.
+	queueTime = 5 * time.Second
+	kueueGate = "kueue.x-k8s.io/admission"
 )
 
 // backend is a backend pod that has not ended. The pod is the cache's own, and must not be changed.
@@ -58,7 +65,7 @@ func (r *round) listBackends(ctx context.Context) ([]backend, error) {
 		if err := r.addClaims(ctx, b); err != nil {
 			return nil, err
 		}
-		b.lacks = lackedDevice(b)
+		b.lacks = lackedDevice(b, r.now)
 		firstSeen[pod.UID] = b.firstSeen
 		backends = append(backends, b)
 	}
@@ -115,20 +122,51 @@ func (r *round) addClaims(ctx context.Context, b backend) error {
 func isClass(resource string) bool { return strings.HasPrefix(resource, classPrefix) }
 
 // lackedDevice reads the scheduler's verdict. A pod that is held up by something else, such as a missing volume, must
-// cost no other service its device.
-func lackedDevice(b backend) string {
-	verdict, delayed := status.SchedulingDelay(b.Pod)
-	if !delayed || b.Spec.NodeName != "" || b.stopping {
+// cost no other service its device. A queue that is full gives no verdict on devices, so there the wait itself is one.
+func lackedDevice(b backend, now time.Time) string {
+	if b.Spec.NodeName != "" || b.stopping {
 		return ""
 	}
+	verdict, _ := status.SchedulingDelay(b.Pod)
+	isQueueFull := b.isQueued() && now.Sub(b.firstSeen) > queueTime
 	for _, resource := range slices.Sorted(maps.Keys(b.uses)) {
-		fromPlugin := status.IsDevice(corev1.ResourceName(resource)) && strings.Contains(verdict, "Insufficient "+resource)
-		if fromPlugin || isClass(resource) && strings.Contains(verdict, "cannot allocate all claims") {
+		fromPlugin := status.IsDevice(corev1.ResourceName(resource)) &&
+			(isQueueFull || strings.Contains(verdict, "Insufficient "+resource))
+		if fromPlugin || isClass(resource) && (isQueueFull || strings.Contains(verdict, "cannot allocate all claims")) {
 			return resource
 		}
 	}
 	return ""
 }
+
+// isQueued reports whether Kueue, or a scheduler with queues such as Volcano, has yet to look for a node for the pod.
+func (b backend) isQueued() bool {
+	verdict, _ := status.SchedulingDelay(b.Pod)
+	gates := b.Spec.SchedulingGates
+	switch {
+	case b.Spec.NodeName != "" || b.stopping:
+		return false
+	case len(gates) > 0:
+		return slices.Contains(gates, corev1.PodSchedulingGate{Name: kueueGate}) &&
+			!slices.ContainsFunc(gates, func(gate corev1.PodSchedulingGate) bool { return gate.Name == label.WeightsGate })
+	}
+	return b.Spec.SchedulerName != corev1.DefaultSchedulerName && !strings.Contains(verdict, "Insufficient ")
+}
+
+// queueShare is the pod's devices as a part of its queue's quota, or nil if it is in no queue.
+func (b backend) queueShare() sharing.Resources {
+	queue := b.Labels[hardwarev1.LabelQueueName]
+	if b.Spec.SchedulerName != corev1.DefaultSchedulerName {
+		queue = b.Spec.SchedulerName + " " + b.Annotations[label.VolcanoQueue]
+	}
+	if queue == "" {
+		return nil
+	}
+	return sharing.Resources{queuePrefix + queue: one * int64(status.DevicesOf(b.Pod))}
+}
+
+// key is unique in the cluster.
+func (b backend) key() string { return b.Namespace + "/" + b.Name }
 
 func anyLacksDevice(backends []backend) bool {
 	return slices.ContainsFunc(backends, func(b backend) bool { return b.lacks != "" })
@@ -142,7 +180,7 @@ func (b backend) drains() bool {
 }
 
 // canReserve reports whether the scheduler keeps room for the pod on its nominated node. Kubernetes' own does, but not
-// of DRA devices.
+// of DRA devices, and not for a pod that it has not been shown yet.
 func (b backend) canReserve() bool {
-	return b.Spec.SchedulerName == corev1.DefaultSchedulerName && !isClass(b.lacks)
+	return b.Spec.SchedulerName == corev1.DefaultSchedulerName && !isClass(b.lacks) && len(b.Spec.SchedulingGates) == 0
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/devicetime"
 	"github.com/assay-project/assay/operator/internal/sharing"
 )
 
@@ -31,29 +31,38 @@ func (r *round) follow(ctx context.Context, promises []sharing.Promise) error {
 	for _, promise := range promises {
 		promised[promise.Service] = promise
 	}
+	// Nominations are withdrawn first, since that has the scheduler try the other pods of the node again.
 	var errs []error
-	for _, t := range r.tenants {
-		if t.wait == nil {
-			continue
-		}
-		promise := promised[t.shape]
-		if err := r.nominate(ctx, t, promise.Node); err != nil {
-			errs = append(errs, unlessStale(err))
-			continue
-		}
-		r.watchScheduler(t, promise)
-		for _, release := range promise.Releases {
-			errs = append(errs, unlessStale(r.release(ctx, release, t)))
+	for _, nominating := range []bool{false, true} {
+		for _, t := range r.tenants {
+			if promise := promised[t.shape]; t.wait != nil && promise.Nominate == nominating {
+				errs = append(errs, r.followOne(ctx, t, promise))
+			}
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// nominate sets the waiting pod's nominated node, as the scheduler does when it preempts. An empty node withdraws the
-// arbiter's own nomination. The scheduler clears the field after each attempt that fails, so it may be set many times.
-func (r *round) nominate(ctx context.Context, t *tenant, node string) error {
+func (r *round) followOne(ctx context.Context, t *tenant, promise sharing.Promise) error {
+	if err := r.nominate(ctx, t, promise); err != nil {
+		return unlessStale(err)
+	}
+	r.watchScheduler(t, promise)
+	var errs []error
+	for _, release := range promise.Releases {
+		errs = append(errs, unlessStale(r.release(ctx, release, t)))
+	}
+	return errors.Join(errs...)
+}
+
+// nominate sets the waiting pod's nominated node, as the scheduler does when it preempts, or withdraws the arbiter's
+// own nomination. The scheduler clears the field after each attempt that fails, so it may be set many times.
+func (r *round) nominate(ctx context.Context, t *tenant, promise sharing.Promise) error {
 	pod, earlier := t.waiting, t.wait.promised
-	nominated := pod.Status.NominatedNodeName
+	node, nominated := "", pod.Status.NominatedNodeName
+	if promise.Nominate {
+		node = promise.Node
+	}
 	if pod.canReserve() && nominated != node && (node != "" || nominated == earlier) {
 		changed := pod.DeepCopy()
 		changed.Status.NominatedNodeName = node
@@ -62,8 +71,8 @@ func (r *round) nominate(ctx context.Context, t *tenant, node string) error {
 			return err
 		}
 	}
-	if node != earlier {
-		t.wait.promised, t.wait.roomSince = node, time.Time{}
+	if promise.Node != earlier {
+		t.wait.promised, t.wait.roomSince = promise.Node, time.Time{}
 	}
 	return nil
 }
@@ -71,9 +80,8 @@ func (r *round) nominate(ctx context.Context, t *tenant, node string) error {
 // watchScheduler gives up on a node that has the room and does not get the pod. The scheduler then knows of an
 // obstacle that the arbiter does not.
 func (r *round) watchScheduler(t *tenant, promise sharing.Promise) {
-	stillStopping := len(promise.Releases) > 0 || slices.ContainsFunc(r.placed[promise.Node], r.onItsWay)
 	switch {
-	case promise.Node == "" || promise.Later || stillStopping:
+	case promise.Node == "" || !promise.IsFree():
 		t.wait.roomSince = time.Time{}
 	case t.wait.roomSince.IsZero():
 		t.wait.roomSince = r.now
@@ -87,7 +95,7 @@ func (r *round) release(ctx context.Context, release sharing.Release, taker *ten
 	giver := r.tenants[release.Service]
 	pod := giver.holding[release.Holder.Pod]
 	// Scaling in does not choose the pod, unless it takes them all.
-	toZero := release.Reason == sharing.Idle && len(giver.holding) == 1
+	toZero := giver.shape.Wanted == 0 && len(giver.holding) == 1
 	var err error
 	if toZero {
 		err = giver.SetReplicas(ctx, r.client, 0)
@@ -98,9 +106,11 @@ func (r *round) release(ctx context.Context, release sharing.Release, taker *ten
 		return err
 	}
 	r.memory.released.mark(pod.UID, r.now, releaseTime)
-	delete(giver.holding, pod.Name)
+	r.memory.ledger.Released(release, taker.shape, r.now)
+	delete(giver.holding, pod.key())
+	devicetime.CountYield(giver.key, reasons[release.Reason].label)
 	r.events.Eventf(giver.Service, nil, corev1.EventTypeNormal, v1alpha1.ReasonYielded, "Yield",
-		"Pod %s gives up its devices for %s, since %s", pod.Name, taker.nameFor(giver), reasons[release.Reason])
+		"Pod %s gives up its devices for %s, since %s", pod.Name, taker.nameFor(giver), reasons[release.Reason].text)
 
 	// The evicted pod needs a replacement only if the requests call for it.
 	needed := int32(max(len(giver.holding), giver.shape.Wanted, giver.shape.Min))
@@ -110,10 +120,13 @@ func (r *round) release(ctx context.Context, release sharing.Release, taker *ten
 	return giver.SetReplicas(ctx, r.client, needed)
 }
 
-var reasons = map[sharing.Reason]string{
-	sharing.Idle:         "this service is idle",
-	sharing.OneOfSeveral: "this service has other replicas",
-	sharing.SliceEnded:   "this service's time slice has ended",
+// reasons says each reason as the label of a metric, and in an event.
+var reasons = map[sharing.Reason]struct{ label, text string }{
+	sharing.Failing:      {"failing", "it cannot start"},
+	sharing.Idle:         {"idle", "this service is idle"},
+	sharing.OneOfSeveral: {"one_of_several", "this service has other replicas"},
+	sharing.Paused:       {"paused", "this service is between requests, and has had its turn"},
+	sharing.TurnEnded:    {"turn_ended", "this service has had its turn"},
 }
 
 // nameFor keeps a service's name within its own namespace.
@@ -145,8 +158,11 @@ func (r *round) evict(ctx context.Context, giver *tenant, pod backend) error {
 func (r *round) withdrawUnwanted(ctx context.Context) error {
 	var errs []error
 	for _, t := range r.tenants {
+		if t.wait == nil || r.memory.ledger.Replaces(t.shape.Waiter.Pod) {
+			continue
+		}
 		keep := int32(max(len(t.holding), t.shape.Min))
-		if t.wait != nil && t.shape.Wanted == 0 && t.Automatic() && *t.Backend.Spec.Replicas > keep {
+		if t.shape.Wanted == 0 && t.Automatic() && *t.Backend.Spec.Replicas > keep {
 			errs = append(errs, unlessStale(t.SetReplicas(ctx, r.client, keep)))
 		}
 	}

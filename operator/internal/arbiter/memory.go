@@ -15,6 +15,7 @@ import (
 type memory struct {
 	// firstSeen has the moment at which each backend pod appeared. Its creation time has only whole seconds.
 	firstSeen map[types.UID]time.Time
+	ledger    sharing.Ledger
 	// waits are those of the services that had a waiting pod in the last round.
 	waits map[client.ObjectKey]*wait
 

@@ -12,16 +12,21 @@ import (
 type Policy struct {
 	// groups gives a namespace the name of its group. One that is not listed is a group of its own.
 	groups map[string]string
-	// timeSlice is for services that set none. Zero is no limit.
+	// These are for services that set none of their own.
 	timeSlice time.Duration
+	holdTime  *time.Duration
 }
 
-// NewPolicy takes the values of --share-devices, each a comma-separated list of namespaces, and of --time-slice.
-func NewPolicy(groups []string, timeSlice time.Duration) (Policy, error) {
+// NewPolicy takes the values of --share-devices, each a comma-separated list of namespaces, of --time-slice and of
+// --hold-time, which is nil unless it was given.
+func NewPolicy(groups []string, timeSlice time.Duration, holdTime *time.Duration) (Policy, error) {
+	if holdTime != nil && *holdTime < 0 {
+		return Policy{}, fmt.Errorf("--hold-time is %s; use a duration such as 1m, or 0s for none", *holdTime)
+	}
 	if timeSlice < 0 {
 		return Policy{}, fmt.Errorf("--time-slice is %s; use a duration such as 10m, or 0 for none", timeSlice)
 	}
-	policy := Policy{groups: map[string]string{}, timeSlice: timeSlice}
+	policy := Policy{groups: map[string]string{}, timeSlice: timeSlice, holdTime: holdTime}
 	for _, group := range groups {
 		for namespace := range strings.SplitSeq(group, ",") {
 			namespace = strings.TrimSpace(namespace)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestOnlyListedNamespacesShareAGroup(t *testing.T) {
-	policy, err := NewPolicy([]string{"a, b", "c,d"}, 0)
+	policy, err := NewPolicy([]string{"a, b", "c,d"}, 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestABadPolicyIsRefusedWithItsCause(t *testing.T) {
 		{[]string{"a,b", "b,c"}, 0, "the namespace b in both"},
 		{nil, -time.Second, "--time-slice is -1s"},
 	} {
-		if _, err := NewPolicy(c.groups, c.slice); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := NewPolicy(c.groups, c.slice, nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%v, %s: got %v, want %q", c.groups, c.slice, err, c.want)
 		}
 	}

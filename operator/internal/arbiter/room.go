@@ -20,8 +20,6 @@ const (
 	othersLifetime = 10 * time.Second
 	// claimedLifetime is how long a DRA device that a backend has left still counts as the node's.
 	claimedLifetime = 15 * time.Second
-	// overdueAfter is how long after its grace period a pod is no longer expected to go.
-	overdueAfter = 30 * time.Second
 )
 
 // listNodes also notes the DRA devices that backends hold. A node does not publish how many of a class it has.
@@ -63,38 +61,33 @@ func (r *round) capacityOf(node *corev1.Node) sharing.Resources {
 	return capacity
 }
 
-// rooms covers the nodes on which a backend could make room for a waiting pod, or has just done so.
-func (r *round) rooms(ctx context.Context) (map[string]sharing.Resources, error) {
-	relevant := map[string]bool{}
+// freeRoom covers the nodes on which a backend could make room for a waiting pod, or has just done so.
+func (r *round) freeRoom(ctx context.Context) (map[string]sharing.Resources, error) {
+	free := map[string]sharing.Resources{}
 	for _, t := range r.tenants {
 		for _, node := range t.suitable {
-			relevant[node] = relevant[node] || len(r.placed[node]) > 0 || node == t.wait.promised
-		}
-	}
-	rooms := map[string]sharing.Resources{}
-	for i := range r.nodes {
-		node := &r.nodes[i]
-		if !relevant[node.Name] {
-			continue
-		}
-		others, err := r.usedByOthers(ctx, node.Name)
-		if err != nil {
-			return nil, err
-		}
-		room := r.capacityOf(node).Minus(others)
-		for _, b := range r.placed[node.Name] {
-			if !r.onItsWay(b) {
-				room = room.Minus(b.uses)
+			isRelevant := len(r.placed[node]) > 0 || node == t.wait.promised
+			if free[node] != nil || !isRelevant {
+				continue
 			}
+			room, err := r.freeOn(ctx, node)
+			if err != nil {
+				return nil, err
+			}
+			free[node] = room
 		}
-		rooms[node.Name] = room
 	}
-	return rooms, nil
+	return free, nil
 }
 
-// onItsWay reports whether a pod is stopping, and is not stuck at it.
-func (r *round) onItsWay(b backend) bool {
-	return b.stopping && (b.DeletionTimestamp == nil || r.now.Before(b.DeletionTimestamp.Add(overdueAfter)))
+// freeOn takes a node whose capacity has been worked out.
+func (r *round) freeOn(ctx context.Context, node string) (sharing.Resources, error) {
+	others, err := r.usedByOthers(ctx, node)
+	room := r.capacities[node].Minus(others)
+	for _, b := range r.placed[node] {
+		room = room.Minus(b.uses)
+	}
+	return room, err
 }
 
 // usedByOthers sums the pods of a node that are not backends. The operator caches no pods but its own, so it asks

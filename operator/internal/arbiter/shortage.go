@@ -14,6 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/status"
 )
 
 const (
@@ -32,8 +35,8 @@ type Shortages struct {
 }
 
 type shortage struct {
-	message string
-	worded  time.Time
+	cause  status.Cause
+	worded time.Time
 }
 
 // NewShortages returns an empty set.
@@ -41,11 +44,14 @@ func NewShortages() *Shortages {
 	return &Shortages{changed: make(chan event.TypedGenericEvent[client.ObjectKey])}
 }
 
-// Of returns the message for a service's status, or "" if it does not wait for a device.
-func (s *Shortages) Of(service client.ObjectKey) string {
+// Of returns the cause for a service's status, or nil if it does not wait for a device.
+func (s *Shortages) Of(service client.ObjectKey) *status.Cause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.current[service].message
+	if current, waits := s.current[service]; waits {
+		return &current.cause
+	}
+	return nil
 }
 
 // Changes yields each service whose message has changed. Exactly one controller must watch it.
@@ -56,7 +62,7 @@ func (s *Shortages) Changes() source.Source {
 	return source.Channel(s.changed, handler.TypedEnqueueRequestsFromMapFunc(request))
 }
 
-func (s *Shortages) set(ctx context.Context, messages map[client.ObjectKey]string, now time.Time) {
+func (s *Shortages) set(ctx context.Context, messages map[client.ObjectKey]status.Cause, now time.Time) {
 	for _, key := range s.replace(messages, now) {
 		select {
 		case s.changed <- event.TypedGenericEvent[client.ObjectKey]{Object: key}:
@@ -65,14 +71,14 @@ func (s *Shortages) set(ctx context.Context, messages map[client.ObjectKey]strin
 	}
 }
 
-func (s *Shortages) replace(messages map[client.ObjectKey]string, now time.Time) (changed []client.ObjectKey) {
+func (s *Shortages) replace(messages map[client.ObjectKey]status.Cause, now time.Time) (changed []client.ObjectKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	next := map[client.ObjectKey]shortage{}
 	for key, message := range messages {
 		next[key] = s.current[key]
-		if message != next[key].message && now.Sub(next[key].worded) >= rewordAfter {
-			next[key] = shortage{message: message, worded: now}
+		if message != next[key].cause && now.Sub(next[key].worded) >= rewordAfter {
+			next[key] = shortage{cause: message, worded: now}
 			changed = append(changed, key)
 		}
 	}
@@ -85,15 +91,29 @@ func (s *Shortages) replace(messages map[client.ObjectKey]string, now time.Time)
 	return changed
 }
 
-func (r *round) describeShortages() map[client.ObjectKey]string {
-	messages := map[client.ObjectKey]string{}
+func (r *round) describeShortages(ctx context.Context) map[client.ObjectKey]status.Cause {
+	causes := map[client.ObjectKey]status.Cause{}
 	for _, t := range r.tenants {
-		if waiter := t.shape.Waiter; waiter != nil {
-			messages[t.key] = fmt.Sprintf("No device is free: pod %s needs %d %s%s",
-				waiter.Pod, waiter.Devices, waiter.Device, r.describeHolders(t))
+		if t.wait == nil {
+			continue
 		}
+		pod := t.waiting
+		need := fmt.Sprintf("pod %s needs %d %s%s", pod.Name, pod.uses[pod.lacks]/one, pod.lacks, r.describeHolders(t))
+		hasRoom := func(node string) bool {
+			room, err := r.freeOn(ctx, node)
+			return err == nil && room.Covers(pod.uses)
+		}
+		cause := status.Because(v1alpha1.ReasonNoDeviceFree, "No device is free: %s", need)
+		if pod.isQueued() {
+			cause = status.Because(v1alpha1.ReasonNoDeviceFree, "No device is free in the queue: %s", need)
+		} else if i := slices.IndexFunc(t.beyondCache, hasRoom); i >= 0 {
+			cause = status.Because(v1alpha1.ReasonCacheOnFullNode, "Node %s has room, but the cache or the model's volume "+
+				"ties this service to %s; the cache strategies SharedPVC and HostPath do not. There, %s",
+				t.beyondCache[i], t.suitable[0], need)
+		}
+		causes[t.key] = *cause
 	}
-	return messages
+	return causes
 }
 
 // describeHolders names only services of the waiting one's own namespace, since its readers may have no right to

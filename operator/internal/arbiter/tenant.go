@@ -9,12 +9,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/operator/internal/demand"
+	"github.com/assay-project/assay/operator/internal/rollout"
 	"github.com/assay-project/assay/operator/internal/sharing"
 	"github.com/assay-project/assay/operator/internal/status"
 )
 
-// newFor is how long a new pod counts as wanted. The demand that it was created for may not have been announced yet.
-const newFor = 3 * time.Second
+const (
+	// newFor is how long a new pod counts as wanted. The demand that it was created for may not have been announced yet.
+	newFor = 3 * time.Second
+	// brokenFor is how long after a failed start a service displaces nobody who is in use. Its cause, such as a
+	// missing Secret, may have been mended unseen.
+	brokenFor = 5 * time.Minute
+)
 
 // tenant is a service that has backend pods.
 type tenant struct {
@@ -28,16 +34,20 @@ type tenant struct {
 	// These are set only if shape.Waiter is.
 	waiting backend
 	wait    *wait
-	// suitable are the nodes that would take the waiting pod if they were empty.
-	suitable []string
+	// suitable are the nodes that would take the waiting pod if they were empty. Only its cache keeps it off beyondCache.
+	suitable, beyondCache []string
 }
 
-// picture describes the cluster for a decision.
-func (r *round) picture(ctx context.Context, backends []backend) (cluster sharing.Cluster, err error) {
+// describe gathers what a decision is based on.
+func (r *round) describe(ctx context.Context, backends []backend) (cluster sharing.Cluster, err error) {
 	byService := map[client.ObjectKey][]backend{}
 	for _, b := range backends {
 		if node := b.Spec.NodeName; node != "" {
 			r.placed[node] = append(r.placed[node], b)
+			if b.stopping {
+				leaving := sharing.Leaving{Pod: b.key(), Node: node, Service: b.service.String(), Uses: b.uses}
+				cluster.Leaving = append(cluster.Leaving, leaving)
+			}
 		}
 		if !b.stopping {
 			byService[b.service] = append(byService[b.service], b)
@@ -69,13 +79,15 @@ func (r *round) picture(ctx context.Context, backends []backend) (cluster sharin
 	r.memory.waits = waits
 
 	cluster.Now = r.now
-	cluster.Room, err = r.rooms(ctx)
+	cluster.Free, err = r.freeRoom(ctx)
 	return cluster, err
 }
 
 // newTenant takes the service's pods that are not stopping, the oldest first.
 func (r *round) newTenant(key client.ObjectKey, scaled *demand.Scaled, pods []backend) *tenant {
 	scaling, newest := scaled.Service.Spec.Scaling, pods[len(pods)-1]
+	record := rollout.RecordOf(scaled.Backend)
+	failure := record.Failure
 	optedOut := !ptr.Deref(scaling.Yield, true)
 	shape := &sharing.Service{
 		Name:      key.String(),
@@ -85,6 +97,11 @@ func (r *round) newTenant(key client.ObjectKey, scaled *demand.Scaled, pods []ba
 		Wanted:    max(int(scaled.Wanted()), 1),
 		Keeps:     optedOut || !scaled.Known || !scaled.Automatic() || r.memory.protected.has(key, r.now),
 		TimeSlice: cmp.Or(scaling.TimeSlice.Duration, r.policy.timeSlice),
+		HoldTime:  r.policy.holdTime,
+		Broken:    failure != nil && !record.RolledBack() && r.now.Sub(failure.At) < brokenFor,
+	}
+	if scaling.HoldTime != nil {
+		shape.HoldTime = &scaling.HoldTime.Duration
 	}
 	if scaled.Idle() && r.now.Sub(newest.firstSeen) >= newFor {
 		shape.Wanted, shape.IdleSince = 0, scaled.Demand.IdleSince
@@ -95,10 +112,13 @@ func (r *round) newTenant(key client.ObjectKey, scaled *demand.Scaled, pods []ba
 		if pod.Spec.NodeName == "" {
 			continue
 		}
-		t.holding[pod.Name] = pod
+		t.holding[pod.key()] = pod
 		shape.Keeps = shape.Keeps || !pod.drains() // a request may arrive just as the pod is released
 		shape.Holders = append(shape.Holders, sharing.Holder{
-			Pod: pod.Name, Node: pod.Spec.NodeName, Uses: pod.uses, ReadySince: status.ReadySince(pod.Pod),
+			Pod: pod.key(), Node: pod.Spec.NodeName, Uses: pod.uses.Plus(pod.queueShare()),
+			ReadySince: status.ReadySince(pod.Pod), LoadTime: status.LoadTime(pod.Pod),
+			// Only once the cause is on record, since it would otherwise go with the pod.
+			Failing: failure != nil && status.StartFailure(*pod.Pod) != nil,
 		})
 	}
 	return t

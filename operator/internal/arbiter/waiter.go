@@ -30,18 +30,22 @@ func (r *round) addWaiter(ctx context.Context, t *tenant, pods []backend) error 
 		return nil
 	}
 	pod := pods[i]
-	suitable, err := r.suitableNodes(ctx, t, pod)
-	if err != nil || len(suitable) == 0 {
+	if err := r.findSuitableNodes(ctx, t, pod); err != nil || len(t.suitable) == 0 {
 		return err
 	}
-	t.waiting, t.suitable, t.wait = pod, suitable, r.waitOf(t, pod)
-
-	nodes := slices.DeleteFunc(slices.Clone(suitable), func(node string) bool { return t.wait.refused.has(node, r.now) })
+	t.waiting, t.wait = pod, r.waitOf(t, pod)
+	nodes := slices.DeleteFunc(slices.Clone(t.suitable), func(node string) bool { return t.wait.refused.has(node, r.now) })
 	if t.wait.promised == "" && pod.Status.NominatedNodeName != "" && r.now.Sub(pod.firstSeen) < preemptionTime {
 		nodes = nil
 	}
+	// No node has any of a queue's quota free, so only a backend of the same queue can make room. It does so once.
+	needs := pod.uses
+	if pod.isQueued() && !r.memory.ledger.WasGiven(pod.key()) {
+		needs = needs.Plus(pod.queueShare())
+	}
 	t.shape.Waiter = &sharing.Waiter{
-		Pod: pod.Name, Needs: pod.uses, Device: pod.lacks, Devices: pod.uses[pod.lacks] / one,
+		Pod: pod.key(), Needs: needs, Device: pod.lacks,
+		Slack: t.Service.Spec.Scaling.ActivationTimeout.Duration - t.Service.Status.LoadTime.Duration,
 		Nodes: nodes, Since: t.wait.since, Promised: t.wait.promised, CanReserve: pod.canReserve(),
 	}
 	return nil
@@ -63,23 +67,25 @@ func (r *round) waitOf(t *tenant, pod backend) *wait {
 	return last
 }
 
-// suitableNodes applies the scheduler's filters that releasing a backend does not change.
-func (r *round) suitableNodes(ctx context.Context, t *tenant, pod backend) ([]string, error) {
+// findSuitableNodes applies the scheduler's filters that releasing a backend does not change.
+func (r *round) findSuitableNodes(ctx context.Context, t *tenant, pod backend) error {
 	volumes, err := r.volumeSelectors(ctx, pod)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	required := nodeaffinity.GetRequiredNodeAffinity(pod.Pod)
-	var suitable []string
 	for i := range r.nodes {
 		node := &r.nodes[i]
 		selected, _ := required.Match(node) // a malformed selector matches nothing
-		if selected && r.capacityOf(node).Covers(pod.uses) && tolerates(ctx, pod, node) &&
-			matchesAll(node, volumes) && t.mayJoin(pod, node.Name) {
-			suitable = append(suitable, node.Name)
+		switch {
+		case !selected || !r.capacityOf(node).Covers(pod.uses) || !tolerates(ctx, pod, node):
+		case matchesAll(node, volumes) && t.mayJoin(pod, node.Name):
+			t.suitable = append(t.suitable, node.Name)
+		default:
+			t.beyondCache = append(t.beyondCache, node.Name)
 		}
 	}
-	return suitable, nil
+	return nil
 }
 
 // tolerates also covers nodes that are cordoned or not ready, since Kubernetes taints those.

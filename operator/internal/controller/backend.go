@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,41 +13,60 @@ import (
 
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/label"
+	"github.com/assay-project/assay/operator/internal/rollout"
 	"github.com/assay-project/assay/operator/internal/status"
 	"github.com/assay-project/assay/operator/render"
 )
 
-const annotationRestartedAt = "kubectl.kubernetes.io/restartedAt"
-
 // weightsGate keeps a backend pod from being scheduled, and so from holding a device, until its weights are cached.
-var weightsGate = corev1.PodSchedulingGate{Name: "serving.noctaya.io/weights"}
+var weightsGate = corev1.PodSchedulingGate{Name: label.WeightsGate}
 
 // syncBackend never changes the replica count of an existing Deployment.
 //
-// While weights are being fetched, a backend that is running keeps its old template and serves on. One that is at zero
-// gets the new template behind a scheduling gate, so a request waits for the new model rather than waking the old.
+// While weights are being fetched, a backend that is ready keeps its old template and serves on. Any other gets the
+// new template behind a scheduling gate, so a request waits for the new model rather than waking the old.
 func (p *pass) syncBackend(ctx context.Context, want *render.Children) error {
+	backend := want.Backend
+	rollout.MarkRevision(&backend.Spec.Template)
 	if p.seen.Prewarming {
-		if live := p.seen.Backend; live != nil && *live.Spec.Replicas > 0 && !slices.Contains(live.Spec.Template.Spec.SchedulingGates, weightsGate) {
+		if slices.ContainsFunc(status.Active(p.seen.BackendPods), isReady) {
 			return nil
 		}
-		want.Backend.Spec.Template.Spec.SchedulingGates = []corev1.PodSchedulingGate{weightsGate}
+		backend.Spec.Template.Spec.SchedulingGates = []corev1.PodSchedulingGate{weightsGate}
+	}
+	step := rollout.Next(backend.Spec.Template, p.seen.Backend, p.seen.BackendPods, time.Now())
+	p.seen.FailedStart = step.Record.Cause()
+	if p.seen.AwaitsTurn = !p.takeTurn(step); p.seen.AwaitsTurn {
+		return nil
 	}
 	if err := p.ensureDeviceClaim(ctx, want.DeviceClaim); err != nil {
 		return err
 	}
-	err := apply(ctx, p.parent, want.Backend, func(live *appsv1.Deployment) {
+
+	// The stamp leaves out what changes within a rollout, since a new stamp drops others' labels from the template.
+	backend.Spec.Template = step.Template
+	if err := stamp(backend); err != nil {
+		return err
+	}
+	backend.Spec.Strategy, backend.Annotations[rollout.Annotation] = step.Strategy, step.Record.Text()
+	err := apply(ctx, p.parent, backend, func(live *appsv1.Deployment) {
 		replicas := live.Spec.Replicas
-		overwriteDeployment(live, want.Backend)
+		overwriteDeployment(live, backend)
 		live.Spec.Replicas = replicas
 		delete(live.Labels, hardwarev1.LabelQueueName)
 		delete(live.Labels, hardwarev1.LabelPriorityClass)
+		if seen := p.seen.Backend; seen != nil { // so that the write fails if the step rests on an older version
+			live.ResourceVersion = seen.ResourceVersion
+		}
 	})
-	if err != nil {
+	if err != nil || step.Record.LastReady != nil {
 		return err
 	}
 	return p.pruneDeviceClaims(ctx, want)
 }
+
+func isReady(pod corev1.Pod) bool { return !status.ReadySince(&pod).IsZero() }
 
 // overwriteDeployment keeps others' labels and annotations on the pods until the operator has a change of its own to
 // roll out. It always keeps the mark of `kubectl rollout restart`, whose removal would restart the pods once more.
@@ -58,8 +78,8 @@ func overwriteDeployment(live, want *appsv1.Deployment) {
 		pods.Labels = labels.Merge(before.Labels, pods.Labels)
 		pods.Annotations = labels.Merge(before.Annotations, pods.Annotations)
 	}
-	if restartedAt := before.Annotations[annotationRestartedAt]; restartedAt != "" {
-		metav1.SetMetaDataAnnotation(pods, annotationRestartedAt, restartedAt)
+	if restartedAt := before.Annotations[rollout.RestartedAt]; restartedAt != "" {
+		metav1.SetMetaDataAnnotation(pods, rollout.RestartedAt, restartedAt)
 	}
 }
 

@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -41,11 +43,8 @@ var trimPod toolscache.TransformFunc = func(object any) (any, error) {
 	if !ok {
 		return object, nil
 	}
-	demand, announced := pod.Annotations[wire.DemandAnnotation]
-	pod.ManagedFields, pod.Annotations = nil, nil
-	if announced {
-		pod.Annotations = map[string]string{wire.DemandAnnotation: demand}
-	}
+	pod.ManagedFields = nil
+	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool { return key != wire.DemandAnnotation && key != label.VolcanoQueue })
 	if pod.Labels[label.Component] != label.Backend {
 		pod.Spec = corev1.PodSpec{NodeName: pod.Spec.NodeName}
 	}

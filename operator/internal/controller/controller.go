@@ -37,6 +37,7 @@ type reconciler struct {
 	shortages *arbiter.Shortages
 
 	keda, dra *optionalKind
+	turns     turns
 }
 
 // Add registers the controller with a manager whose cache has [CacheOptions].

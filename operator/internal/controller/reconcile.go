@@ -36,6 +36,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	p := &pass{reconciler: r, svc: &v1alpha1.LLMService{}}
 	if err := r.client.Get(ctx, request.NamespacedName, p.svc); err != nil || p.svc.DeletionTimestamp != nil {
 		r.settled.forget(request.NamespacedName)
+		r.turns.end(request.NamespacedName)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 
@@ -56,10 +57,16 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{RequeueAfter: staleRetryAfter}, nil
 	case err != nil:
 		return reconcile.Result{}, err
-	case p.seen.Fault != nil || p.seen.Obstacle != nil || p.seen.KEDAMissing:
+	case p.seen.Fault != nil || p.seen.Obstacle != nil || p.seen.KEDAMissing || p.seen.AwaitsTurn || p.isRolling():
 		return reconcile.Result{RequeueAfter: recheckAfter}, nil //nolint:nilerr // a fault is told in the status
 	}
 	return reconcile.Result{}, nil
+}
+
+// isRolling reports whether the backend has pods of an earlier template. What then counts as no room depends on time.
+func (p *pass) isRolling() bool {
+	backend := p.seen.Backend
+	return backend != nil && backend.Status.UpdatedReplicas < backend.Status.Replicas
 }
 
 // isStale reports whether a write failed only because the cache was behind.

@@ -16,7 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/operator/internal/demand"
 	"github.com/assay-project/assay/operator/internal/label"
+	"github.com/assay-project/assay/operator/internal/rollout"
 	"github.com/assay-project/assay/operator/internal/status"
 )
 
@@ -41,9 +43,12 @@ func (p *pass) observe(ctx context.Context) error {
 
 	p.seen.Shortage = p.shortages.Of(client.ObjectKeyFromObject(p.svc))
 
+	announced, _ := demand.AnnouncedBy(p.seen.GatewayPods)
+	p.seen.WaitingRequests = announced.Waiting
 	var backendErr, gatewayErr, scalerErr error
 	p.seen.Backend, backendErr = cached[appsv1.Deployment](ctx, p.parent, v1alpha1.BackendName(p.svc.Name))
 	p.seen.Gateway, gatewayErr = cached[appsv1.Deployment](ctx, p.parent, v1alpha1.GatewayName(p.svc.Name))
+	p.seen.FailedStart = rollout.RecordOf(p.seen.Backend).Cause()
 	served, scalerErr := p.keda.served()
 	if p.seen.KEDAMissing = !served; served {
 		p.seen.Scaler, scalerErr = cached[kedav1.ScaledObject](ctx, p.parent, p.svc.Name)

@@ -47,7 +47,7 @@ func Read(ctx context.Context, cache client.Reader, key client.ObjectKey) (*Scal
 	var pods corev1.PodList
 	err := cache.List(ctx, &pods, client.InNamespace(key.Namespace), client.MatchingFields{label.PodIndex: key.Name},
 		client.UnsafeDisableDeepCopy)
-	s.Demand, s.Known = announcedBy(pods.Items)
+	s.Demand, s.Known = AnnouncedBy(pods.Items)
 	return s, err
 }
 
@@ -57,9 +57,9 @@ func hasScaler(svc *v1alpha1.LLMService) bool {
 	return scaling != nil && scaling.Reason != v1alpha1.ReasonKEDANotInstalled
 }
 
-// announcedBy merges the announcements of the ready gateways among the pods. Each tells the total as it sees it, so
+// AnnouncedBy merges the announcements of the ready gateways among the pods. Each tells the total as it sees it, so
 // the highest counts.
-func announcedBy(pods []corev1.Pod) (merged wire.Demand, known bool) {
+func AnnouncedBy(pods []corev1.Pod) (merged wire.Demand, known bool) {
 	for i := range pods {
 		pod := &pods[i]
 		if pod.Labels[label.Component] != label.Gateway || status.ReadySince(pod).IsZero() {
@@ -71,6 +71,7 @@ func announcedBy(pods []corev1.Pod) (merged wire.Demand, known bool) {
 		}
 		known = true
 		merged.Replicas = max(merged.Replicas, announced.Replicas)
+		merged.Waiting = max(merged.Waiting, announced.Waiting)
 		if announced.IdleSince.After(merged.IdleSince) {
 			merged.IdleSince = announced.IdleSince
 		}

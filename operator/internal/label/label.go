@@ -24,5 +24,19 @@ const (
 	Router  = "router"
 )
 
+// Labels of backend pods.
+const (
+	// Revision is a hash of the pod's template.
+	Revision = "serving.noctaya.io/revision"
+	// Devices is how many the pod takes.
+	Devices = "serving.noctaya.io/devices"
+)
+
 // Authenticated marks a gateway pod that asks for a key.
 const Authenticated = "serving.noctaya.io/authenticated"
+
+// WeightsGate is the scheduling gate of a backend pod whose weights are not cached yet.
+const WeightsGate = "serving.noctaya.io/weights"
+
+// VolcanoQueue is the annotation that names a pod's queue.
+const VolcanoQueue = "scheduling.volcano.sh/queue-name"

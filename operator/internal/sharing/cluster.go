@@ -8,8 +8,10 @@ import (
 // Cluster is what a decision is based on.
 type Cluster struct {
 	Now time.Time
-	// Room is what each node has free, by the node's name, once the pods that are already stopping have gone.
-	Room     map[string]Resources
+	// Free is what each node has free at this moment, by the node's name.
+	Free map[string]Resources
+	// Leaving are the backends that are stopping, and still hold their room.
+	Leaving  []Leaving
 	Services []*Service
 }
 
@@ -28,7 +30,11 @@ type Service struct {
 	IdleSince time.Time
 	// Keeps is true if none of its backends may be released.
 	Keeps bool
-	// TimeSlice is how long its last replica may serve while another service waits. Zero is no limit.
+	// Broken is true if its last pod could not start, so that its next one is unlikely to.
+	Broken bool
+	// HoldTime, if set, replaces the time that follows from its load.
+	HoldTime *time.Duration
+	// TimeSlice, if set, is how long its last replica may stay busy while another service waits.
 	TimeSlice time.Duration
 
 	Holders []Holder
@@ -36,25 +42,35 @@ type Service struct {
 	Waiter *Waiter
 }
 
-// Holder is a backend pod that has a node, and is not stopping.
+// Holder is a backend pod that has a node, and is not stopping. Pods' names are unique in the cluster.
 type Holder struct {
 	Pod, Node string
 	Uses      Resources
-	// ReadySince is zero while the pod loads its model.
+	// ReadySince is zero while the pod loads its model. LoadTime is how long that took.
 	ReadySince time.Time
+	LoadTime   time.Duration
+	// Failing is true if the pod cannot start.
+	Failing bool
 }
 
-// Waiter is a backend pod that the scheduler cannot place for lack of a device.
+// Leaving is a backend pod that is stopping.
+type Leaving struct {
+	Pod, Node, Service string
+	Uses               Resources
+}
+
+// Waiter is a backend pod that has no node for lack of a device.
 type Waiter struct {
 	Pod   string
 	Needs Resources
-	// Device is the resource that it lacks, and Devices is how many of them it needs.
-	Device  string
-	Devices int64
+	// Device is the resource that it lacks.
+	Device string
 	// Nodes are those that its selectors, tolerations and volumes allow.
 	Nodes []string
 	// Since is when its service began to wait.
 	Since time.Time
+	// Slack is how long it can wait and still be ready before its first request times out.
+	Slack time.Duration
 	// Promised is the node that the last decision gave it, if any.
 	Promised string
 	// CanReserve is true if the scheduler keeps a promised node's room for this pod. Without that, a busy backend is
@@ -81,6 +97,15 @@ func (r Resources) Plus(other Resources) Resources { return r.add(other, 1) }
 // Minus returns what is left of r without other. An amount may be negative.
 func (r Resources) Minus(other Resources) Resources { return r.add(other, -1) }
 
+// upTo returns as much of r as limit has, and nothing negative.
+func (r Resources) upTo(limit Resources) Resources {
+	capped := make(Resources, len(r))
+	for name, amount := range r {
+		capped[name] = max(0, min(amount, limit[name]))
+	}
+	return capped
+}
+
 func (r Resources) add(other Resources, sign int64) Resources {
 	sum := make(Resources, len(r))
 	maps.Copy(sum, r)
@@ -96,5 +121,4 @@ func (s *Service) starves() bool { return s.Wanted > 0 && len(s.Holders) == 0 }
 // belowMin reports whether the service lacks a replica that it should always have.
 func (s *Service) belowMin() bool { return len(s.Holders) < s.Min }
 
-// Waits reports whether the service has a waiting pod that its requests, or its minimum, call for.
-func (s *Service) Waits() bool { return s.Waiter != nil && len(s.Holders) < max(s.Wanted, s.Min) }
+func (h Holder) isReady() bool { return !h.ReadySince.IsZero() }

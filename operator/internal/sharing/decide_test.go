@@ -33,7 +33,8 @@ func (m model) holds(node string, devices int64) model {
 
 func (m model) waits(seconds int, devices int64, nodes ...string) model {
 	m.Waiter = &Waiter{
-		Needs: Resources{gpu: devices}, Device: gpu, Devices: devices, Nodes: nodes, Since: ago(seconds), CanReserve: true,
+		Pod: m.Name + "-next", Needs: Resources{gpu: devices}, Device: gpu, Nodes: nodes, Since: ago(seconds),
+		Slack: 300 * time.Second, CanReserve: true,
 	}
 	return m
 }
@@ -47,6 +48,34 @@ func (m model) slice(d time.Duration) model { return m.with(func(s *Service) { s
 func (m model) priority(p int32) model      { return m.with(func(s *Service) { s.Priority = p }) }
 func (m model) min(n int) model             { return m.with(func(s *Service) { s.Min = n }) }
 
+func (m model) group(name string) model { return m.with(func(s *Service) { s.Group = name }) }
+func (m model) broken() model           { return m.with(func(s *Service) { s.Broken = true }) }
+
+// loaded says how long the last backend took to load, and how long ago that ended.
+func (m model) loaded(seconds, since int) model {
+	last := &m.Holders[len(m.Holders)-1]
+	last.LoadTime, last.ReadySince = time.Duration(seconds)*time.Second, ago(since)
+	return m
+}
+
+func (m model) loading() model {
+	m.Holders[len(m.Holders)-1].ReadySince = time.Time{}
+	return m
+}
+
+func (m model) failing() model {
+	m.Holders[len(m.Holders)-1].Failing = true
+	return m.loading()
+}
+
+func clusterOf(free int64, services ...model) Cluster {
+	cluster := Cluster{Now: noon, Free: map[string]Resources{"x": {gpu: free}, "y": {}}}
+	for _, m := range services {
+		cluster.Services = append(cluster.Services, m.Service)
+	}
+	return cluster
+}
+
 // describe writes each promise as SERVICE@NODE, followed by the pods that are released for it.
 func describe(promises []Promise) string {
 	var all []string
@@ -55,7 +84,7 @@ func describe(promises []Promise) string {
 		for _, release := range promise.Releases {
 			text += " -" + release.Holder.Pod
 		}
-		if promise.Later {
+		if !promise.Nominate {
 			text += " later"
 		}
 		all = append(all, text)
@@ -77,9 +106,9 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 		{"none on a node that the pod cannot use", 0,
 			[]model{busy("w", 1).waits(5, 1, "x"), idle("a", 10).holds("x", 1), idle("b", 20).holds("y", 1)},
 			"w@x -a0"},
-		{"none while a device is on its way", 1, []model{waiter(), idle("a", 10).holds("x", 1)}, "w@x"},
-		{"a device on its way counts for one pod only", 1,
-			[]model{waiter(), busy("v", 1).waits(1, 1, "x"), idle("a", 10).holds("x", 1)}, "w@x, v@x -a0"},
+		{"none while a device is free", 1, []model{waiter(), idle("a", 10).holds("x", 1)}, "w@x"},
+		{"a free device counts for one pod only", 1,
+			[]model{waiter(), busy("v", 1).waits(1, 1, "x"), idle("a", 10).holds("x", 1)}, "w@x, v@x -a0 later"},
 		{"none where all of them would not be enough", 0,
 			[]model{busy("w", 1).waits(5, 2, "x", "y"), idle("a", 10).holds("x", 1), idle("b", 20).holds("y", 1)}, ""},
 		{"only what the free devices leave to be found", 1,
@@ -147,25 +176,98 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 		{"a slice does not run while the model loads", 0,
 			[]model{waiter(), busy("a", 1).holds("x", 1).slice(1).with(func(s *Service) { s.Holders[0].ReadySince = time.Time{} })},
 			""},
-		{"a large pod keeps its node from later, smaller ones", 0,
+		{"no device is kept free for a large pod", 1,
+			[]model{busy("big", 1).waits(9, 2, "x"), busy("w", 1).waits(5, 1, "x"), busy("b", 1).holds("x", 1).slice(time.Hour)},
+			"w@x"},
+		{"never the only ready replica as one of several", 0,
+			[]model{busy("w", 1).waits(5, 1, "x"), busy("a", 2).holds("x", 1).holds("y", 1).loading()}, ""},
+		{"a replica that loads does not count towards the minimum", 0,
+			[]model{busy("w", 1).waits(5, 1, "x"), idle("a", 99).holds("x", 1).holds("y", 1).loading().min(1)}, ""},
+
+		{"none that has only paused", 0, []model{waiter(), idle("a", 19).holds("x", 1).loaded(10, 60)}, ""},
+		{"one that has been idle for twice its load", 0, []model{waiter(), idle("a", 20).holds("x", 1).loaded(10, 60)}, "w@x -a0"},
+		{"a slow one that has been idle for a minute", 0, []model{waiter(), idle("a", 58).holds("x", 1).loaded(600, 60)}, "w@x -a0"},
+		{"one that has paused, after a wait of three loads", 0,
+			[]model{busy("w", 1).waits(30, 1, "x"), idle("a", 1).holds("x", 1).loaded(10, 20)}, "w@x -a0"},
+		{"but not if it has just loaded", 0,
+			[]model{busy("w", 1).waits(99, 1, "x"), idle("a", 1).holds("x", 1).loaded(10, 19)}, ""},
+		{"a hold time replaces the load's", 0,
 			[]model{
-				busy("big", 1).waits(9, 2, "x"), busy("w", 1).waits(5, 1, "x"),
-				idle("a", 10).holds("x", 1), busy("b", 1).holds("x", 1).slice(time.Hour),
-			}, "big@x later"},
-		{"but not if its room may never come", 0,
-			[]model{busy("big", 1).waits(9, 2, "x"), busy("w", 1).waits(5, 1, "x"), idle("a", 10).holds("x", 1), busy("b", 1).holds("x", 1)},
+				waiter(), idle("a", 99).holds("x", 1).with(func(s *Service) { s.HoldTime = new(time.Hour) }),
+				idle("b", 0).holds("y", 1).loaded(10, 0).with(func(s *Service) { s.HoldTime = new(time.Duration(0)) }),
+			}, "w@y -b0"},
+		{"none that is busy, before half the slack is used", 0,
+			[]model{busy("w", 1).waits(149, 1, "x"), busy("a", 1).holds("x", 1).loaded(10, 60)}, ""},
+		{"a busy one after that", 0,
+			[]model{busy("w", 1).waits(150, 1, "x"), busy("a", 1).holds("x", 1).loaded(10, 60)}, "w@x -a0"},
+		{"sooner, if others wait behind", 0,
+			[]model{busy("w", 1).waits(120, 1, "x"), busy("v", 1).waits(119, 1, "x"), busy("a", 1).holds("x", 1).loaded(10, 60)},
 			"w@x -a0"},
+		{"a turn is cut short as the last chance", 0,
+			[]model{busy("w", 1).waits(225, 1, "x"), busy("a", 1).holds("x", 1).loaded(100, 60)}, "w@x -a0"},
+		{"but not once that has passed", 0,
+			[]model{busy("w", 1).waits(300, 1, "x"), busy("a", 1).holds("x", 1).loaded(100, 60)}, ""},
+		{"a time slice outranks a wait", 0, []model{busy("w", 1).waits(250, 1, "x"), busy("a", 1).holds("x", 1).slice(time.Hour)}, ""},
+
+		{"no idle one of a higher priority", 0, []model{waiter(), idle("a", 999).holds("x", 1).priority(100)}, ""},
+		{"unless the other would starve", 0,
+			[]model{busy("w", 1).waits(150, 1, "x"), idle("a", 999).holds("x", 1).priority(100)}, "w@x -a0"},
+		{"the lower priority first", 0,
+			[]model{waiter().priority(9), idle("a", 99).holds("x", 1).priority(5), idle("b", 9).holds("y", 1)}, "w@y -b0"},
+		{"a higher priority does not wait out a pause", 0,
+			[]model{waiter().priority(1), idle("a", 1).holds("x", 1).loaded(10, 60)}, "w@x -a0"},
+
+		{"a pod that cannot start goes first", 0,
+			[]model{waiter(), idle("a", 999).holds("x", 1), busy("b", 1).holds("y", 1).failing()}, "w@y -b0"},
+		{"a broken service displaces nobody who is in use", 0,
+			[]model{busy("w", 1).waits(200, 1, "x").broken(), idle("a", 29).holds("x", 1), busy("b", 2).holds("x", 1).holds("x", 1)}, ""},
+		{"and is last in line", 1, []model{busy("z", 1).waits(200, 1, "x").broken(), waiter()}, "w@x"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			cluster := Cluster{Now: noon, Room: map[string]Resources{"x": {gpu: c.free}, "y": {}}}
-			for _, m := range c.services {
-				cluster.Services = append(cluster.Services, m.Service)
-			}
+			cluster := clusterOf(c.free, c.services...)
 			for range 2 { // the second time shows that the first changed nothing
-				if got := describe(Decide(cluster)); got != c.want {
+				if got := describe(new(Ledger).Decide(cluster)); got != c.want {
 					t.Errorf("got %q, want %q", got, c.want)
 				}
 			}
 		})
+	}
+}
+
+func TestFreedRoomStaysWithThePodThatItWasFreedFor(t *testing.T) {
+	var ledger Ledger
+	expect := func(when string, cluster Cluster, want string) []Promise {
+		t.Helper()
+		promises := ledger.Decide(cluster)
+		if got := describe(promises); got != want {
+			t.Fatalf("%s: got %q, want %q", when, got, want)
+		}
+		return promises
+	}
+	taker, stranger := busy("w", 1).waits(1, 1, "x"), idle("first", 0).min(1).group("other").waits(999, 1, "x")
+
+	promises := expect("at first", clusterOf(0, taker, stranger, idle("a", 99).holds("x", 1)), "w@x -a0")
+	ledger.Released(promises[0].Releases[0], taker.Service, noon)
+	stopping := clusterOf(0, taker, stranger)
+	stopping.Leaving = []Leaving{{Pod: "a0", Node: "x", Service: "a", Uses: Resources{gpu: 1}}}
+	expect("while the backend stops", stopping, "w@x")
+	freed := clusterOf(1, taker, stranger)
+	expect("once it has gone", freed, "w@x")
+	freed.Now = noon.Add(Handover + time.Second)
+	expect("if the pod never comes", freed, "first@x")
+}
+
+func TestEachReplacementWaitsForItsOwnPredecessor(t *testing.T) {
+	var ledger Ledger
+	draining, quick := busy("draining", 1).waits(9, 1, "x"), idle("quick", 9).waits(1, 1, "x")
+	cluster := clusterOf(0, draining, quick, idle("other", 999).holds("x", 1))
+	for _, name := range []string{"draining", "quick"} {
+		cluster.Leaving = append(cluster.Leaving, Leaving{Pod: name + "-old", Node: "x", Service: name, Uses: Resources{gpu: 1}})
+	}
+	for range 2 {
+		if got, want := describe(ledger.Decide(cluster)), "quick@x, draining@x later"; got != want {
+			t.Errorf("with %d stopping: got %q, want %q", len(cluster.Leaving), got, want)
+		}
+		cluster.Leaving, cluster.Free["x"] = cluster.Leaving[:1], Resources{gpu: 1}
 	}
 }

@@ -1,10 +1,11 @@
-// Package sharing decides which backends give up their devices when services wait for one. It is pure: [Decide] takes
-// a picture of the cluster and returns what to do.
+// Package sharing decides which backends give up their devices when services wait for one. It knows nothing of
+// Kubernetes: [Ledger.Decide] takes a description of the cluster, and returns what to do.
 //
-// Waiting services are taken in order, and each is promised a node. If that node has no room, the fewest backends
-// that make room are released. Three kinds of backend can be released, in this order of preference:
+// It answers two questions, each in a file of its own.
 //
-//  1. One whose service is idle. The longest idle goes first.
-//  2. One of several replicas of a busy service, but only for a service that has none.
-//  3. The last replica of a busy service whose time slice has ended, again only for a service that has none.
+// Who gets which room (decide.go)? Room that was freed for a pod is that pod's. All other room goes to the waiting
+// pods in turn, the room that is free now first. Nothing is ever kept free in the hope of more.
+//
+// Who must make room (release.go)? If no room is on its way, the fewest backends that make it are released. How soon a
+// backend can be released follows from what it costs to load it again.
 package sharing

@@ -3,45 +3,50 @@ package sharing
 import (
 	"cmp"
 	"slices"
-	"time"
 )
+
+// Release is a backend that gives up its devices.
+type Release struct {
+	Service *Service
+	Holder  Holder
+	Reason  Reason
+}
 
 // Reason says why a backend may be released. A lower one is preferred.
 type Reason int
 
 // The reasons.
 const (
-	// Idle is a backend of a service that has no requests.
-	Idle Reason = iota + 1
-	// OneOfSeveral is a replica of a busy service that keeps at least one more.
+	// Failing is a pod that cannot start.
+	Failing Reason = iota + 1
+	// Idle is a backend whose service has had no request for a while.
+	Idle
+	// OneOfSeveral is a replica of a service that keeps at least one more, which is ready if this one is.
 	OneOfSeveral
-	// SliceEnded is the last replica of a busy service, which has served for its time slice.
-	SliceEnded
+	// Paused is the last replica of a service that is between requests, and has had its turn.
+	Paused
+	// TurnEnded is the last replica of a busy service that has had its turn.
+	TurnEnded
 )
 
-// LongIdle is how long a service must have been idle to be released for one that already has a backend, or that has no
-// requests. Without it, a model with a request every few seconds would be loaded anew for each.
-const LongIdle = 30 * time.Second
+// drains reports whether the backend has requests to finish.
+func (r Release) drains() bool { return r.Service.Wanted > 0 && r.Holder.isReady() }
 
-// horizon says whether a time slice must have ended, or only be running.
-type horizon bool
-
-const now, eventually horizon = false, true
+func (r Release) arrives() horizon { return (&gift{drains: r.drains()}).arrives() }
 
 // makeRoom returns backends on the node whose release lets the service's pod fit, the most preferred first.
 // None of them could be left out. It returns nil if there are no such backends.
-func (d *decision) makeRoom(service *Service, node string, when horizon) []Release {
-	needs, room := service.Waiter.Needs, d.Room[node]
+func (d *decision) makeRoom(service *Service, node string) []Release {
+	needs, room := service.Waiter.Needs, d.roomFor(service, node, afterDrain)
 	var chosen []Release
 	for !room.Covers(needs) {
-		next, found := d.nextRelease(service, node, chosen, when)
+		next, found := d.nextRelease(service, node, chosen)
 		if !found {
 			return nil
 		}
 		chosen = append(chosen, next)
 		room = room.Plus(next.Holder.Uses)
 	}
-
 	// A large backend that was chosen late may make a small one that was chosen early needless.
 	for i := len(chosen) - 1; i >= 0; i-- {
 		without := room.Minus(chosen[i].Holder.Uses)
@@ -54,17 +59,14 @@ func (d *decision) makeRoom(service *Service, node string, when horizon) []Relea
 }
 
 // nextRelease returns the most preferred backend on the node that may be released besides the chosen ones.
-func (d *decision) nextRelease(taker *Service, node string, chosen []Release, when horizon) (best Release, found bool) {
+func (d *decision) nextRelease(taker *Service, node string, chosen []Release) (best Release, found bool) {
 	for _, candidate := range d.holdersOn[node] {
 		giver := candidate.Service
-		if giver == taker || giver.Group != taker.Group || candidate.Holder.Uses[taker.Waiter.Device] == 0 {
+		if giver == taker || giver.Group != taker.Group || candidate.Holder.Uses[taker.Waiter.Device] == 0 ||
+			d.isGone(candidate.Holder, chosen) {
 			continue
 		}
-		gone := d.releasedFrom(giver, chosen)
-		if slices.Contains(gone, candidate.Holder.Pod) {
-			continue
-		}
-		candidate.Reason = d.reason(candidate, len(giver.Holders)-len(gone), taker, when)
+		candidate.Reason = d.reason(candidate, d.peersOf(candidate, chosen), taker)
 		if candidate.Reason != 0 && (!found || d.byPreference(candidate, best) < 0) {
 			best, found = candidate, true
 		}
@@ -72,60 +74,61 @@ func (d *decision) nextRelease(taker *Service, node string, chosen []Release, wh
 	return best, found
 }
 
-// releasedFrom names the pods that a service gives up for earlier promises, and among the chosen ones.
-func (d *decision) releasedFrom(service *Service, chosen []Release) []string {
-	gone := slices.Clone(d.released[service])
-	for _, release := range chosen {
-		if release.Service == service {
-			gone = append(gone, release.Holder.Pod)
-		}
-	}
-	return gone
+// isGone reports whether a backend is given up for an earlier promise, or is among the chosen ones.
+func (d *decision) isGone(holder Holder, chosen []Release) bool {
+	return d.released[holder.Pod] || slices.ContainsFunc(chosen, func(r Release) bool { return r.Holder.Pod == holder.Pod })
 }
 
-// reason says why a backend, one of so many that its service still has, may be released for the taker.
-// It is zero if it may not.
-func (d *decision) reason(candidate Release, replicas int, taker *Service, when horizon) Reason {
-	giver := candidate.Service
-	// The scheduler would give the device straight back to a busy service of a higher priority.
-	takesFromBusy := taker.starves() && taker.Waiter.CanReserve && taker.Priority >= giver.Priority
+// peersOf counts the replicas that could stand in for a backend. One that loads cannot for one that is ready.
+func (d *decision) peersOf(r Release, chosen []Release) (peers int) {
+	for _, other := range r.Service.Holders {
+		if other.Pod != r.Holder.Pod && !d.isGone(other, chosen) && (other.isReady() || !r.Holder.isReady()) {
+			peers++
+		}
+	}
+	return peers
+}
+
+// reason says why a backend with so many peers may be released for the taker. It is zero if it may not.
+func (d *decision) reason(candidate Release, peers int, taker *Service) Reason {
+	giver, swap := candidate.Service, d.swapOf(candidate, taker)
+	isBusy := giver.Wanted > 0
 	switch {
-	case giver.Keeps || replicas <= giver.Min:
+	case giver.Keeps || peers < giver.Min:
 		return 0
-	case giver.Wanted == 0 && (taker.starves() || d.Now.Sub(giver.IdleSince) >= LongIdle):
+	case isBusy && (!taker.Waiter.CanReserve || taker.Priority < giver.Priority):
+		return 0 // the scheduler would give the device straight back
+	case candidate.Holder.Failing && !taker.Broken:
+		return Failing
+	case !isBusy && swap.hasLongBeenIdle() && (taker.Priority >= giver.Priority || swap.isUrgent()):
 		return Idle
-	case giver.Wanted == 0 || !takesFromBusy:
+	case !taker.starves() || taker.Broken || taker.Priority < giver.Priority:
 		return 0
-	case replicas > 1:
+	case peers > 0:
 		return OneOfSeveral
-	case giver.TimeSlice == 0 || candidate.Holder.ReadySince.IsZero():
+	case !candidate.Holder.isReady():
 		return 0
-	case when == eventually || !d.Now.Before(candidate.sliceEnd()):
-		return SliceEnded
+	case !isBusy && swap.pauseMayEnd():
+		return Paused
+	case swap.turnMayEnd():
+		return TurnEnded
 	}
 	return 0
 }
 
-func (r Release) sliceEnd() time.Time { return r.Holder.ReadySince.Add(r.Service.TimeSlice) }
-
 // byPreference is negative if a should be released before b.
 func (d *decision) byPreference(a, b Release) int {
-	if a.Reason != b.Reason {
-		return cmp.Compare(a.Reason, b.Reason)
+	order := cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Service.Priority, b.Service.Priority))
+	if order != 0 {
+		return order
 	}
-	var order int
 	switch a.Reason {
-	case Idle:
+	case Idle, Paused:
 		order = a.Service.IdleSince.Compare(b.Service.IdleSince)
 	case OneOfSeveral:
-		order = cmp.Compare(d.replicasLeft(b.Service), d.replicasLeft(a.Service))
-	case SliceEnded:
-		order = a.sliceEnd().Compare(b.sliceEnd())
+		order = cmp.Or(trueFirst(!a.Holder.isReady(), !b.Holder.isReady()), cmp.Compare(d.peersOf(b, nil), d.peersOf(a, nil)))
+	case TurnEnded:
+		order = a.turnEnd().Compare(b.turnEnd())
 	}
-	loadingFirst := trueFirst(a.Holder.ReadySince.IsZero(), b.Holder.ReadySince.IsZero())
-	return cmp.Or(order, loadingFirst, cmp.Compare(a.Service.Name, b.Service.Name))
-}
-
-func (d *decision) replicasLeft(service *Service) int {
-	return len(service.Holders) - len(d.released[service])
+	return cmp.Or(order, trueFirst(!a.Holder.isReady(), !b.Holder.isReady()), cmp.Compare(a.Service.Name, b.Service.Name))
 }

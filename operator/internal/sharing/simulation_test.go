@@ -2,7 +2,6 @@ package sharing_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -10,245 +9,198 @@ import (
 	. "github.com/assay-project/assay/operator/internal/sharing"
 )
 
-// The simulated cluster. It moves in steps of tick.
-const (
-	services, nodes, devicesPerNode = 200, 4, 4
-
-	tick      = 5 * time.Second
-	loadTime  = 30 * time.Second
-	stopTime  = 10 * time.Second
-	timeSlice = 2 * time.Minute
-	length    = 3 * time.Hour
-)
-
-// tenant is a simulated service, with its clients.
-type tenant struct {
-	*Service
-	devices int64
-	// replicas is what its load calls for while it has work.
-	replicas int
-	// work is the time of serving that its clients still need. The next of them come after rest.
-	work, rest time.Duration
-	// job and pause bound the random work and rest.
-	job, pause time.Duration
-
-	longestWait, served time.Duration
-	loads               int
+// owed is room that was released for a waiting pod.
+type owed struct {
+	node   string
+	donors []*pod
+	since  time.Time
+	// taken is true once another pod has had it. The debt stands, since the pod gets other room in its place.
+	taken bool
 }
 
-type stopping struct {
-	Holder
-	until time.Time
+// invariants watches a world from outside. It keeps its own account of what was released for whom.
+type invariants struct {
+	*world
+	seed uint64
+	owed map[*pod]owed
+	// fitsSince is when each waiting pod was first seen to fit free devices that are owed to nobody.
+	fitsSince map[*pod]time.Time
+	// kept and lost count the pods that got room which was released for them, and those from which another took it.
+	kept, lost int
+	reasons    [TurnEnded + 1]int
 }
 
-// world plays KEDA, the scheduler, kubelet and the clients.
-type world struct {
-	t        *testing.T
-	random   *rand.Rand
-	now      time.Time
-	nodes    []string
-	free     map[string]int64
-	tenants  []*tenant
-	stopping []stopping
-	// loadedAt is when each pod that holds a device is, or will be, ready.
-	loadedAt map[string]time.Time
-	// wasted counts the first replicas that were released before they had served.
-	wasted int
+func (v *invariants) fail(format string, args ...any) {
+	v.t.Helper()
+	v.t.Fatalf("seed %d, after %s: %s", v.seed, v.now.Sub(noon), fmt.Sprintf(format, args...))
 }
 
-// newWorld has mostly small models with occasional requests, some that are always busy, some that want several
-// replicas, and some that need two devices or a whole node.
-func newWorld(t *testing.T, seed uint64, slice time.Duration) *world {
-	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), now: noon}
-	w.free, w.loadedAt = map[string]int64{}, map[string]time.Time{}
-	for i := range nodes {
-		w.nodes = append(w.nodes, fmt.Sprint("node", i))
-		w.free[w.nodes[i]] = devicesPerNode
+func (v *invariants) releasing(giver *pod, reason Reason, taker *pod) {
+	n := giver.owner
+	left := v.pods(func(p *pod) bool { return p.owner == n && p != giver && p.node != "" && !p.isStopping() })
+	switch {
+	case giver.isStopping():
+		v.fail("%s is released twice", giver.name)
+	case n.Group != taker.owner.Group || n.Keeps:
+		v.fail("%s is released for %s, which has no claim on it", giver.name, taker.name)
+	case len(left) < n.Min:
+		v.fail("%s falls below its minimum", n.Name)
+	case reason == OneOfSeveral && v.isReady(giver) && !slices.ContainsFunc(left, v.isReady):
+		v.fail("%s loses its last ready replica as one of several", n.Name)
 	}
-	for i := range services {
-		n := &tenant{Service: &Service{Name: fmt.Sprint("model", i), TimeSlice: slice}}
-		n.devices, n.replicas, n.job, n.pause = 1, 1, time.Minute, time.Hour
-		switch i % 20 {
-		case 0, 1:
-			n.job, n.pause = 100*length, tick
-		case 2:
-			n.replicas, n.job = 3, 10*time.Minute
-		case 3:
+	v.reasons[reason]++
+	debt := v.owed[taker]
+	if debt.node != giver.node {
+		debt.donors = nil
+	}
+	v.owed[taker] = owed{node: giver.node, donors: append(debt.donors, giver), since: v.now}
+}
+
+// freedFor is how many devices that were released for a pod are free already.
+func (v *invariants) freedFor(p *pod, node string) (devices int64) {
+	debt := v.owed[p]
+	for _, donor := range debt.donors {
+		if debt.node == node && isPending(p) && !v.now.Before(donor.gone) && v.now.Sub(debt.since) <= Handover {
+			devices += donor.owner.devices
+		}
+	}
+	return min(devices, p.owner.devices)
+}
+
+// placing checks that a pod takes no room that was freed for another, which still has the promise of that node.
+//
+// Three cases are beyond a nomination. It keeps no room from a higher priority. It cannot tell two devices of one node
+// apart, so two pods that wait for that node may swap. And the scheduler drops that of a pod which may preempt as soon
+// as the first of its several devices is free.
+func (v *invariants) placing(p *pod, node string, free int64) {
+	if v.freedFor(p, node) > 0 {
+		v.kept++
+	}
+	for other, debt := range v.owed {
+		freed := v.freedFor(other, node)
+		if other == p || debt.taken || freed == 0 || free-p.owner.devices >= freed {
+			continue
+		}
+		debt.taken = true
+		v.owed[other] = debt
+		keepsNomination := other.owner.neverPreempts || other.owner.devices == 1
+		if other.promised == node && p.owner.Priority <= other.owner.Priority && p.promised != node && keepsNomination {
+			v.lost++
+			v.t.Logf("seed %d, after %s: %s takes the room that was freed for %s", v.seed, v.now.Sub(noon), p.name, other.name)
+		}
+	}
+}
+
+// endOfTick checks that no device stays free beside a pod that fits it, unless it was freed for another.
+func (v *invariants) endOfTick() {
+	free, pending := v.free(), v.pods(isPending)
+	for _, p := range pending {
+		for _, node := range v.nodes {
+			free[node] -= v.freedFor(p, node)
+		}
+		if v.ledger.Replaces(p.name) && p.promised != "" { // its predecessor's room
+			free[p.promised] -= p.owner.devices
+		}
+	}
+	for _, p := range pending {
+		fits := func(node string) bool { return free[node] >= p.owner.devices }
+		since, seen := v.fitsSince[p]
+		switch {
+		case !slices.ContainsFunc(v.nodes, fits):
+			delete(v.fitsSince, p)
+		case !seen:
+			v.fitsSince[p] = v.now
+		case v.now.Sub(since) > 5*tick:
+			v.fail("%s has waited for %s beside free devices", p.name, v.now.Sub(since))
+		}
+	}
+}
+
+// mixedWorld has three namespaces with every kind of service.
+func mixedWorld(t *testing.T, seed uint64) *world {
+	w := newWorld(t, seed, 3)
+	w.rollouts = 0.001
+	sometimes := func(oneIn int) bool { return w.random.IntN(oneIn) == 0 }
+	for i := range 24 {
+		n := w.add()
+		n.Group, n.load = fmt.Sprint("namespace", i%3), w.upTo(30*time.Second)
+		n.Keeps, n.fails, n.neverPreempts = sometimes(12), sometimes(10), sometimes(2)
+		if sometimes(5) {
 			n.devices = 2
 		}
-		if i%50 == 4 {
-			n.devices = devicesPerNode
+		if sometimes(5) {
+			n.replicas, n.job = 3, 10*time.Minute
 		}
-		n.rest = w.upTo(n.pause)
-		w.tenants = append(w.tenants, n)
+		if sometimes(10) {
+			n.Min = 1
+		}
+		if sometimes(6) {
+			n.Priority, n.neverPreempts = 100, true
+		}
+		if sometimes(8) {
+			n.TimeSlice, n.job = w.upTo(time.Hour), time.Hour
+		}
+		if sometimes(3) { // a chat
+			n.job, n.pause = 5*time.Second, 20*time.Second
+		}
 	}
 	return w
 }
 
-func (w *world) upTo(most time.Duration) time.Duration {
-	return tick + time.Duration(w.random.Int64N(int64(most)))
+func TestTheInvariantsHoldOverManyRounds(t *testing.T) {
+	var total invariants
+	for seed := range uint64(12) {
+		w := mixedWorld(t, seed)
+		w.run(time.Hour)
+		total.kept, total.lost = total.kept+w.watch.kept, total.lost+w.watch.lost
+		for reason, count := range w.watch.reasons {
+			total.reasons[reason] += count
+		}
+	}
+	t.Logf("%d pods got the room that was freed for them; the releases by reason were %v", total.kept, total.reasons[1:])
+	if total.lost > 0 || total.kept < 100 || slices.Contains(total.reasons[1:], 0) {
+		t.Errorf("%d pods lost their room to another namespace; want none, many handovers, and each reason", total.lost)
+	}
 }
 
-func (w *world) run() {
-	for end := w.now.Add(length); w.now.Before(end); w.now = w.now.Add(tick) {
-		cluster := Cluster{Now: w.now, Room: w.room()}
-		for _, n := range w.tenants {
-			w.serve(n)
-			w.scale(n)
-			cluster.Services = append(cluster.Services, n.Service)
-		}
-		promises := Decide(cluster)
-		for _, n := range w.tenants {
-			if n.Waiter != nil {
-				n.Waiter.Promised = ""
+// Twelve services want four devices: two all the time, four as chats, and the rest now and then.
+func TestNobodyStarvesAndNothingThrashesWithNoTuning(t *testing.T) {
+	const length = 2 * time.Hour
+	for seed := range uint64(3) {
+		w := newWorld(t, seed, 1)
+		for i := range 12 {
+			switch n := w.add(); {
+			case i < 2:
+				n.job, n.pause = 100*length, tick
+			case i < 6:
+				n.job, n.pause = 5*time.Second, 20*time.Second
 			}
 		}
-		for _, promise := range promises {
-			w.follow(promise)
+		w.run(length)
+		var loading time.Duration
+		for _, n := range w.tenants {
+			loading += time.Duration(n.loads) * n.load
+			if n.served == 0 || n.longestWait > timeout {
+				t.Errorf("seed %d: %s was served for %s, and waited for up to %s", seed, n.Name, n.served, n.longestWait)
+			}
+		}
+		share := loading.Seconds() / (length.Seconds() * devicesPerNode)
+		t.Logf("seed %d: the devices loaded for %.0f %% of the time", seed, 100*share)
+		if share > 1.0/3 {
+			t.Errorf("seed %d: that is more than a third", seed)
 		}
 	}
 }
 
-// room frees the devices of pods that have stopped, and counts those of the rest as on their way.
-func (w *world) room() map[string]Resources {
-	w.stopping = slices.DeleteFunc(w.stopping, func(pod stopping) bool {
-		gone := !w.now.Before(pod.until)
-		if gone {
-			w.free[pod.Node] += pod.Uses[gpu]
-		}
-		return gone
-	})
-	room := map[string]Resources{}
-	for node, free := range w.free {
-		room[node] = Resources{gpu: free}
+// This shows that the simulation can see starvation.
+func TestBusyServicesWithEndlessTimeSlicesKeepTheirDevices(t *testing.T) {
+	w := newWorld(t, 0, 1)
+	for range devicesPerNode + 1 {
+		n := w.add()
+		n.job, n.pause, n.TimeSlice = 1000*time.Hour, tick, 720*time.Hour
 	}
-	for _, pod := range w.stopping {
-		room[pod.Node][gpu] += pod.Uses[gpu]
-	}
-	return room
-}
-
-// serve lets one tick pass for a tenant's clients.
-func (w *world) serve(n *tenant) {
-	ready := false
-	for i, holder := range n.Holders {
-		if loaded := w.loadedAt[holder.Pod]; !w.now.Before(loaded) {
-			n.Holders[i].ReadySince, ready = loaded, true
-		}
-	}
-	switch {
-	case n.Wanted == 0:
-		n.rest -= tick
-		if n.rest <= 0 {
-			n.Wanted, n.work = n.replicas, w.upTo(n.job)
-		}
-	case ready:
-		n.work -= tick
-		n.served += tick
-		if n.work <= 0 {
-			n.Wanted, n.IdleSince, n.rest = 0, w.now, w.upTo(n.pause)
-		}
-	}
-}
-
-// scale gives a tenant a waiting pod while it lacks a replica. Nothing scales in by itself: only releases free devices.
-func (w *world) scale(n *tenant) {
-	switch {
-	case len(n.Holders) >= n.Wanted:
-		n.Waiter = nil
-	case n.Waiter == nil:
-		needs := Resources{gpu: n.devices}
-		n.Waiter = &Waiter{Needs: needs, Device: gpu, Devices: n.devices, Nodes: w.nodes, Since: w.now, CanReserve: true}
-	case len(n.Holders) == 0:
-		n.longestWait = max(n.longestWait, w.now.Sub(n.Waiter.Since))
-	}
-}
-
-func (w *world) tenantOf(service *Service) *tenant {
-	return w.tenants[slices.IndexFunc(w.tenants, func(n *tenant) bool { return n.Service == service })]
-}
-
-// follow carries out a promise: it stops the released pods, and places the waiting one if its devices are free.
-func (w *world) follow(promise Promise) {
-	for _, release := range promise.Releases {
-		w.release(release)
-	}
-	n := w.tenantOf(promise.Service)
-	n.Waiter.Promised = promise.Node
-	if promise.Later || w.free[promise.Node] < n.devices {
-		return
-	}
-	w.free[promise.Node] -= n.devices
-	n.loads++
-	pod := fmt.Sprint(n.Name, "-", n.loads)
-	w.loadedAt[pod] = w.now.Add(loadTime)
-	n.Holders = append(n.Holders, Holder{Pod: pod, Node: promise.Node, Uses: n.Waiter.Needs})
-	n.Waiter = nil
-}
-
-func (w *world) release(release Release) {
-	giver, pod := release.Service, release.Holder
-	i := slices.IndexFunc(giver.Holders, func(holder Holder) bool { return holder.Pod == pod.Pod })
-	if i < 0 {
-		w.t.Fatalf("%s was released twice", pod.Pod)
-	}
-	giver.Holders = slices.Delete(giver.Holders, i, i+1)
-	w.stopping = append(w.stopping, stopping{pod, w.now.Add(stopTime)})
-	if giver.Wanted == 0 || len(giver.Holders) > 0 {
-		return
-	}
-	if giver.TimeSlice == 0 || w.now.Before(w.loadedAt[pod.Pod].Add(giver.TimeSlice)) {
-		w.wasted++
-	}
-	if giver.Waiter != nil {
-		giver.Waiter.Since = w.now // it goes to the back of the line
-	}
-}
-
-// outcome sums a run up.
-type outcome struct {
-	longestWait time.Duration
-	neverServed int
-	// serving is the part of all devices' time in which some first replica served requests.
-	serving float64
-}
-
-func (w *world) outcome() (o outcome) {
-	for _, n := range w.tenants {
-		o.longestWait = max(o.longestWait, n.longestWait)
-		o.serving += n.served.Seconds() * float64(n.devices) / (length.Seconds() * nodes * devicesPerNode)
-		if n.served == 0 {
-			o.neverServed++
-		}
-	}
-	return o
-}
-
-func TestNoneStarvesAndNothingThrashes(t *testing.T) {
-	// If every service waited at once and used its whole slice, one turn of all would take this long.
-	const fullTurn = services * (loadTime + timeSlice + stopTime) / (nodes * devicesPerNode)
-	for seed := range uint64(3) {
-		w := newWorld(t, seed, timeSlice)
-		w.run()
-		got := w.outcome()
-		t.Logf("seed %d: the longest wait was %s, and the devices served for %.0f%% of the time",
-			seed, got.longestWait, 100*got.serving)
-		if got.neverServed > 0 || got.longestWait > fullTurn {
-			t.Errorf("seed %d: %d were never served, and one waited %s; want none, and at most %s",
-				seed, got.neverServed, got.longestWait, fullTurn)
-		}
-		if w.wasted > 0 || got.serving < 0.5 {
-			t.Errorf("seed %d: %d busy services lost their last replica early, and the devices served for %.0f%% of "+
-				"the time; want none, and at least half", seed, w.wasted, 100*got.serving)
-		}
-	}
-}
-
-// Twenty services that are always busy keep all sixteen devices. This shows that the simulation can see starvation.
-func TestWithoutTimeSlicesBusyServicesKeepTheirDevices(t *testing.T) {
-	w := newWorld(t, 0, 0)
-	w.run()
-	if got := w.outcome(); got.neverServed < services/2 || w.wasted > 0 {
-		t.Errorf("%d were never served, and %d busy ones were released; want most, and none", got.neverServed, w.wasted)
+	w.run(time.Hour)
+	if !slices.ContainsFunc(w.tenants, func(n *tenant) bool { return n.served == 0 }) {
+		t.Error("all were served")
 	}
 }

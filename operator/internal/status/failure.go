@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,9 +14,9 @@ import (
 
 // failure returns what is most directly wrong, or nil.
 func (o Observed) failure() *Cause {
-	failure := cmp.Or(o.Fault, podFailure(o.BackendPods), podFailure(o.GatewayPods), rolloutFailure(o.Gateway))
+	failure := cmp.Or(o.Fault, podFailure(o.BackendPods), podFailure(o.GatewayPods), rolloutFailure(o.Gateway), o.FailedStart)
 	// A backend that has a node shows that the obstacle is none, or is one only for a spec that is yet to roll out.
-	if !slices.ContainsFunc(active(o.BackendPods), func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
+	if !slices.ContainsFunc(Active(o.BackendPods), func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 		failure = cmp.Or(failure, o.Obstacle)
 	}
 	if o.Prewarming {
@@ -33,7 +34,7 @@ func (o Observed) failure() *Cause {
 }
 
 func podFailure(pods []corev1.Pod) *Cause {
-	for _, pod := range active(pods) {
+	for _, pod := range Active(pods) {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			if reason, detail := containerFailure(container); reason != "" {
 				return Because(reason, "Container %s of pod %s %s", container.Name, pod.Name, detail)
@@ -73,9 +74,35 @@ func Exit(state *corev1.ContainerStateTerminated) string {
 	if state == nil {
 		return ""
 	}
-	// The cause is at the end of a log, and the message may be cut.
-	last := state.Message[max(0, len(state.Message)-maxMessage/2):]
-	return fmt.Sprintf(" with code %d: %s", state.ExitCode, cmp.Or(last, "see its log"))
+	return fmt.Sprintf(" with code %d: %s", state.ExitCode, cmp.Or(lastWords(state.Message), "see its log"))
+}
+
+// lastWords returns the end of a log, where the cause is. It begins with a whole line, or else with a whole word.
+func lastWords(log string) string {
+	log = strings.TrimSpace(log)
+	if len(log) <= maxMessage/2 {
+		return log
+	}
+	tail := log[len(log)-maxMessage/2:]
+	for _, boundary := range []string{"\n", " "} {
+		if _, whole, found := strings.Cut(tail, boundary); found {
+			return "… " + whole
+		}
+	}
+	return "… " + tail
+}
+
+// StartFailure says why a pod cannot start, or is nil. One exit may be a mishap, so it takes a second.
+func StartFailure(pod corev1.Pod) *Cause {
+	failure := podFailure([]corev1.Pod{pod})
+	exitedAgain := func(c corev1.ContainerStatus) bool {
+		return c.RestartCount > 1 || c.RestartCount == 1 && c.State.Terminated != nil
+	}
+	if failure != nil && failure.Reason == v1alpha1.ReasonContainerRestarting &&
+		!slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), exitedAgain) {
+		return nil
+	}
+	return failure
 }
 
 func rolloutFailure(d *appsv1.Deployment) *Cause {

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,6 +15,9 @@ func (o Observed) progress() (v1alpha1.Phase, *Cause) {
 	switch {
 	case ready > 0 && gateway && o.Prewarming:
 		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonPrewarming, "The running backends serve on until the new weights are in the cache")
+	case ready > 0 && gateway && o.AwaitsTurn:
+		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonAvailable,
+			"Backends ready: %d. They are replaced once another service of the runtime has finished its change", ready)
 	case ready > 0 && gateway:
 		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonAvailable, "Backends ready: %d", ready)
 	case o.Prewarming:
@@ -34,7 +36,7 @@ func (o Observed) progress() (v1alpha1.Phase, *Cause) {
 
 // starting describes the pod that has come furthest.
 func (o Observed) starting() (v1alpha1.Phase, *Cause) {
-	pods := active(o.BackendPods)
+	pods := Active(o.BackendPods)
 	for _, pod := range pods {
 		if slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
 			return c.Name == v1alpha1.ServingContainer && c.State.Running != nil
@@ -47,8 +49,8 @@ func (o Observed) starting() (v1alpha1.Phase, *Cause) {
 			return v1alpha1.PhaseLoading, Because(v1alpha1.ReasonStarting, "Pod %s is starting on node %s", pod.Name, pod.Spec.NodeName)
 		}
 	}
-	if o.Shortage != "" {
-		return v1alpha1.PhasePending, Because(v1alpha1.ReasonSchedulingDelayed, "%s", o.Shortage)
+	if o.Shortage != nil {
+		return v1alpha1.PhasePending, Because(v1alpha1.ReasonSchedulingDelayed, "%s", o.Shortage.Message)
 	}
 	if delay := firstDelay(pods); delay != "" {
 		return v1alpha1.PhasePending, Because(v1alpha1.ReasonSchedulingDelayed, "No backend has a node%s", delay)
@@ -58,55 +60,10 @@ func (o Observed) starting() (v1alpha1.Phase, *Cause) {
 
 // firstDelay is the scheduler's word on the first pod that it has not placed, as the tail of a sentence; or "".
 func firstDelay(pods []corev1.Pod) string {
-	for _, pod := range active(pods) {
+	for _, pod := range Active(pods) {
 		if verdict, delayed := SchedulingDelay(&pod); delayed {
 			return "; pod " + pod.Name + " waits: " + verdict
 		}
 	}
 	return ""
-}
-
-// SchedulingDelay is the scheduler's word on a pod that it has not placed.
-func SchedulingDelay(pod *corev1.Pod) (verdict string, delayed bool) {
-	c, found := conditionOf(pod, corev1.PodScheduled, corev1.ConditionFalse)
-	return c.Message, found
-}
-
-func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType, is corev1.ConditionStatus) (corev1.PodCondition, bool) {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == kind && c.Status == is {
-			return c, true
-		}
-	}
-	return corev1.PodCondition{}, false
-}
-
-// Ended reports whether a pod's containers have stopped for good.
-func Ended(pod corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-}
-
-// remains is false only for a leftover, such as an evicted pod, which holds no device and which nobody is removing.
-func remains(pod corev1.Pod) bool { return !Ended(pod) || pod.DeletionTimestamp != nil }
-
-func active(pods []corev1.Pod) []corev1.Pod {
-	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return Ended(pod) || pod.DeletionTimestamp != nil })
-}
-
-func countReady(pods []corev1.Pod) (n int32) {
-	for _, pod := range active(pods) {
-		if _, ready := conditionOf(&pod, corev1.PodReady, corev1.ConditionTrue); ready {
-			n++
-		}
-	}
-	return n
-}
-
-// ReadySince is when a pod became ready. It is zero if the pod is not ready.
-func ReadySince(pod *corev1.Pod) time.Time {
-	c, ready := conditionOf(pod, corev1.PodReady, corev1.ConditionTrue)
-	if !ready {
-		return time.Time{}
-	}
-	return cmp.Or(c.LastTransitionTime.Time, pod.CreationTimestamp.Time)
 }

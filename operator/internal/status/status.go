@@ -31,12 +31,24 @@ func (c *Cause) Error() string { return c.Reason + ": " + c.Message }
 func (c *Cause) condition(kind string, holds bool, generation int64) metav1.Condition {
 	condition := metav1.Condition{
 		Type: kind, Status: metav1.ConditionFalse, ObservedGeneration: generation, Reason: c.Reason,
-		Message: strings.ToValidUTF8(c.Message[:min(len(c.Message), maxMessage)], ""),
+		Message: firstWords(c.Message),
 	}
 	if holds {
 		condition.Status = metav1.ConditionTrue
 	}
 	return condition
+}
+
+// firstWords cuts a long message after a whole word.
+func firstWords(message string) string {
+	if len(message) > maxMessage {
+		message = message[:maxMessage-len(" …")]
+		if lastSpace := strings.LastIndexAny(message, " \n"); lastSpace > 0 {
+			message = message[:lastSpace]
+		}
+		message += " …"
+	}
+	return strings.ToValidUTF8(message, "")
 }
 
 var asExpected = Because(v1alpha1.ReasonAsExpected, "Nothing is failing")
@@ -55,8 +67,14 @@ type Observed struct {
 	Prewarming bool
 	// KEDAMissing is true if the cluster does not serve ScaledObjects.
 	KEDAMissing bool
-	// Shortage says that no device is free for a backend pod, and who holds them. It is empty otherwise.
-	Shortage string
+	// FailedStart is why the last pod of the present spec could not start, even if that pod has gone.
+	FailedStart *Cause
+	// AwaitsTurn is true while a change of the runtime waits for another service to finish its own.
+	AwaitsTurn bool
+	// Shortage says why a backend pod gets no device, and who holds them. It is nil otherwise.
+	Shortage *Cause
+	// WaitingRequests is how many the gateways hold for a backend that is not ready.
+	WaitingRequests int32
 
 	Backend, Gateway                      *appsv1.Deployment
 	Scaler                                *kedav1.ScaledObject
@@ -70,6 +88,13 @@ func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
 	next.ResolvedRuntime = o.Runtime
 	next.EndpointURL = fmt.Sprintf("http://%s.%s.svc/v1", svc.Name, svc.Namespace)
 	next.Replicas = countReady(o.BackendPods)
+	next.WaitingRequests = o.WaitingRequests
+	next.Devices, next.Nodes = holdings(o.BackendPods)
+	for i := range o.BackendPods {
+		if took := LoadTime(&o.BackendPods[i]); took > 0 {
+			next.LoadTime.Duration = took
+		}
+	}
 	if o.ServedModels != nil { // otherwise, what was last applied still runs
 		next.ServedModels = o.ServedModels
 	}
@@ -93,10 +118,10 @@ func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
 	set(v1alpha1.ConditionDegraded, failure != nil, cmp.Or(failure, asExpected))
 	scaling := o.autoscaling()
 	set(v1alpha1.ConditionAutoscalingReady, scaling.Reason == v1alpha1.ReasonScalerReady, scaling)
-	if o.Shortage == "" {
+	if o.Shortage == nil {
 		meta.RemoveStatusCondition(&next.Conditions, v1alpha1.ConditionWaitingForDevice)
 	} else {
-		set(v1alpha1.ConditionWaitingForDevice, true, Because(v1alpha1.ReasonNoDeviceFree, "%s", o.Shortage))
+		set(v1alpha1.ConditionWaitingForDevice, true, o.Shortage)
 	}
 	return next
 }

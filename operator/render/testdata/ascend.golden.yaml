@@ -316,8 +316,8 @@
         serving.noctaya.io/llmservice: qwen
     strategy:
       rollingUpdate:
-        maxSurge: 0
-        maxUnavailable: 1
+        maxSurge: 1
+        maxUnavailable: 0
       type: RollingUpdate
     template:
       metadata:
@@ -328,6 +328,7 @@
           app.kubernetes.io/component: backend
           app.kubernetes.io/instance: qwen
           app.kubernetes.io/managed-by: assay-operator
+          serving.noctaya.io/devices: "2"
           serving.noctaya.io/llmservice: qwen
           serving.noctaya.io/runtime: vllm-ascend
       spec:
@@ -398,6 +399,7 @@
             periodSeconds: 1
             successThreshold: 1
             timeoutSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /cache
             name: cache

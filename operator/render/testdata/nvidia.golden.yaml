@@ -332,8 +332,8 @@
         serving.noctaya.io/llmservice: qwen
     strategy:
       rollingUpdate:
-        maxSurge: 0
-        maxUnavailable: 1
+        maxSurge: 1
+        maxUnavailable: 0
       type: RollingUpdate
     template:
       metadata:
@@ -343,6 +343,7 @@
           app.kubernetes.io/component: backend
           app.kubernetes.io/instance: qwen
           app.kubernetes.io/managed-by: assay-operator
+          serving.noctaya.io/devices: "1"
           serving.noctaya.io/llmservice: qwen
           serving.noctaya.io/runtime: vllm-nvidia
       spec:
@@ -413,6 +414,7 @@
             periodSeconds: 1
             successThreshold: 1
             timeoutSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
           - mountPath: /cache
             name: cache

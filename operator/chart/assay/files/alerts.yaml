@@ -30,3 +30,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The gateway of {{ $labels.namespace }}/{{ $labels.service }} keeps refusing requests; raise scaling.max or endpoint.maxQueue.
+      - alert: AssayDevicesThrash
+        expr: >-
+          sum by (service_namespace) (rate(assay_llmservice_device_seconds_total{state="loading"}[30m]))
+          / sum by (service_namespace) (rate(assay_llmservice_device_seconds_total[30m])) > 0.25
+          and sum by (service_namespace) (increase(assay_llmservice_yields_total[30m])) > 3
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Models in {{ $labels.service_namespace }} keep displacing each other, and load for over a quarter of their devices' time; add devices, or raise scaling.holdTime.

@@ -20,6 +20,11 @@ metadata:
     {{- range slice . 2 }}{{ with . }}{{ toYaml . | nindent 4 }}{{ end }}{{ end }}
 {{- end }}
 
+{{/* Not empty while sharing is on. Values that were kept from an earlier release do not say. */}}
+{{- define "assay.shares" -}}
+{{- if dig "enabled" true (.Values.sharing | default dict) }}true{{ end -}}
+{{- end }}
+
 {{- define "assay.fromNamespace" -}}
 - namespaceSelector:
     matchLabels:

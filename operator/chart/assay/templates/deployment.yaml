@@ -50,7 +50,13 @@ spec:
             - --leader-elect
             - --metrics-address=:8080
             - --health-address=:8081
+            {{- if not (include "assay.shares" .) }}
+            - --sharing=false
+            {{- end }}
             {{- with .Values.sharing }}
+            {{- with .holdTime }}
+            - --hold-time={{ . }}
+            {{- end }}
             {{- range .namespaceGroups }}
             - --share-devices={{ join "," . }}
             {{- end }}

@@ -46,10 +46,11 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # To hand a device over: see what fits where, keep the room for the waiting pod, and drain a busy one.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  {{- if include "assay.shares" . }}
+  # To hand a device over: see what fits where, keep the room for the waiting pod, and drain a busy one.
   - apiGroups: [""]
     resources: [persistentvolumes]
     verbs: [get]
@@ -59,6 +60,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
+  {{- end }}
   # On OpenShift, a namespace says which group its pods' volumes must have.
   - apiGroups: [""]
     resources: [namespaces]
