@@ -111,6 +111,10 @@ type LLMServiceStatus struct {
 	// +optional
 	LoadTime metav1.Duration `json:"loadTime,omitzero"`
 
+	// LoadBegan is when that engine started.
+	// +optional
+	LoadBegan metav1.Time `json:"loadBegan,omitzero"`
+
 	// EndpointURL is the base URL for OpenAI clients inside the cluster.
 	// +optional
 	EndpointURL string `json:"endpointURL,omitempty"`

@@ -467,6 +467,7 @@ func (in *LLMServiceSpec) DeepCopy() *LLMServiceSpec {
 func (in *LLMServiceStatus) DeepCopyInto(out *LLMServiceStatus) {
 	*out = *in
 	out.LoadTime = in.LoadTime
+	in.LoadBegan.DeepCopyInto(&out.LoadBegan)
 	if in.ServedModels != nil {
 		in, out := &in.ServedModels, &out.ServedModels
 		*out = make([]string, len(*in))

@@ -116,7 +116,7 @@ func (r *round) newTenant(key client.ObjectKey, scaled *demand.Scaled, pods []ba
 		shape.Keeps = shape.Keeps || !pod.drains() // a request may arrive just as the pod is released
 		shape.Holders = append(shape.Holders, sharing.Holder{
 			Pod: pod.key(), Node: pod.Spec.NodeName, Uses: pod.uses.Plus(pod.queueShare()),
-			ReadySince: status.ReadySince(pod.Pod), LoadTime: status.LoadTime(pod.Pod),
+			ReadySince: status.ReadySince(pod.Pod), LoadTime: status.LoadTime(scaled.Service.Status, pod.Pod),
 			// Only once the cause is on record, since it would otherwise go with the pod.
 			Failing: failure != nil && status.StartFailure(*pod.Pod) != nil,
 		})

@@ -56,6 +56,9 @@ func Next(want corev1.PodTemplateSpec, live *appsv1.Deployment, pods []corev1.Po
 	if live == nil {
 		return step
 	}
+	freesRoom := slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+		return pod.Spec.NodeName != "" && pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(now)
+	})
 	pods = status.Active(pods)
 	record, running := &step.Record, live.Spec.Template
 	wanted, present := ofRevision(pods, want), ofRevision(pods, running)
@@ -79,6 +82,7 @@ func Next(want corev1.PodTemplateSpec, live *appsv1.Deployment, pods []corev1.Po
 	case !hasOldPods:
 	case !anyReady(pods): // an old pod that is still starting must not answer for the new spec
 		rolling.MaxSurge, rolling.MaxUnavailable = new(intstr.FromInt32(0)), new(intstr.FromString("100%"))
+	case freesRoom: // the new pod will get the room of one that is stopping already
 	case isOverQuota(live) || slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return hasNoRoom(&pod, now) }):
 		rolling.MaxUnavailable = new(intstr.FromInt32(1))
 	}

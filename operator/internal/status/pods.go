@@ -59,23 +59,24 @@ func ReadySince(pod *corev1.Pod) time.Time {
 	return cmp.Or(c.LastTransitionTime.Time, pod.CreationTimestamp.Time)
 }
 
-// LoadTime is how long a ready pod's engine took from its start, to the second. Pulling the image does not count, since
-// the next start will not repeat it. It is zero if it is not known.
-func LoadTime(pod *corev1.Pod) time.Duration {
+// noteLoad records how long a ready pod's engine took from its start, to the second. Pulling the image does not count,
+// since the next start will not repeat it. Each start is measured once: an engine that was unready for a moment becomes
+// ready again long after it.
+func noteLoad(next *v1alpha1.LLMServiceStatus, pod *corev1.Pod) {
 	ready := ReadySince(pod)
 	for _, c := range pod.Status.ContainerStatuses {
 		running := c.State.Running
-		if c.Name != v1alpha1.ServingContainer || running == nil || running.StartedAt.IsZero() || ready.IsZero() {
-			continue
+		if c.Name == v1alpha1.ServingContainer && running != nil && !ready.IsZero() && running.StartedAt.After(next.LoadBegan.Time) {
+			next.LoadBegan, next.LoadTime.Duration = running.StartedAt, max(ready.Sub(running.StartedAt.Time), 0)
 		}
-		// An engine that was unready for a moment has become ready again long after its start.
-		return min(max(ready.Sub(running.StartedAt.Time), 0), longestLoad)
 	}
-	return 0
 }
 
-// longestLoad bounds a load time that is in doubt.
-const longestLoad = 15 * time.Minute
+// LoadTime is how long a service's backends take to load, even if its status does not have this pod's load yet.
+func LoadTime(known v1alpha1.LLMServiceStatus, pod *corev1.Pod) time.Duration {
+	noteLoad(&known, pod)
+	return known.LoadTime.Duration
+}
 
 // DevicesOf is how many devices a backend pod holds, or waits for.
 func DevicesOf(pod *corev1.Pod) int32 {

@@ -91,9 +91,7 @@ func Next(svc *v1alpha1.LLMService, o Observed) v1alpha1.LLMServiceStatus {
 	next.WaitingRequests = o.WaitingRequests
 	next.Devices, next.Nodes = holdings(o.BackendPods)
 	for i := range o.BackendPods {
-		if took := LoadTime(&o.BackendPods[i]); took > 0 {
-			next.LoadTime.Duration = took
-		}
+		noteLoad(&next, &o.BackendPods[i])
 	}
 	if o.ServedModels != nil { // otherwise, what was last applied still runs
 		next.ServedModels = o.ServedModels

@@ -895,6 +895,10 @@ spec:
                 description: EndpointURL is the base URL for OpenAI clients inside
                   the cluster.
                 type: string
+              loadBegan:
+                description: LoadBegan is when that engine started.
+                format: date-time
+                type: string
               loadTime:
                 description: LoadTime is how long the last backend took from the start
                   of its engine until it was ready.
