@@ -36,7 +36,7 @@ validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print
 	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) $(ARGS)
 
 test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp and on three nodes, and a fault for each core check
-	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestAKilledRun|TestNoHardware'
+	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestAKilledRun|TestNoHardware'
 	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
 
 test-unit: setup ## Run the tests that need no lab

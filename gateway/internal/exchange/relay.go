@@ -112,11 +112,11 @@ func (r *Reply) relayEvents(space []byte) error {
 		meter.Release(send)
 	}
 
-	switch {
-	case ending == api.Fails && events.Err() != nil: // the hop has said why, and then cut its connection
+	// A hop that has reported a failure may cut its connection too, and the client's is then cut alike.
+	if x.cut = ending == api.Fails && events.Err() != nil; x.cut {
 		x.flush()
-		x.cut = true
-		return nil
+	}
+	switch {
 	case ending != api.Continues: // whatever became of the connection afterwards
 		return nil
 	case protocol == api.Plain:

@@ -2,6 +2,7 @@ package usage_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 func ask(path, body string) string {
-	request := httptest.NewRequest("POST", path, nil)
+	request := httptest.NewRequest(http.MethodPost, path, nil)
 	route := api.RouteOf(request)
 	return string(usage.Ask(route, api.ReadFields(route, request.Header, []byte(body)), []byte(body)))
 }

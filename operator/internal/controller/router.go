@@ -96,13 +96,14 @@ func (r *routerReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 		router.Status = next
 		err = r.client.Status().Update(ctx, router)
 	}
+	var result reconcile.Result
 	switch {
 	case isStale(err):
-		return reconcile.Result{RequeueAfter: staleRetryAfter}, nil
+		result.RequeueAfter, err = staleRetryAfter, nil
 	case err == nil && seen.Fault != nil:
-		return reconcile.Result{RequeueAfter: recheckAfter}, nil
+		result.RequeueAfter = recheckAfter
 	}
-	return reconcile.Result{}, err
+	return result, err
 }
 
 // observeRouter selects no service if the selector is not valid.
