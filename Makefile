@@ -70,10 +70,10 @@ faults: setup-lab ## Show that each check fails for some injected fault (about 3
 # Benchmarks measure what a release ships, which has no cgo.
 bench bench-vllm: export CGO_ENABLED := 0
 
-bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about 40 minutes)
+bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about an hour)
 	.ci/system-packages --unpack nginx
 	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
-	$(LAB_TEST) $(ONCE) -bench .
+	$(LAB_TEST) $(ONCE) -timeout=2h -bench .
 
 bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
 	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/labtest

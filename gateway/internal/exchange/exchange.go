@@ -1,7 +1,6 @@
 package exchange
 
 import (
-	"log/slog"
 	"net/http"
 	"slices"
 	"strconv"
@@ -23,11 +22,12 @@ type Exchange struct {
 	// Body and Fields are set by [Exchange.Admit], for an inference route.
 	Body   []byte
 	Fields api.Fields
+	// Details are for the handler to fill in.
+	Details Details
 
 	front       *Front
 	isWebSocket bool
 	reserved    int64 // its part of the front's heldBytes
-	logged      []slog.Attr
 
 	// mu guards the rest. The handler holds it except within [Exchange.Await], where a heartbeat may take it.
 	mu         sync.Mutex

@@ -3,7 +3,6 @@
 package exchange
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -49,6 +48,9 @@ func (f *Front) Serve(w http.ResponseWriter, r *http.Request, handle func(*Excha
 	transport.DropHopByHop(r.Header)
 	delete(r.Header, "Expect")
 	delete(r.Header, "Accept-Encoding")
+	if r.Header["User-Agent"] == nil {
+		r.Header["User-Agent"] = nil // or net/http would send its own
+	}
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -85,28 +87,4 @@ func (x *Exchange) HasRoute() bool {
 		return true
 	}
 	return false
-}
-
-// log writes nothing of the body, the query or the headers, which may hold a prompt or a key.
-func (x *Exchange) log() {
-	const maxLogged = 200
-	now, method, path := time.Now(), x.Request.Method, x.Request.URL.Path
-	record := slog.NewRecord(now, slog.LevelInfo, "request", 0)
-	record.AddAttrs(
-		slog.String("client", x.Request.RemoteAddr),
-		slog.String("method", method[:min(len(method), maxLogged)]),
-		slog.String("path", path[:min(len(path), maxLogged)]),
-		slog.Int("status", x.outcome),
-		slog.Int64("ms", now.Sub(x.Arrived).Milliseconds()),
-	)
-	record.AddAttrs(x.logged...)
-	_ = x.front.AccessLog.Handle(context.Background(), record) // there is nowhere to report that the log has failed
-}
-
-// Log adds fields to the request's line in the access log.
-func (x *Exchange) Log(fields ...slog.Attr) {
-	if x.logged == nil {
-		x.logged = make([]slog.Attr, 0, 6)
-	}
-	x.logged = append(x.logged, fields...)
 }

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 )
@@ -18,6 +19,8 @@ type Gateway struct {
 	ActivationWait, FirstToken, Drain prometheus.Observer
 
 	served, unreported, inputTokens, outputTokens *prometheus.CounterVec
+	// series holds the Usage of each model and key name that has been counted.
+	series sync.Map
 }
 
 // NewGateway registers a gateway's metrics.
@@ -49,11 +52,17 @@ type Usage struct {
 
 // UsageOf takes the name of a key, and never the key.
 func (g *Gateway) UsageOf(model, keyName string) Usage {
+	labels := [2]string{model, keyName}
+	if known, found := g.series.Load(labels); found {
+		return known.(Usage)
+	}
 	model = strings.ToValidUTF8(model, "?") // Prometheus takes no other label
-	return Usage{
+	usage := Usage{
 		Requests:     g.served.WithLabelValues(model, keyName),
 		Unreported:   g.unreported.WithLabelValues(model, keyName),
 		InputTokens:  g.inputTokens.WithLabelValues(model, keyName),
 		OutputTokens: g.outputTokens.WithLabelValues(model, keyName),
 	}
+	g.series.Store(labels, usage)
+	return usage
 }

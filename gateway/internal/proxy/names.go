@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"fmt"
-	"log/slog"
 	"slices"
 
 	"github.com/assay-project/assay/gateway/internal/api"
@@ -16,8 +15,7 @@ func (r *request) infer() {
 		r.failUnknownModel(name)
 		return
 	}
-	r.model = r.countedName(name)
-	r.Log(slog.String("model", r.model))
+	r.Details.Model = r.countedName(name)
 	r.dispatch()
 }
 

@@ -3,7 +3,6 @@
 package proxy
 
 import (
-	"log/slog"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -52,9 +51,7 @@ type request struct {
 	*Proxy
 	*exchange.Exchange
 
-	// model and keyName are the labels under which its usage counts.
-	model, keyName string
-	turn           affinity.Turn
+	turn affinity.Turn
 	// preferred is the name of the pod that may have the turns before this one in its cache.
 	preferred string
 }
@@ -88,8 +85,7 @@ func (r *request) authenticate() bool {
 		r.FailUnauthorized()
 		return false
 	}
-	r.keyName = name
-	r.Log(slog.String("keyName", name))
+	r.Details.KeyName = name
 	for _, field := range auth.Headers {
 		delete(header, field)
 	}

@@ -42,7 +42,7 @@ func (r *request) try(pod *backends.Pod, ticket *backends.Ticket) bool {
 		err = reply.Relay()
 	}
 
-	r.Log(slog.String("backend", pod.Name()))
+	r.Details.Backend = pod.Name()
 	if reply != nil && reply.Status < http.StatusBadRequest && r.Route.Kind == api.Inference {
 		r.countUsage(attempt.Meter.Tokens())
 	}

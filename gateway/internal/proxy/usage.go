@@ -46,7 +46,8 @@ func (r *request) sendAskingForUsage(pod *backends.Pod, attempt exchange.Attempt
 
 // countUsage records a request that an engine has accepted, however it ended.
 func (r *request) countUsage(tokens usage.Tokens) {
-	series := r.Metrics.UsageOf(r.model, r.keyName)
+	r.Details.Tokens = tokens
+	series := r.Metrics.UsageOf(r.Details.Model, r.Details.KeyName)
 	series.Requests.Inc()
 	if !tokens.Reported {
 		series.Unreported.Inc()
@@ -54,5 +55,4 @@ func (r *request) countUsage(tokens usage.Tokens) {
 	}
 	series.InputTokens.Add(float64(tokens.Input))
 	series.OutputTokens.Add(float64(tokens.Output))
-	r.Log(slog.Int64("inputTokens", tokens.Input), slog.Int64("outputTokens", tokens.Output))
 }

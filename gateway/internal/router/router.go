@@ -72,7 +72,7 @@ func (r *request) infer() {
 		r.refuseModel(name)
 		return
 	}
-	r.Log(slog.String("model", name), slog.String("service", service.name))
+	r.Details.Model, r.Details.Service = name, service.name
 
 	reply, err := r.sendTo(service)
 	if err == nil {
@@ -145,7 +145,7 @@ func (r *request) offerStored(service *service) bool {
 	if reply.Status == http.StatusNotFound || reply.Status == http.StatusUnauthorized {
 		return false
 	}
-	r.Log(slog.String("service", service.name))
+	r.Details.Service = service.name
 	r.finish(service, reply.Relay())
 	return true
 }

@@ -137,13 +137,14 @@ func TestEndToEndHeadersPassAndHopByHopHeadersDoNot(t *testing.T) {
 		w.Header().Set("X-Request-Id", "7")
 		w.Header().Set("Keep-Alive", "timeout=5")
 		w.WriteHeader(http.StatusTeapot)
-		_, _ = fmt.Fprint(w, r.URL, r.Header["Authorization"], r.Header["X-Hop"], r.Header["Accept-Encoding"])
+		_, _ = fmt.Fprint(w, r.URL, r.Header["Authorization"], r.Header["X-Hop"], r.Header["Accept-Encoding"], r.Header["User-Agent"])
 	}))
 	request := g.request(t.Context(), "POST", chat+"?a=%0D%0A", "{}")
 	request.Header = http.Header{"Authorization": {"Bearer engine"}, "Connection": {"x-hop"}, "X-Hop": {"1"}, "Expect": {"100-continue"}}
+	request.Header["User-Agent"] = nil
 	r := do(request)
 	equal(t, "status", r.status, 418)
-	equal(t, "what the engine saw", r.body, chat+"?a=%0D%0A [Bearer engine] [] []")
+	equal(t, "what the engine saw", r.body, chat+"?a=%0D%0A [Bearer engine] [] [] []")
 	equal(t, "response headers", r.header.Get("X-Request-Id")+r.header.Get("Keep-Alive"), "7")
 }
 
