@@ -15,6 +15,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/devices"
 	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
+	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 )
 
 // A run that installed the operator deletes its CRDs, and with them every object that this overlooks.
@@ -22,7 +23,10 @@ func TestAUsersObjectOfAnyKindKeepsItsCRD(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	cluster := kubetest.Start(t, "../../../operator/chart/assay/crds", "../../../operator/chart/assay/shared-crds")
 	m := manifests.Of(devices.All()[0], metav1.NamespaceDefault, "mine")
-	objects := []client.Object{m.Service, m.Runtime, &hardware.HardwareProfile{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "mine"}}}
+	mine := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "mine"}
+	objects := []client.Object{
+		m.Service, m.Runtime, &routerv1.ModelRouter{ObjectMeta: mine}, &hardware.HardwareProfile{ObjectMeta: mine},
+	}
 	for i, crd := range chartCRDs {
 		g.Expect(inUse(ctx, cluster, crd)).To(BeFalse(), crd)
 		g.Expect(cluster.Create(ctx, objects[i])).To(Succeed())

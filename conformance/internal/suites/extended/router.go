@@ -31,7 +31,8 @@ var Router = harness.Check{
 		"A cold model gives real output. " +
 		"A rollout of the router cuts no stream",
 	Features: []harness.Feature{harness.FeatureRouter},
-	Uses:     harness.UsesMainService | harness.UsesOwnService,
+	// A listing offers its key to every service of the run, and another check may be counting its own refusals.
+	Uses: harness.UsesMainService | harness.UsesOwnService | harness.UsesWholeCluster,
 	Faults: []harness.Fault{
 		{
 			Name: "unlocked-model", Does: "The router's second model asks for no key", Cause: "a key that does not open it",
