@@ -15,7 +15,7 @@ RELEASES := 59ec754
 
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
-LAB_TEST = go test -tags lab -count=1 -timeout=3h ./conformance/internal/labtest
+LAB_TEST = go test -tags lab -count=1 -timeout=3h ./conformance/internal/lab/labtest
 VLLM_TEST = go test -tags lab,vllm -p 1 -count=1 -timeout=3h
 ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
@@ -45,8 +45,8 @@ test-unit: setup ## Run the tests that need no lab
 test-race: setup ## Run the tests of the gateway and of the suite's runner under the race detector
 	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/transport ./gateway/internal/demand \
 		./gateway/internal/auth \
-		./conformance/internal/runner ./conformance/internal/harness ./conformance/internal/facts \
-		./conformance/internal/evidence
+		./conformance/internal/run/runner ./conformance/internal/harness ./conformance/internal/harness/facts \
+		./conformance/internal/harness/evidence
 
 test-lab: setup ## Run the lab tests that have no target of their own (about two hours)
 	.ci/system-packages curl=curl
@@ -56,7 +56,7 @@ test-busy: setup-lab ## Run the main job ten times beside eight busy loops, five
 	$(LAB_TEST) -v -run OnABusyMachine
 
 test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about 45 minutes, and 25 GB of disk)
-	$(VLLM_TEST) -v -run VLLM ./conformance/internal/contract ./conformance/internal/labtest
+	$(VLLM_TEST) -v -run VLLM ./conformance/internal/lab/contract ./conformance/internal/lab/labtest
 
 test-cgroup2: setup-lab ## Run the main job under qemu, on a host that has only cgroup v2 (about 25 minutes, and it needs sudo)
 	.ci/system-packages qemu-system-x86_64=qemu-system-x86 mmdebstrap=mmdebstrap mke2fs=e2fsprogs
@@ -76,10 +76,10 @@ bench: setup ## Measure each target beside its baseline, on an otherwise idle ma
 	$(LAB_TEST) $(ONCE) -timeout=2h -bench .
 
 bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
-	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/labtest
+	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/lab/labtest
 
 bench-guidellm: setup ## Compare the figures of -measure with GuideLLM's, on llama.cpp (about 10 minutes, and 3 GB of disk)
-	go test $(ONCE) -v -bench GuideLLM ./conformance/internal/measure
+	go test $(ONCE) -v -bench GuideLLM ./conformance/internal/suites/measure
 
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
 	@git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r package name; do \

@@ -6,7 +6,7 @@ SCALE_SCALER_MODE ?= metrics-api
 KIND_IMAGES = assay.invalid/assay-stub:dev assay.invalid/assay-operator:dev assay.invalid/assay-gateway:dev
 
 docker-build-stub: ## Build the stub, operator and gateway images, and load them into CONTAINER_TOOL
-	go run ./conformance/internal/build/cmd/archive bin/images.tar
+	go run ./conformance/internal/release/build/cmd/archive bin/images.tar
 	$(CONTAINER_TOOL) load --input bin/images.tar
 
 test-scale-e2e: build ## Run the top level, simulated, on a Kind cluster that has KEDA; the cluster stays

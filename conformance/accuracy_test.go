@@ -11,9 +11,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/engine"

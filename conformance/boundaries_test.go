@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 )
 
 // wantNoImports fails if any of the packages depends on one below a forbidden path, or on that path itself.
@@ -47,7 +47,7 @@ func TestNoLayerImportsOneAboveIt(t *testing.T) {
 	}
 	// A check that could see the lab might treat it differently from a user's cluster.
 	wantNoImports(t, []string{"./conformance/internal/suites/...", "./conformance/check"},
-		"conformance/internal/lab", "conformance/internal/tenancy", "conformance/internal/simulate")
+		"conformance/internal/lab", "conformance/internal/run/tenancy", "conformance/internal/lab/simulate")
 }
 
 // filesWhere lists the suite's files, tests aside, that have a node for which found is true.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/config"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 )
 
 func read(t *testing.T, path string) string {

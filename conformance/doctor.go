@@ -8,10 +8,10 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/assay-project/assay/conformance/internal/config"
-	"github.com/assay-project/assay/conformance/internal/doctor"
 	"github.com/assay-project/assay/conformance/internal/prose"
-	"github.com/assay-project/assay/conformance/internal/target"
+	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/run/target"
 )
 
 // Doctor prints what would keep a run with these options from working, and how to fix it. It changes

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/llamatest"
 	"github.com/assay-project/assay/reports"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 )
 
 // Flags are the command-line form of [Options], for `go test` and `assay run` alike.

@@ -6,9 +6,9 @@ import (
 
 	"sigs.k8s.io/e2e-framework/pkg/envconf"
 
-	"github.com/assay-project/assay/conformance/internal/config"
-	"github.com/assay-project/assay/conformance/internal/gotest"
-	"github.com/assay-project/assay/conformance/internal/runner"
+	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/run/gotest"
+	"github.com/assay-project/assay/conformance/internal/run/runner"
 )
 
 // Test runs the suite with a subtest for each level and check, and fails t unless the run does what was asked of it;

@@ -15,7 +15,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/engine"

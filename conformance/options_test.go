@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 )
 
 func write(t *testing.T, name, text string) string {

@@ -15,9 +15,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/assay-project/assay/conformance/internal/config"
-	"github.com/assay-project/assay/conformance/internal/evidence"
-	"github.com/assay-project/assay/conformance/internal/redact"
+	"github.com/assay-project/assay/conformance/internal/harness/evidence"
+	"github.com/assay-project/assay/conformance/internal/harness/redact"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"

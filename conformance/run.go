@@ -9,9 +9,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/assay-project/assay/conformance/internal/config"
-	"github.com/assay-project/assay/conformance/internal/runner"
-	"github.com/assay-project/assay/conformance/internal/target"
+	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/run/runner"
+	"github.com/assay-project/assay/conformance/internal/run/target"
 	"github.com/assay-project/assay/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/tenancy"
+	"github.com/assay-project/assay/conformance/internal/run/tenancy"
 )
 
 func newCleanCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-project/assay/conformance/internal/publish"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
 	"github.com/assay-project/assay/internal/reporting/gate"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-project/assay/conformance"
-	"github.com/assay-project/assay/conformance/internal/config"
-	"github.com/assay-project/assay/conformance/internal/imagefile"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/release/imagefile"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/reports"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/engines"
 	"github.com/assay-project/assay/conformance/internal/lab"
+	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	_ "golang.org/x/crypto/x509roots/fallback" // the Job's image has no certificates of its own
 
-	"github.com/assay-project/assay/conformance/internal/runner"
+	"github.com/assay-project/assay/conformance/internal/run/runner"
 )
 
 func main() {

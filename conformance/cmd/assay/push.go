@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/publish"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
 )
 
 func newPushCommand() *cobra.Command {

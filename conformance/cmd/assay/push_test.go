@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"github.com/assay-project/assay/conformance/internal/publish"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
 	"github.com/assay-project/assay/internal/servertest"
 	"github.com/assay-project/assay/reports"
 )

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
-	"github.com/assay-project/assay/conformance/internal/config"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/run/config"
 )
 
 // The limits on each request to the trusted engine, which may well be a slow one on a CPU.

@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/internal/llamatest"
 	"github.com/assay-project/assay/stub/engine"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )

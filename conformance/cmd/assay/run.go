@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-project/assay/conformance"
-	"github.com/assay-project/assay/conformance/internal/runner"
+	"github.com/assay-project/assay/conformance/internal/run/runner"
 	"github.com/assay-project/assay/reports"
 )
 

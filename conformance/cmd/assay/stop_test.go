@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/publish"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
 )
 
 // stuckOutput stops the command when it first prints, and keeps that write from returning before the test ends.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/publish"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
 	"github.com/assay-project/assay/reports"
 )
 

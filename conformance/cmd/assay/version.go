@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 )
 
 func newVersionCommand() *cobra.Command {

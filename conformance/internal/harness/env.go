@@ -3,8 +3,8 @@ package harness
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
-	"github.com/assay-project/assay/conformance/internal/allocation"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
+	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/devices"

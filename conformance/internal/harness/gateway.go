@@ -97,8 +97,8 @@ func (s *Service) Counted(ctx context.Context, reason string, count int) error {
 func RefusedWith(status int, record probe.Record) error {
 	switch {
 	case record.Status == 0:
-		return fmt.Errorf("expected %d, but the request was still unanswered after %.0f s: %s",
-			status, record.End.Sub(record.Start).Seconds(), record.TransportError)
+		return fmt.Errorf("expected %d, but the request was still unanswered after %.0f s: %w",
+			status, record.End.Sub(record.Start).Seconds(), record.TransportErr())
 	case record.Status != status:
 		return fmt.Errorf("expected %d, got %d %.200q", status, record.Status, record.Body)
 	}

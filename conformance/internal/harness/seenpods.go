@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/assay-project/assay/conformance/internal/evidence"
+	"github.com/assay-project/assay/conformance/internal/harness/evidence"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"

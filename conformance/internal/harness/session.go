@@ -8,9 +8,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/evidence"
-	"github.com/assay-project/assay/conformance/internal/facts"
-	"github.com/assay-project/assay/conformance/internal/redact"
+	"github.com/assay-project/assay/conformance/internal/harness/evidence"
+	"github.com/assay-project/assay/conformance/internal/harness/facts"
+	"github.com/assay-project/assay/conformance/internal/harness/redact"
 	"github.com/assay-project/assay/reports"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/evidence"
-	"github.com/assay-project/assay/conformance/internal/facts"
+	"github.com/assay-project/assay/conformance/internal/harness/evidence"
+	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/reports"
@@ -21,8 +21,8 @@ import (
 // reminderPeriod is how often a long wait says what it last saw.
 const reminderPeriod = 20 * time.Second
 
-// T is one attempt at one check. It owns that attempt's evidence, clean-ups and count of dropped port-forwards, so
-// checks that run side by side do not mix theirs.
+// T is one attempt at one check. It owns that attempt's evidence and clean-ups, so checks that run side by side
+// do not mix theirs.
 type T struct {
 	Env
 	// Keeper saves evidence, which the check's result links to.
@@ -41,10 +41,8 @@ type T struct {
 
 // NewT begins an attempt at a check. The first attempt is number 1.
 func (s *Session) NewT(id reports.CheckID, attempt int) *T {
-	env := s.env
-	env.Cluster = env.Cluster.WithOwnDrops()
 	return &T{
-		Env: env, Keeper: s.outputs.Evidence.NewKeeper(), Facts: s.outputs.Facts,
+		Env: s.env, Keeper: s.outputs.Evidence.NewKeeper(), Facts: s.outputs.Facts,
 		id: id, attempt: attempt, session: s, seen: seenPods{pods: map[string]corev1.Pod{}},
 	}
 }

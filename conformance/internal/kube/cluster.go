@@ -11,7 +11,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -48,7 +47,6 @@ type Cluster struct {
 	Kubeconfig []byte
 
 	upgrades *upgrades
-	drops    atomic.Int64
 }
 
 // ConnectNamed connects to a context of a kubeconfig file. Either may be empty, for kubectl's default.

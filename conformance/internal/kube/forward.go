@@ -101,7 +101,7 @@ func (c *Cluster) dial(ctx context.Context, pod *corev1.Pod, port intstr.IntOrSt
 		tunnel.Close()
 		return nil, err
 	}
-	return c.asConn(data, failures, tunnel.CloseChan(), tunnel.Close), nil
+	return asConn(data, failures, tunnel.CloseChan(), tunnel.Close), nil
 }
 
 func portNumber(pod *corev1.Pod, port intstr.IntOrString) (int, error) {

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// asConn turns a port-forward's streams into a connection, and counts it if the tunnel drops under it.
-func (c *Cluster) asConn(data io.ReadWriteCloser, failures io.Reader, tunnelClosed <-chan bool, closeTunnel func() error) net.Conn {
+// asConn turns a port-forward's streams into a connection, whose reads end in ErrDropped if the tunnel drops under it.
+func asConn(data io.ReadWriteCloser, failures io.Reader, tunnelClosed <-chan bool, closeTunnel func() error) net.Conn {
 	near, far := net.Pipe()
 	conn := &tunnelConn{Conn: near}
 	var hungUp atomic.Bool
@@ -31,7 +31,6 @@ func (c *Cluster) asConn(data io.ReadWriteCloser, failures io.Reader, tunnelClos
 		select {
 		case <-tunnelClosed:
 			if !hungUp.Load() && !<-explained {
-				c.drops.Add(1)
 				conn.dropped.Store(true)
 			}
 		case <-time.After(100 * time.Millisecond):
@@ -40,7 +39,8 @@ func (c *Cluster) asConn(data io.ReadWriteCloser, failures io.Reader, tunnelClos
 	return conn
 }
 
-// ErrDropped ends a request whose port-forward broke.
+// ErrDropped ends a request whose port-forward broke between here and the node. That says nothing of the cluster's
+// serving, so the work may be done again.
 var ErrDropped = errors.New("the port-forward dropped")
 
 // tunnelConn tells a drop from the peer's own end of the connection.
@@ -55,23 +55,4 @@ func (c *tunnelConn) Read(p []byte) (int, error) {
 		err = ErrDropped
 	}
 	return n, err
-}
-
-// WithOwnDrops returns the same connection with a count of its own for Drops, so that one check cannot be excused
-// by another's broken port-forward. It keeps nil.
-func (c *Cluster) WithOwnDrops() *Cluster {
-	if c == nil {
-		return nil
-	}
-	return &Cluster{
-		Client: c.Client, Clientset: c.Clientset, Config: c.Config, Kubeconfig: c.Kubeconfig, upgrades: c.upgrades,
-	}
-}
-
-// Drops counts the port-forwards that broke between here and the node, through no fault of a pod.
-func (c *Cluster) Drops() int64 {
-	if c == nil {
-		return 0
-	}
-	return c.drops.Load()
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-project/assay/conformance/internal/build"
-	"github.com/assay-project/assay/conformance/internal/engines"
+	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/stub/simulation"

@@ -8,9 +8,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
-	"github.com/assay-project/assay/conformance/internal/simulate"
+	"github.com/assay-project/assay/conformance/internal/lab/simulate"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 )

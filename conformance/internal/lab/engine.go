@@ -5,7 +5,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/assay-project/assay/conformance/internal/engines"
+	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/internal/hub"
 )
 

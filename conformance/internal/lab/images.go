@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/partial"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/internal/programs"
 )
 

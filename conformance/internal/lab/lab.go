@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/assay-project/assay/conformance/internal/build"
-	"github.com/assay-project/assay/conformance/internal/engines"
-	"github.com/assay-project/assay/conformance/internal/helm"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/operator/api/v1alpha1"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/conformance/internal/weights"
+	"github.com/assay-project/assay/conformance/internal/run/weights"
 )
 
 // pushStandInModel gives the stub an image in place of the profile's oci:// model, which the lab cannot reach.

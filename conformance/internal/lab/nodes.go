@@ -11,9 +11,9 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/simulate"
 	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
-	"github.com/assay-project/assay/conformance/internal/simulate"
 )
 
 // MostNodes is how many nodes a lab can have.

@@ -91,7 +91,7 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 	})
 	response, err := c.do(ctx, http.MethodPost, "/v1/chat/completions", body)
 	if err != nil {
-		record.TransportError = err.Error()
+		record.noteTransportError(err)
 		return record
 	}
 	defer response.Body.Close()

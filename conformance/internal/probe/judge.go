@@ -22,7 +22,7 @@ const (
 func (r Record) Complete() error {
 	switch {
 	case r.Status == 0:
-		return fmt.Errorf("expected a response, got none: %s", r.TransportError)
+		return fmt.Errorf("expected a response, got none: %w", r.TransportErr())
 	case r.Status != http.StatusOK:
 		return fmt.Errorf("expected status 200, got %d: %q", r.Status, excerpt(r.Body, 200))
 	case r.ErrorEvent != "":
@@ -32,7 +32,7 @@ func (r Record) Complete() error {
 	case r.FinishReason == "abort":
 		return fmt.Errorf(`the engine aborted the request after %d content chunks: finish reason "abort", expected "stop" or "length"`, r.Chunks)
 	case r.TransportError != "":
-		return fmt.Errorf("the %s was cut after %d content chunks: %s", r.kind(), r.Chunks, r.TransportError)
+		return fmt.Errorf("the %s was cut after %d content chunks: %w", r.kind(), r.Chunks, r.TransportErr())
 	case r.FinishReason == "":
 		return fmt.Errorf("the %s was cut after %d content chunks: it ended with no finish reason", r.kind(), r.Chunks)
 	case r.FinishReason != "stop" && r.FinishReason != "length":

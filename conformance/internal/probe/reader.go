@@ -64,7 +64,7 @@ func (r *reader) read(body io.Reader) {
 	if errors.As(err, new(protocolError)) {
 		r.record.ProtocolError = err.Error()
 	} else if err != nil {
-		r.record.TransportError = err.Error()
+		r.record.noteTransportError(err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"strings"
 	"time"
 )
@@ -54,7 +55,28 @@ type Record struct {
 	TransportError string `json:"transportError,omitempty"`
 	// ProtocolError says how the response broke OpenAI's format or the probe's bounds.
 	ProtocolError string `json:"protocolError,omitempty"`
+
+	transportCause error
 }
+
+func (r *Record) noteTransportError(err error) { r.TransportError, r.transportCause = err.Error(), err }
+
+// TransportErr is TransportError as an error, or nil. errors.Is finds its cause. It does not unwrap, since the
+// *url.Error within would be taken for trouble with the API server.
+func (r Record) TransportErr() error {
+	if r.TransportError == "" {
+		return nil
+	}
+	return transportError{r.TransportError, r.transportCause}
+}
+
+type transportError struct {
+	text  string
+	cause error
+}
+
+func (e transportError) Error() string        { return e.text }
+func (e transportError) Is(target error) bool { return errors.Is(e.cause, target) }
 
 // Usage is the server's own count of a request's tokens.
 type Usage struct {

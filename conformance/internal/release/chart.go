@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/operator/chart"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/release"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/internal/reporting/gate"
 	"github.com/assay-project/assay/reports"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/match"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
-	"github.com/assay-project/assay/conformance/internal/build"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 )
 
 // Within a release's folder.

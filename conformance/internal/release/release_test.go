@@ -19,8 +19,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	. "github.com/onsi/gomega"
 
-	"github.com/assay-project/assay/conformance/internal/build"
 	"github.com/assay-project/assay/conformance/internal/release"
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/internal/programs"
 )
 

@@ -7,12 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/assay-project/assay/conformance/internal/allocation"
-	"github.com/assay-project/assay/conformance/internal/evidence"
-	"github.com/assay-project/assay/conformance/internal/facts"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/harness/allocation"
+	"github.com/assay-project/assay/conformance/internal/harness/evidence"
+	"github.com/assay-project/assay/conformance/internal/harness/facts"
+	"github.com/assay-project/assay/conformance/internal/harness/redact"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/redact"
 	"github.com/assay-project/assay/devices"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-project/assay/conformance/internal/accuracy"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/reports"
 )

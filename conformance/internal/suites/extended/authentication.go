@@ -90,7 +90,7 @@ func gets(t *harness.T, service *harness.Service, key, which string, status int)
 		got := gateway.Question(ctx, harness.AsJSON)
 		switch {
 		case got.TransportError != "":
-			return fmt.Errorf("%s got no answer: %s", which, got.TransportError)
+			return fmt.Errorf("%s got no answer: %w", which, got.TransportErr())
 		case got.Status != status:
 			return fmt.Errorf("%s got %d, expected %d", which, got.Status, status)
 		case status == http.StatusUnauthorized && got.Challenge == "":

@@ -9,9 +9,9 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -41,7 +41,7 @@ func backendKilled(ctx context.Context, t *harness.T, service *harness.Service) 
 	record := stream.Wait()
 	failure := record.Complete()
 	switch {
-	case strings.Contains(record.TransportError, kube.ErrDropped.Error()):
+	case errors.Is(record.TransportErr(), kube.ErrDropped):
 		return "", harness.Unobserved(failure)
 	case failure == nil && record.Chunks >= record.MaxTokens*9/10:
 		tooShort := errors.New("the stream finished before the kill took effect; raise longStream.tokens in the profile")

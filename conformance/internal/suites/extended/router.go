@@ -1,8 +1,8 @@
 package extended
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -140,8 +140,8 @@ func answers(model harness.Model, status int) kube.Condition {
 	return func(ctx context.Context) error {
 		got := model.Question(ctx, harness.AsJSON)
 		if got.Status != status {
-			return fmt.Errorf("a request for %q got %d, expected %d: %.200s",
-				model.Name, got.Status, status, cmp.Or(got.TransportError, got.Body))
+			wrong := fmt.Errorf("a request for %q got %d, expected %d: %.200s", model.Name, got.Status, status, got.Body)
+			return errors.Join(wrong, got.TransportErr())
 		}
 		return nil
 	}

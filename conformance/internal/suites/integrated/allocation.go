@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-project/assay/conformance/internal/allocation"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/simulation"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/assay-project/assay/conformance/internal/facts"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/devices/inventory"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/simulation"

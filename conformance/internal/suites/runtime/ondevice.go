@@ -3,8 +3,8 @@ package runtime
 import (
 	"context"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 )
 

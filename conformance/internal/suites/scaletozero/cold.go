@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 )
 

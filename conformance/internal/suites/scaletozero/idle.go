@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 )
 

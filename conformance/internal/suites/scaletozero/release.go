@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-project/assay/conformance/internal/faults"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/suites/faults"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/simulation"
 )

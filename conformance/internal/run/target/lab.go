@@ -1,0 +1,152 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/harness/facts"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/lab"
+	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/run/doctor"
+)
+
+// labStart is about how long a lab takes to start, once its programs are there.
+const labStart = 30 * time.Second
+
+// embeddedLab starts a lab. From then on, that is a cluster like any other.
+type embeddedLab struct {
+	config     config.Config
+	profile    Profile
+	labConfig  lab.Config
+	firstSetUp time.Duration
+
+	// cluster is set once the lab runs, and keptIn is the folder of a lab that outlives the run.
+	cluster *cluster
+	keptIn  string
+}
+
+func newLab(ctx context.Context, c config.Config) (*embeddedLab, error) {
+	selected, err := selectProfile(c.Device, nil)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := declare(c, selected, true)
+	if err != nil {
+		return nil, err
+	}
+	l := &embeddedLab{config: c, profile: profile}
+	// A kept lab is whole, whatever this run needs of it.
+	bare := !c.Needs.Operator && !c.Keep
+	l.labConfig = lab.Config{
+		Profile: l.profile.Declared, Devices: cmp.Or(c.LabDevices, c.Fault.Devices), PluginFault: c.Fault.Plugin,
+		Nodes:           c.LabNodes,
+		WithoutOperator: bare, WithoutKEDA: bare, Candidate: c.Candidate, KEDAImages: c.KEDAPath(),
+		Engine: c.RealEngine, EngineImage: c.RealEngineImage(), HubEndpoint: c.HubEndpoint,
+		WithoutHub: c.Weights != "",
+	}
+	if err := l.makeRoomForWeights(); err != nil {
+		return nil, err
+	}
+	if err := l.labConfig.Check(); err != nil {
+		return nil, err
+	}
+	if err := refuseProfile(c, l.profile.Declared); err != nil {
+		return nil, err
+	}
+	if err := l.labConfig.CheckEngine(ctx); err != nil {
+		return nil, err
+	}
+	l.firstSetUp = l.labConfig.SetUpTime(ctx)
+	return l, nil
+}
+
+func (l *embeddedLab) Describe() Description {
+	banner := noEvidence + "It uses the embedded lab with simulated devices; " +
+		"for real hardware, name a cluster with -kubeconfig or -context."
+	pace := stubPace
+	if engine := l.config.RealEngine; engine != nil {
+		banner = noEvidence + fmt.Sprintf("It uses the embedded lab with simulated devices. "+
+			"The engine (%s, on the CPU) and the model (%s) are real.", engine, cmp.Or(l.config.Weights, engines.Model.ID))
+		pace.fetch, pace.start, pace.stream = 20*time.Second, engine.StartTime, engine.StreamTime
+	}
+	return Description{
+		Banner: banner, Profile: l.profile,
+		Duration: labStart + pace.estimate(l.config), FirstSetUp: l.firstSetUp, WindUp: 20 * time.Second,
+	}
+}
+
+func (l *embeddedLab) Diagnose(context.Context) []doctor.Finding {
+	if l.firstSetUp > 0 {
+		return oneFinding("lab", doctor.Warning,
+			fmt.Sprintf("this host can run the lab; its first start installs and builds for about %s", l.firstSetUp))
+	}
+	return oneFinding("lab", doctor.OK,
+		"this host can run the lab; to examine a cluster, name it with -kubeconfig or -context")
+}
+
+func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error) {
+	setup.Facts.SawSimulation()
+	running, err := l.start(ctx, setup)
+	if err != nil {
+		return harness.Env{}, err
+	}
+	seen := facts.Lab{
+		HPASyncPeriod: lab.HPASyncPeriod.String(), ContainerdOrigin: running.Origins.Containerd, KEDAOrigin: running.Origins.KEDA,
+	}
+	if l.config.RealEngine != nil {
+		seen.Engine = l.config.RealEngine.Name
+	}
+	setup.Facts.SawLab(seen)
+	setup.Facts.SawDuration("lab start", running.Startup)
+	if !l.labConfig.WithoutOperator {
+		noteHelm(ctx, setup)
+	}
+
+	connection, err := kube.Connect(running.Kubeconfig)
+	if err != nil {
+		return harness.Env{}, err
+	}
+	l.cluster = &cluster{
+		config: l.config, profile: l.profile, connection: connection,
+		simulated: true, inLab: running.Running(l.profile.Declared), labOperatorImage: running.Images.Operator,
+	}
+	return l.cluster.Open(ctx, setup)
+}
+
+func (l *embeddedLab) start(ctx context.Context, setup Setup) (*lab.Lab, error) {
+	labConfig := l.labConfig
+	labConfig.Progress = setup.Say
+	if l.config.Keep {
+		l.keptIn = setup.ReportDir + "-lab"
+		setup.Say("the lab will be kept; end it with: assay lab down --dir " + config.ShellQuote(l.keptIn))
+		return lab.Up(ctx, labConfig, l.keptIn)
+	}
+	running, err := lab.Start(ctx, labConfig)
+	if err != nil {
+		return nil, err
+	}
+	setup.Cleanups.Push("stopping the lab", func(context.Context) error {
+		running.Stop()
+		return nil
+	})
+	return running, nil
+}
+
+// Rerun names a kept lab as a cluster. A real engine, a stand-in for the model, or a fault in the plugin needs a new
+// lab instead, whose weights come from this host's cache.
+func (l *embeddedLab) Rerun(options *config.Options) {
+	if l.keptIn == "" || l.hasStandIn() || l.config.RealEngine != nil || l.config.Fault.Plugin != "" {
+		options.Keep = false
+		return
+	}
+	options.Kubeconfig = filepath.Join(l.keptIn, lab.KubeconfigFile)
+	options.Engine, options.Candidate, options.KEDAImages = "", "", ""
+	options.LabNodes = 0
+	l.cluster.Rerun(options)
+}

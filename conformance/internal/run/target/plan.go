@@ -1,0 +1,134 @@
+package target
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-project/assay/conformance/internal/harness/allocation"
+	"github.com/assay-project/assay/conformance/internal/harness/redact"
+	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
+	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/run/weights"
+	"github.com/assay-project/assay/conformance/internal/suites"
+	"github.com/assay-project/assay/devices"
+)
+
+// plan is what a cluster lacks for a run, and the profile as it will run there.
+type plan struct {
+	profile *devices.Profile
+	// pinnedTo is the hostname of the node that the run keeps to, if it keeps to one.
+	pinnedTo string
+	// simulateOn is the node that needs the simulated plugin, if one does.
+	simulateOn string
+	// install is true if the cluster has no operator.
+	install bool
+	// published is what DRA drivers offer there.
+	published published
+	// kept is set if the run takes over an earlier run's namespace.
+	kept *tenancy.Kept
+	// pullSecrets are those of the profile's service.
+	pullSecrets tenancy.PullSecrets
+	// supply is set if the run loads a pvc:// model. helperImage is set if the model is from no hub.
+	supply      weights.Supply
+	helperImage string
+}
+
+// plan looks at the cluster, and changes nothing.
+func (c *cluster) plan(ctx context.Context) (p plan, err error) {
+	nodes, err := listNodes(ctx, c.connection)
+	if err != nil {
+		return p, err
+	}
+	p.published, err = listPublished(ctx, c.connection)
+	if err != nil {
+		return p, err
+	}
+	p.supply, err = c.findSupply(ctx)
+	if err != nil {
+		return p, err
+	}
+	reached := reachedBy(p.supply, nodes)
+	switch {
+	case c.inLab != nil:
+		p.profile = c.inLab
+	case c.simulated:
+		p.profile, p.simulateOn, err = c.planSimulation(ctx, reached, p.published)
+	default:
+		p.profile = c.profile.Declared
+	}
+	if err != nil {
+		return p, err
+	}
+	if c.simulated {
+		p.profile = withTimeToRun(c.config, p.profile)
+	}
+	secrets := manifests.Main(p.profile).Secrets()
+	if len(secrets) > 0 && c.config.SecretsFrom == "" {
+		return p, fmt.Errorf("the profile names the Secrets %s, and the run's namespace is its own; "+
+			"say where they are with -secrets-from NAMESPACE", prose.List(secrets))
+	}
+	p.pullSecrets, err = c.pullSecrets(ctx, p.profile)
+	if err != nil {
+		return p, err
+	}
+	p.helperImage, err = c.helperImage(ctx, p)
+	if err != nil {
+		return p, err
+	}
+
+	if c.config.Namespace != "" {
+		p.kept, err = tenancy.FindKept(ctx, c.connection, c.config.Namespace)
+		if err != nil {
+			return p, err
+		}
+	}
+	if p.supply != nil && p.supply.OnOneNode() {
+		p.pinnedTo, err = c.chooseNodeForWeights(ctx, p, reached)
+	} else {
+		p.pinnedTo, err = c.chooseNode(ctx, p, nodes)
+	}
+	if err != nil {
+		return p, err
+	}
+	p.profile = pinTo(p.profile, p.pinnedTo)
+
+	if c.config.Needs.Operator {
+		p.install, err = c.planOperator(ctx)
+	}
+	return p, err
+}
+
+func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor) []doctor.Finding {
+	m := manifests.Main(p.profile)
+	needs := doctor.Needs{
+		Cluster:     c.connection,
+		Allocator:   allocation.For(c.connection, p.profile),
+		Namespace:   c.config.Namespace,
+		Manifests:   m,
+		Identity:    p.profile.Identity,
+		Service:     c.config.Needs.Operator,
+		BaseAPI:     c.config.Needs.Operator && !c.config.Operator.Reference,
+		Install:     p.install,
+		Simulate:    p.simulateOn != "",
+		Extended:    c.config.HasStage(suites.Extended),
+		Cordon:      c.config.Cordon,
+		CopySecrets: len(m.Secrets()) > 0,
+		Devices:     c.config.Needs.Devices && p.simulateOn == "",
+		Simulated:   c.simulated,
+		Registries:  imagefacts.ForCluster(ctx, c.connection, redactor),
+		Images:      []string{m.Runtime.Spec.Container.Image},
+	}
+	if p.kept != nil {
+		needs.KeptNamespace = p.kept.Name
+	}
+	if p.install {
+		needs.Images = append(needs.Images, c.config.ImageOf(build.Operator), c.config.ImageOf(build.Gateway))
+	}
+	c.addWeightsNeeds(&needs, p)
+	needs.Registries.AddPullSecrets(p.pullSecrets...)
+	return doctor.Examine(ctx, needs)
+}
