@@ -4,6 +4,8 @@ LEVEL ?= scale-to-zero
 DEVICE ?= ascend
 # What the lab runs behind its simulated devices: stub, llama.cpp or vllm.
 ENGINE ?=
+# The serving stack to judge: a name that `assay stacks` lists, or a folder.
+STACK ?=
 # More options for the suite, such as ARGS='-context=my-cluster -extended'.
 ARGS ?=
 # For `make run`: images that the cluster can pull.
@@ -28,12 +30,13 @@ help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 20
 
 # Empty if the run needs no lab.
-IN_LAB = $(if $(filter -context% -kubeconfig% -endpoint%,$(ARGS))$(filter rendering,$(LEVEL)),,yes)
+IN_LAB = $(if $(filter -context% -kubeconfig% -endpoint%,$(ARGS))$(if $(filter-out assay,$(STACK)),,$(filter rendering,$(LEVEL))),,yes)
 
 # The run itself installs the rest, once it knows that this host can hold a lab. vet would read every dependency again.
 validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print the report's path
 	$(SETUP) $(if $(IN_LAB),validate,suite)
-	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) $(ARGS)
+	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) \
+		$(if $(STACK),-stack=$(STACK)) $(ARGS)
 
 test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp and on three nodes, and a fault for each core check
 	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestAKilledRun|TestNoHardware'

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/stack"
 )
 
 func read(t *testing.T, path string) string {
@@ -43,7 +43,7 @@ func TestTheDocsListEveryOptionAndFeature(t *testing.T) {
 	fs := flag.NewFlagSet("", flag.ContinueOnError)
 	RegisterFlags(fs)
 	fs.VisitAll(func(f *flag.Flag) { options = append(options, f.Name) })
-	for _, feature := range harness.Features {
+	for _, feature := range stack.Features {
 		features = append(features, string(feature))
 	}
 	wantTable(t, "docs/running.md", "Options", options)

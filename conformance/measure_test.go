@@ -220,7 +220,7 @@ func TestMeasuringSetsUpWhatItNeedsWhateverChecksAreChosen(t *testing.T) {
 	g := NewWithT(t)
 	for level, want := range map[string]config.Needs{
 		"runtime":       {Cluster: true, Devices: true, EnginePod: true},
-		"scale-to-zero": {Cluster: true, Devices: true, Operator: true},
+		"scale-to-zero": {Cluster: true, Devices: true, Stack: true},
 	} {
 		c, err := config.Parse(config.Options{Level: level, Only: []string{"rendering.probes"}, Measure: true}, nil)
 		g.Expect(err).NotTo(HaveOccurred())

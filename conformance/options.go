@@ -33,6 +33,9 @@ type Options struct {
 	Endpoint string
 	// Implementation is a file that describes another operator of the API.
 	Implementation string
+	// Stack is the serving stack to judge: the name of a built-in one, such as "kserve", or a folder that describes one.
+	// The default is Assay's own operator.
+	Stack string
 
 	// Engine is what the embedded lab runs behind the simulated devices: stub, llama.cpp or vllm.
 	// The default is the stub.

@@ -22,7 +22,7 @@ type Check struct {
 	Level reports.Level
 	// Summary says when the check passes. It is kept in the report's evidence.
 	Summary string
-	// Features are what the operator must promise, such as "graceful-gateway". For one that does not, the check is
+	// Features are what the stack must promise, such as "graceful-gateway". For one that does not, the check is
 	// skipped.
 	Features []string
 	// After lists built-in checks, or earlier ones of yours, that must have passed. If one has not, this check is

@@ -29,10 +29,10 @@ type Model struct {
 }
 
 // Engine returns an engine that has loaded the model, and that stays up until the attempt ends. It is a backend of
-// the main service if the run uses an operator. Otherwise it is the runtime level's pod, or the user's endpoint.
+// the main service if the run uses a stack. Otherwise it is the runtime level's pod, or the user's endpoint.
 func (t *T) Engine(ctx context.Context) (*Model, error) {
 	attempt := t.attempt()
-	if attempt.Operator.Deployed {
+	if attempt.Deploys {
 		return t.backend(ctx)
 	}
 	if attempt.Cluster == nil && attempt.Endpoint == nil {
@@ -64,7 +64,7 @@ func (t *T) backend(ctx context.Context) (*Model, error) {
 // Gateway returns the main service as its clients reach it. Its backend may be at zero, so a request may wake it.
 func (t *T) Gateway(ctx context.Context) (*Model, error) {
 	attempt := t.attempt()
-	if !attempt.Operator.Deployed {
+	if !attempt.Deploys {
 		return nil, Unobserved(errors.New("this run has no gateway; give the check the integrated level or a higher one"))
 	}
 	service, err := attempt.Main(ctx)

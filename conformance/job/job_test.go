@@ -25,10 +25,10 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 )
@@ -101,7 +101,7 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	examine := func(install bool) []doctor.Finding {
 		return doctor.Examine(ctx, doctor.Needs{
-			Cluster: cluster, Allocator: allocation.For(cluster, profile), KeptNamespace: "kept", Manifests: manifests.Main(profile), Install: install,
+			Cluster: cluster, Allocator: allocation.For(cluster, profile), KeptNamespace: "kept", Spec: workload.Main(profile), Install: install,
 			Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		})
@@ -115,7 +115,7 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	throughDRA, err := profile.WithAllocation(devices.AllocationDRA)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(doctor.Examine(ctx, doctor.Needs{
-		Cluster: cluster, Manifests: manifests.Main(throughDRA),
+		Cluster: cluster, Spec: workload.Main(throughDRA),
 		Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 	})).To(permissions(doctor.OK))
 

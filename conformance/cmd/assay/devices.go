@@ -7,10 +7,10 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/operator/render"
 )
 
 func newDevicesCommand() *cobra.Command {
@@ -62,9 +62,7 @@ func checkProfiles(w io.Writer, names []string) error {
 		if err != nil {
 			return err
 		}
-		m := manifests.Main(p)
-		_, err = render.Render(m.Service, m.Runtime, render.Images{Gateway: "gateway", Operator: "operator"})
-		if err != nil {
+		if err := noctaya.Renders(workload.Main(p)); err != nil {
 			return fmt.Errorf("%s: the operator would refuse runtime.yaml or service.yaml: %w", device, err)
 		}
 		for _, warning := range p.Warnings {
@@ -85,7 +83,7 @@ func listProfiles(w io.Writer, profiles []*devices.Profile) error {
 		if p.Default {
 			vendor += " (default)"
 		}
-		row := []string{p.Name, vendor, p.Title, string(p.Resource()), p.Runtime.Spec.Container.Image}
+		row := []string{p.Name, vendor, p.Title, string(p.Resource()), workload.Main(p).Image()}
 		if err := table.Append(cellsAsText(row)); err != nil {
 			return fmt.Errorf("listing %s: %w", p.Name, err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	options "github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
 )
@@ -27,7 +28,7 @@ func newLabCommand() *cobra.Command {
 
 func newLabUpCommand(dir *string) *cobra.Command {
 	var config lab.Config
-	var device, allocation, engine string
+	var device, allocation, engine, stack string
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Start a lab, and return when it is ready",
@@ -39,6 +40,12 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			if err := config.ChooseEngine(engine); err != nil {
 				return err
 			}
+			judged, err := options.FindStack(stack)
+			if err != nil {
+				return err
+			}
+			config.CRDs = judged.CRDs
+			config.WithoutOperator = config.WithoutOperator || judged.FromFiles()
 			config.Progress = func(line string) { cmd.PrintErrln(line) }
 			running, err := lab.Up(cmd.Context(), config, *dir)
 			if err != nil {
@@ -54,8 +61,10 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			}
 			row := func(name, value string) { fmt.Fprintf(out, "  %-17s %s\n", name, value) }
 			row("kubeconfig", filepath.Join(folder, lab.KubeconfigFile))
-			row(config.Engine.String()+" runtime", filepath.Join(folder, lab.RuntimeFile))
-			row("example service", filepath.Join(folder, lab.ServiceFile))
+			if !judged.FromFiles() {
+				row(config.Engine.String()+" runtime", filepath.Join(folder, lab.RuntimeFile))
+				row("example service", filepath.Join(folder, lab.ServiceFile))
+			}
 			row("operator image", running.Images.Operator)
 			row("gateway image", running.Images.Gateway)
 			row("kubectl", kubectl)
@@ -69,6 +78,7 @@ func newLabUpCommand(dir *string) *cobra.Command {
 	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")
 	cmd.Flags().StringVar(&allocation, "allocation", "",
 		"way in which pods get devices: device-plugin or dra (default: the profile's)")
+	cmd.Flags().StringVar(&stack, "stack", "assay", "name or folder of the serving stack whose controllers the lab runs")
 	cmd.Flags().StringVar(&engine, "engine", "stub", "engine behind the simulated devices: stub, llama.cpp or vllm")
 	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "", "image, or folder of an OCI layout, in place of that engine's usual one")
 	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "", "URL of a Hugging Face mirror from which to download that engine's model")

@@ -41,6 +41,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	addGroup(root, "Validating a device:",
 		newDevicesCommand(),
+		newStacksCommand(),
 		newInventoryCommand(),
 		newChecksCommand(),
 		newRunCommand(),

@@ -1,6 +1,6 @@
 // Package harness is what the built-in checks are written against: the environment, one attempt at a check, the
 // services that it deploys, the requests that it sends, and the devices that it sees. It reaches only the Kubernetes
-// API and HTTP, so a check cannot tell the lab from a remote cluster, or one operator from another.
+// API and HTTP, so a check cannot tell the lab from a remote cluster, or one stack from another.
 package harness
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -22,8 +23,8 @@ type Check struct {
 	// Summary completes the sentence "The check passes when". Each further condition is a sentence of its own, and
 	// each sentence is a row in VALIDATION.md.
 	Summary string
-	// Features are what the operator must promise. For one that does not, the check is skipped.
-	Features []Feature
+	// Features are what the stack must promise. For one that does not, the check is skipped.
+	Features []stack.Feature
 	// Uses decides what is set up for the check, and which checks may run beside it.
 	Uses Uses
 	// After lists checks that must have passed first. Choosing this check chooses them too.
@@ -48,7 +49,7 @@ type Uses uint
 
 // What a check can use.
 const (
-	// UsesRendering is the main service's objects as the operator makes them. No backend is woken.
+	// UsesRendering is the main service's objects as the stack makes them. No backend is woken.
 	UsesRendering Uses = 1 << iota
 	// UsesEngine is the runtime level's engine: a plain pod with one replica's devices, or the user's endpoint.
 	UsesEngine

@@ -3,37 +3,32 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // deployed is what stays the same about a service from one check to the next.
 type deployed struct {
-	manifests manifests.Manifests
-	// key is the bearer key of a service that asks for one.
-	key string
+	spec   workload.Spec
+	handle stack.Service
+	// evidence lists the files that hold its objects.
+	evidence []string
 }
 
 // Apply creates a service of the check's own, from the profile's manifests as edit leaves them.
 // The service is removed when the attempt ends.
-func (t *T) Apply(ctx context.Context, name string, edit func(manifests.Manifests)) (*Service, error) {
+func (t *T) Apply(ctx context.Context, name string, edit func(workload.Spec)) (*Service, error) {
 	if err := t.session.backend.failure(t); err != nil {
 		return nil, err
 	}
-	if t.attempt > 1 {
-		name = fmt.Sprintf("%s-%d", name, t.attempt) // the earlier attempt's objects may still be going
-	}
-	created, err := t.deploy(ctx, manifests.Of(t.Profile, t.Namespace.Name, name).Altered(edit))
+	name = t.OwnName(name)
+	created, err := t.deploy(ctx, workload.Of(t.Profile, t.Namespace.Name, name).Altered(edit))
 	if err != nil {
 		return nil, err
 	}
@@ -50,65 +45,37 @@ func (s *Service) AwaitCold(ctx context.Context) error {
 	return s.AwaitZero(ctx)
 }
 
-// deploy creates a service and a runtime of that service's own.
-func (t *T) deploy(ctx context.Context, m manifests.Manifests) (*deployed, error) {
-	name := m.Service.Name
-	created := &deployed{manifests: m}
-	if authentication := m.Service.Spec.Endpoint.Authentication; authentication != nil {
-		authentication.SecretRef.Name = name + "-key"
-		var secret *corev1.Secret
-		created.key, secret = t.newKey(m)
-		if err := t.Cluster.Replace(ctx, secret); err != nil {
-			return nil, Unobserved(err)
-		}
+// deploy has the stack create a service, with any injected fault.
+func (t *T) deploy(ctx context.Context, m workload.Spec) (*deployed, error) {
+	created := &deployed{spec: m}
+	site := stack.Site{
+		Cluster: t.Cluster, Namespace: t.Namespace, RunID: t.RunID, StagerImage: t.StagerImage,
+		Hide: t.session.outputs.Redactor.Add,
+		Keep: func(name string, object client.Object) {
+			created.evidence = append(created.evidence, t.KeepYAML(object, "manifests", m.Name(), name+".yaml"))
+		},
 	}
-
-	sent := t.Sent(m)
-	if !t.Operator.Reference {
-		base, err := sent.InBaseAPI()
-		if err != nil {
-			return nil, Unobserved(fmt.Errorf("the service %s cannot be sent to %s: %w", name, t.Operator.Name, err))
-		}
-		sent = base.Manifests
+	if m.Name() == workload.MainService {
+		site.InheritedClaim = t.InheritedClaim
 	}
-	// A runtime has no namespace. As the namespace's dependent, it goes even if this process is killed.
-	sent.Runtime.Labels = labels.Merge(sent.Runtime.Labels, labels.Set{manifests.RunLabel: t.RunID})
-	sent.Runtime.OwnerReferences = []metav1.OwnerReference{
-		{APIVersion: "v1", Kind: "Namespace", Name: t.Namespace.Name, UID: t.Namespace.UID},
-	}
-	t.KeepYAML(sent.Runtime, "manifests", name, "runtime.yaml")
-	t.KeepYAML(sent.Service, "manifests", name, "service.yaml")
-	for _, object := range []client.Object{sent.Runtime, sent.Service} {
-		// A field that the cluster would drop must not pass for tested.
-		if err := t.Cluster.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict)); err != nil {
-			return nil, fmt.Errorf("the cluster refused the manifests of %s: %w", name, err)
-		}
-	}
-	if name == manifests.MainService && t.InheritedClaim != "" {
-		return created, Unobserved(t.adoptCache(ctx, sent.Service))
+	t.seen.addService(m.Name())
+	var err error
+	created.handle, err = t.Stack.Deploy(ctx, site, t.Sent(m))
+	switch {
+	case errors.Is(err, stack.ErrRefused):
+		return nil, err
+	case err != nil:
+		return nil, Unobserved(err)
 	}
 	return created, nil
-}
-
-// adoptCache makes the service the owner of the cache that an earlier run left, so that the operator uses it.
-func (t *T) adoptCache(ctx context.Context, service *v1alpha1.LLMService) error {
-	ownerless := &corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: t.InheritedClaim},
-	}
-	owned := ownerless.DeepCopy()
-	nonBlocking := controllerutil.WithBlockOwnerDeletion(false)
-	if err := controllerutil.SetControllerReference(service, owned, t.Cluster.Scheme(), nonBlocking); err != nil {
-		return err
-	}
-	return t.Cluster.Patch(ctx, owned, client.MergeFrom(ownerless))
 }
 
 // remove keeps the service's last state and deletes it. It returns when no pod of the service holds a device.
 func (s *Service) remove(ctx context.Context) error {
 	s.KeepState(ctx)
-	what := "the service " + s.Name + " to go"
+	what := "the service " + s.Name() + " to go"
 	return kube.Await(ctx, what, s.t.Profile.Limits.Drain.Duration, func(ctx context.Context) error {
-		if err := client.IgnoreNotFound(s.t.Cluster.Delete(ctx, s.Service.DeepCopy())); err != nil {
+		if err := s.Handle.Remove(ctx); err != nil {
 			return err
 		}
 		pods, err := s.Replicas(ctx)

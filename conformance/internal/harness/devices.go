@@ -11,14 +11,13 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices/identity"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // KeepCapacity saves each node's devices and their holders as the evidence of one moment, such as "peak".
 func (t *T) KeepCapacity(ctx context.Context, moment string) ([]allocation.Node, error) {
-	nodes, err := t.Allocator.Capacity(ctx, manifests.Main(t.Profile))
+	nodes, err := t.Allocator.Capacity(ctx, workload.Main(t.Profile))
 	if err != nil {
 		return nil, Unobserved(err)
 	}
@@ -30,7 +29,11 @@ func (t *T) KeepCapacity(ctx context.Context, moment string) ([]allocation.Node,
 func (t *T) Exec(ctx context.Context, pod *corev1.Pod, command []string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.Profile.Limits.Request.Duration)
 	defer cancel()
-	return t.Cluster.Exec(ctx, pod, v1alpha1.ServingContainer, command)
+	engine := t.Stack.EngineIn(&pod.Spec)
+	if engine == nil {
+		return nil, fmt.Errorf("the pod %s has no container named %s", pod.Name, t.Stack.Container)
+	}
+	return t.Cluster.Exec(ctx, pod, engine.Name, command)
 }
 
 // NodeOf reads the node on which an engine's pod runs.

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/openshift"
 )
 
@@ -24,9 +24,10 @@ const EnginePod = "engine"
 func (t *T) EngineContainer(ctx context.Context) (*corev1.Pod, error) {
 	return t.session.enginePod.get(t, "the engine's container did not start", func() (*corev1.Pod, error) {
 		m := t.Sent(t.engineManifests())
-		pod := manifests.PlainPod(m, m.Accelerators())
+		pod := workload.PlainPod(m, m.Accelerators())
 		pod.Name = EnginePod
 		m.AddWeights(pod, t.StagerImage)
+		t.letMainRest(ctx)
 		if t.ReadsIdle {
 			idle, err := t.readIdle(ctx, nil)
 			if err != nil {
@@ -37,11 +38,11 @@ func (t *T) EngineContainer(ctx context.Context) (*corev1.Pod, error) {
 				t.Say("there is no idle reading, which the on-device checks need: " + prose.Clauses(idle.Missing.Error()))
 			}
 			if idle.Node != "" {
-				pod.Spec.Affinity = manifests.PreferablyOn(idle.Node)
+				pod.Spec.Affinity = workload.PreferablyOn(idle.Node)
 			}
 		}
 		if t.EngineClaim != "" {
-			manifests.CacheOnClaim(pod, t.EngineClaim)
+			workload.CacheOnClaim(pod, t.EngineClaim)
 		}
 		openshift.Fit(&pod.Spec, t.Namespace)
 		t.KeepYAML(pod, "manifests", "engine-pod.yaml")
@@ -72,8 +73,8 @@ func (t *T) Engine(ctx context.Context) (Model, error) {
 	return t.engineIn(pod, t.engineManifests()), nil
 }
 
-func (t *T) engineManifests() manifests.Manifests {
-	return manifests.Of(t.Profile, t.Namespace.Name, EnginePod)
+func (t *T) engineManifests() workload.Spec {
+	return workload.Of(t.Profile, t.Namespace.Name, EnginePod)
 }
 
 // endpointModel uses the server's own name for the profile's model, or for the only one that it has.
@@ -92,11 +93,11 @@ func (t *T) endpointModel(ctx context.Context) Model {
 	return model
 }
 
-func (t *T) engineIn(pod *corev1.Pod, m manifests.Manifests) Model {
+func (t *T) engineIn(pod *corev1.Pod, m workload.Spec) Model {
 	pod = pod.DeepCopy()
 	return Model{
 		t: t, Pod: pod, Via: "at the pod " + pod.Name, Name: m.ServedName(), Limit: t.Profile.Limits.Request.Duration,
-		Client: probe.Client{HTTP: t.Cluster.PodClient(pod, m.Port()), BaseURL: tunnelURL},
+		Client: probe.Through(t.Cluster.PodClient(pod, m.Port())),
 	}
 }
 

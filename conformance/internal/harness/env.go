@@ -7,6 +7,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -16,8 +17,9 @@ type Env struct {
 	RunID string
 	// Profile is what runs, and Declared is the same profile before simulation and placement changed it.
 	Profile, Declared *devices.Profile
-	// Operator describes the implementation under test.
-	Operator Operator
+	// Stack is the one under test. Deploys is true if the run deploys services on it.
+	Stack   stack.Stack
+	Deploys bool
 	// Reference is what a trusted engine answered for the model that runs, or nil.
 	Reference *accuracy.Reference
 

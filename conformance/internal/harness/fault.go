@@ -2,13 +2,15 @@ package harness
 
 import (
 	"context"
+	"fmt"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/stub/simulation"
 )
 
-// Fault is one way to break a simulated run on purpose. It acts from outside the operator and the gateway, and no
+// Fault is one way to break a simulated run on purpose. It acts from outside the stack, and no
 // check can see which fault is in force.
 type Fault struct {
 	Name string
@@ -18,11 +20,11 @@ type Fault struct {
 	Cause string
 
 	// Tamper alters manifests on their way out of the suite.
-	Tamper func(manifests.Manifests)
+	Tamper func(workload.Spec)
 	// Plugin is a fault of the simulated device plugin, which only the embedded lab can have.
 	Plugin simulation.Fault
-	// Act is called once, when a check first waits for something whose description holds When.
-	When string
+	// Act is called once, when a check first reaches the moment When.
+	When Moment
 	Act  func(context.Context, *T) error
 
 	// Devices, if set, is how many the lab needs.
@@ -39,18 +41,31 @@ func StubFault(name, does, cause string) Fault {
 }
 
 // WithVariable is a Tamper that gives the engine one more environment variable.
-func WithVariable(name, value string) func(manifests.Manifests) {
-	return func(m manifests.Manifests) {
-		engine := &m.Runtime.Spec.Container
-		engine.Env = append(engine.Env, v1alpha1.EnvVar{Name: name, Value: value})
-	}
+func WithVariable(name, value string) func(workload.Spec) {
+	return func(m workload.Spec) { m.SetVariable(corev1.EnvVar{Name: name, Value: value}) }
 }
 
 // InMainService limits a Tamper to the main service.
-func InMainService(tamper func(manifests.Manifests)) func(manifests.Manifests) {
-	return func(m manifests.Manifests) {
-		if m.Service.Name == manifests.MainService {
+func InMainService(tamper func(workload.Spec)) func(workload.Spec) {
+	return func(m workload.Spec) {
+		if m.Name() == workload.MainService {
 			tamper(m)
 		}
 	}
+}
+
+// Moment is a point in a check at which a fault can strike. The check's file defines it.
+type Moment string
+
+// Reach says that the check has come to a moment. It returns when any fault for that moment has acted.
+func (t *T) Reach(ctx context.Context, moment Moment) {
+	fault := t.session.fault
+	if fault.Act == nil || fault.When != moment {
+		return
+	}
+	t.session.acted.Do(func() {
+		if err := fault.Act(ctx, t); err != nil {
+			t.Say(fmt.Sprintf("the fault %s could not be injected: %v", fault.Name, err))
+		}
+	})
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/harnesstest"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
@@ -54,7 +55,7 @@ func TestAttemptsOnARealAPIServer(t *testing.T) {
 	profile := devices.All()[0].Simulated("127.0.0.1:1/stub")
 	profile.Limits.ScaleDown.Duration, profile.Limits.ColdStart.Duration = time.Second, time.Second
 	newSession := func(t *testing.T, name string) *harness.Session {
-		return harnesstest.NewSession(t, cluster, profile, name, func(string) {})
+		return harnesstest.NewSession(t, cluster, noctaya.Reference(), profile, name, func(string) {})
 	}
 	// withBackend returns the main service, with a backend that is scaled to 1 and never has a pod.
 	withBackend := func(g Gomega, attempt *harness.T) *harness.Service {
@@ -96,7 +97,7 @@ func TestAttemptsOnARealAPIServer(t *testing.T) {
 		}
 		first, second := session.NewT("a.one", 1), session.NewT("a.one", 2)
 		for _, attempt := range []*harness.T{first, second} {
-			_, err := attempt.Apply(t.Context(), "mine", manifests.Manifests.Disposable)
+			_, err := attempt.Apply(t.Context(), "mine", workload.Spec.Disposable)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(cluster.Create(t.Context(), portless("own", services()))).To(Succeed())
 		}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/openshift"
 	"github.com/assay-project/assay/reports"
 )
@@ -128,7 +128,7 @@ func (t *T) readIdleOn(ctx context.Context, node allocation.Node) (Idle, error) 
 	// allow only a few devices.
 	one := t.engineManifests().Accelerators()
 	counts := slices.Compact([]int{node.Free(), one})
-	if t.Profile.Runtime.Spec.Accelerator.Sharing.Supported {
+	if workload.Main(t.Profile).SharesDevices() {
 		counts = []int{one}
 	}
 	idle := Idle{Node: node.Name}
@@ -177,24 +177,17 @@ const placementLimit = 30 * time.Second
 // StartIdlePod returns a running pod of the engine's image, on one node, that holds some devices and runs no engine.
 // The caller removes it. After an error there is no pod.
 func (t *T) StartIdlePod(ctx context.Context, node string, devices int, limit time.Duration) (*corev1.Pod, error) {
-	pod := manifests.IdlePod(t.engineManifests(), devices, t.Profile.Inspection.WithDefaults().Idle)
+	pod := workload.IdlePod(t.engineManifests(), devices, t.Profile.Inspection.WithDefaults().Idle)
 	err := t.StartPod(ctx, pod, node, limit)
-	if err != nil && hasExited(pod) {
+	if err != nil && kube.HasExited(pod) {
 		return nil, fmt.Errorf("%w (%s)", ErrCannotIdle, kube.Describe(*pod))
 	}
 	return pod, err
 }
 
-// hasExited tells a pod whose command failed from one that never got as far as running it.
-func hasExited(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-		return status.State.Terminated != nil
-	})
-}
-
 // StartPod creates a pod on one node, and waits for at most limit until it runs. After an error there is no pod.
 func (t *T) StartPod(ctx context.Context, pod *corev1.Pod, node string, limit time.Duration) error {
-	pod.Spec.Affinity = manifests.OnlyOn(node)
+	pod.Spec.Affinity = workload.OnlyOn(node)
 	openshift.Fit(&pod.Spec, t.Namespace)
 	if err := t.createPlain(ctx, pod); err != nil {
 		return fmt.Errorf("%w: %w", errNotPlaced, err)

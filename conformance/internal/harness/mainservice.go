@@ -1,19 +1,22 @@
 package harness
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // Applied returns the main service once it has been created, ready or not.
 func (t *T) Applied(ctx context.Context) (*Service, error) {
 	shared, err := t.session.applied.get(t, "the main service could not be created", func() (*deployed, error) {
-		return t.deploy(ctx, manifests.Of(t.Profile, t.Namespace.Name, manifests.MainService))
+		return t.deploy(ctx, workload.Of(t.Profile, t.Namespace.Name, workload.MainService))
 	})
 	if err != nil {
 		return nil, err
@@ -21,16 +24,16 @@ func (t *T) Applied(ctx context.Context) (*Service, error) {
 	return t.serviceOf(shared), nil
 }
 
-// Rendered returns the main service, and its backend's Deployment as the operator first made it.
-func (t *T) Rendered(ctx context.Context) (*Service, *appsv1.Deployment, error) {
+// Rendered returns the main service, and its backend's pod as the stack first made it.
+func (t *T) Rendered(ctx context.Context) (*Service, *corev1.PodTemplateSpec, error) {
 	service, err := t.Applied(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	backend, err := t.session.backend.get(t, "the operator made no backend", func() (*appsv1.Deployment, error) {
-		return service.awaitBackend(ctx)
+	template, err := t.session.backend.get(t, "the stack made no backend", func() (*corev1.PodTemplateSpec, error) {
+		return service.Template(ctx)
 	})
-	return service, backend, err
+	return service, template, err
 }
 
 // Main returns the main service once it has prewarmed and can take requests. Its backend may be in any state.
@@ -67,24 +70,58 @@ func OnMain(check ServiceCheck) func(context.Context, *T) (string, error) {
 	}
 }
 
-func (s *Service) awaitBackend(ctx context.Context) (backend *appsv1.Deployment, err error) {
-	// An operator may hold the backend back until the weights are there.
+// Template is the backend's pod as the stack makes it now. A stack with no Deployment is woken to show it.
+func (s *Service) Template(ctx context.Context) (template *corev1.PodTemplateSpec, err error) {
+	if s.Handle.Deployment() == "" {
+		if err := s.AwaitGateway(ctx); err != nil {
+			return nil, err
+		}
+		stop := s.KeepAwake(ctx)
+		defer stop()
+	}
+	// A stack may hold the backend back until the weights are there.
 	limit := s.t.Profile.Limits.Prewarm.Duration
-	err = s.t.Await(ctx, "the operator to make the backend", limit, func(ctx context.Context) (err error) {
-		backend, err = s.Backend(ctx)
-		if err != nil {
-			status, _ := s.Status(ctx)
-			return fmt.Errorf("%w (%s)", err, DescribeStatus(status))
+	err = s.t.Await(ctx, "the stack to make the backend", limit, func(ctx context.Context) error {
+		backend, err := s.Backend(ctx)
+		switch {
+		case backend.Deployment != nil:
+			template = &backend.Deployment.Spec.Template
+		case len(backend.Pods) > 0:
+			template = &corev1.PodTemplateSpec{ObjectMeta: backend.Pods[0].ObjectMeta, Spec: backend.Pods[0].Spec}
+		default:
+			status, _ := s.Handle.Status(ctx)
+			return fmt.Errorf("%w (%s)", cmp.Or(err, errors.New("there is no pod")), status.Summary)
 		}
 		return nil
 	})
-	return backend, err
+	return template, err
+}
+
+// letMainRest waits until the main service, if there is one yet, holds no device. Some stacks start a replica for each
+// new service, which would spoil the idle reading. scale.idle judges a service that never rests.
+func (t *T) letMainRest(ctx context.Context) {
+	main := t.session.applied.peek()
+	if main == nil || t.Stack.Reference || t.session.backend.failure(t) != nil {
+		return
+	}
+	service := t.serviceOf(main)
+	if service.AtZero(ctx) != nil {
+		_ = t.Await(ctx, "the main service to give up its first replica", t.Profile.Limits.ScaleDown.Duration, service.AtZero)
+	}
+}
+
+// Main returns the stack's handle on the main service. It is nil until some check has deployed that.
+func (s *Session) Main() stack.Service {
+	if main := s.applied.peek(); main != nil {
+		return main.handle
+	}
+	return nil
 }
 
 // noteStart records how a full wait for a backend ended. If the main service's very first such wait ended with no
 // ready backend, later checks do not wait for the same again.
 func (s *Service) noteStart(ctx context.Context, err error) {
-	if s.Name != manifests.MainService {
+	if s.Name() != workload.MainService {
 		return
 	}
 	if err != nil {

@@ -13,9 +13,6 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// tunnelURL stands for whatever a tunnelling client leads to.
-const tunnelURL = "http://localhost"
-
 // Model is a served model, reached through a gateway or at an engine. Every request becomes evidence.
 type Model struct {
 	t *T

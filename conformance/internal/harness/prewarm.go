@@ -14,7 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -32,7 +33,7 @@ var snapshot = regexp.MustCompile(`/snapshots/([0-9a-f]{40})/`)
 
 // awaitPrewarm returns nil for a service that does not prewarm.
 func (s *Service) awaitPrewarm(ctx context.Context) (*Prewarmed, error) {
-	if !s.Service.Spec.Cache.Prewarm {
+	if !s.Cache().Prewarm || !s.t.Stack.Prewarms {
 		return nil, nil
 	}
 	prewarmed := &Prewarmed{}
@@ -54,7 +55,7 @@ func (s *Service) awaitPrewarm(ctx context.Context) (*Prewarmed, error) {
 }
 
 func (s *Service) succeededPrewarmPod(ctx context.Context) (*corev1.Pod, error) {
-	job, err := s.prewarmJob(ctx)
+	job, err := s.Handle.(stack.Prewarmer).PrewarmJob(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -75,40 +76,22 @@ func (s *Service) succeededPrewarmPod(ctx context.Context) (*corev1.Pod, error) 
 	return nil, errors.New(s.t.Cluster.DescribeOwned(ctx, job, pods...))
 }
 
-func (s *Service) prewarmJob(ctx context.Context) (*batchv1.Job, error) {
-	var jobs batchv1.JobList
-	if err := s.t.Cluster.List(ctx, &jobs, client.InNamespace(s.Service.Namespace)); err != nil {
-		return nil, err
-	}
-	isService := func(owner metav1.OwnerReference) bool { return owner.Kind == "LLMService" && owner.Name == s.Name }
-	for _, job := range jobs.Items {
-		if slices.ContainsFunc(job.OwnerReferences, isService) {
-			return &job, nil
-		}
-	}
-	status, err := s.Status(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return nil, fmt.Errorf("the service owns no Job (%s)", DescribeStatus(status))
-}
-
 // ListCache lists the cache that a prewarm pod filled, as a node has it, and keeps the listing as that of one moment.
 // It uses a pod that mounts the cache read-only and has no accelerator.
 func (s *Service) ListCache(ctx context.Context, prewarm *corev1.Pod, moment, node string) ([]devices.CachedFile, error) {
-	mount, volume := manifests.MountAt(&prewarm.Spec, &prewarm.Spec.Containers[0], manifests.CacheDir)
+	mount, volume := workload.MountAt(&prewarm.Spec, &prewarm.Spec.Containers[0], workload.CacheDir)
 	if volume == nil {
-		return nil, fmt.Errorf("the prewarm pod %s mounts nothing at %s", prewarm.Name, manifests.CacheDir)
+		return nil, fmt.Errorf("the prewarm pod %s mounts nothing at %s", prewarm.Name, workload.CacheDir)
 	}
 	mount.ReadOnly = true
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: prewarm.Namespace, GenerateName: "cache-" + moment + "-"},
 		Spec: corev1.PodSpec{
-			NodeName: node, Tolerations: s.Tolerations(), ImagePullSecrets: s.Service.Spec.ImagePullSecrets,
+			NodeName: node, Tolerations: s.Tolerations(), ImagePullSecrets: s.PullSecrets(),
 			RestartPolicy: corev1.RestartPolicyNever, AutomountServiceAccountToken: new(false),
 			Volumes: []corev1.Volume{*volume},
 			Containers: []corev1.Container{{
-				Name: "list", Image: s.Runtime.Spec.Container.Image, Command: s.t.Profile.CacheListing,
+				Name: "list", Image: s.Image(), Command: s.t.Profile.CacheListing,
 				Env:          []corev1.EnvVar{{Name: "NVIDIA_VISIBLE_DEVICES", Value: "void"}},
 				VolumeMounts: []corev1.VolumeMount{mount},
 			}},

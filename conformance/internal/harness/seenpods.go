@@ -1,10 +1,8 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -12,10 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/assay-project/assay/conformance/internal/harness/evidence"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // lastLookLimit is short, because an interrupted attempt has to end at once.
@@ -24,8 +19,16 @@ const lastLookLimit = time.Second
 // seenPods remembers the pods that existed during one attempt. The pod that explains a failure is often gone by the
 // end of it. The report's views find a check's logs by the names of these pods.
 type seenPods struct {
-	mu   sync.Mutex // guards pods
+	mu   sync.Mutex // guards the fields below
 	pods map[string]corev1.Pod
+	// services are those that the attempt deployed.
+	services []string
+}
+
+func (s *seenPods) addService(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.services = append(s.services, name)
 }
 
 // worksWithPods is false for the rendering checks, which start none, and for a vendor's own, which choose their
@@ -52,14 +55,15 @@ func (t *T) keepPods(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, lastLookLimit)
 	defer cancel()
 	t.lookAtPods(ctx)
+	borrows := t.borrowsMainService()
 
 	t.seen.mu.Lock()
 	defer t.seen.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(t.seen.pods)) {
 		pod := t.seen.pods[name]
-		_, plain := pod.Labels[manifests.PlainLabel]
-		service := cmp.Or(pod.Labels[v1alpha1.LabelGateway], pod.Labels[v1alpha1.LabelService])
-		if plain || t.worksWith(service) {
+		_, plain := pod.Labels[workload.PlainLabel]
+		_, service := t.Stack.Classify(&pod)
+		if plain || slices.Contains(t.seen.services, service) || borrows && service == workload.MainService {
 			pod.APIVersion, pod.Kind, pod.ManagedFields = "v1", "Pod", nil
 			t.KeepYAML(pod, "pods", string(t.id), name+".yaml")
 		}
@@ -70,31 +74,15 @@ func (t *T) keepPods(ctx context.Context) {
 func (t *T) Kept() []string {
 	kept := t.Keeper.Kept()
 	if t.borrowsMainService() {
-		kept = append(kept, t.manifestOf(manifests.MainService, "runtime"), t.manifestOf(manifests.MainService, "service"))
+		kept = append(kept, t.session.applied.peek().evidence...)
 	}
 	return kept
 }
 
-func (t *T) worksWith(service string) bool {
-	return slices.Contains(t.Kept(), t.manifestOf(service, "service"))
-}
-
 // borrowsMainService is true if the main service exists, and the attempt has deployed none itself.
 func (t *T) borrowsMainService() bool {
-	deployedOne := slices.ContainsFunc(t.Keeper.Kept(), func(kept string) bool {
-		matches, _ := path.Match(reports.EvidenceDir+"/manifests/*/service.yaml", kept)
-		return matches
-	})
-	if deployedOne || !t.worksWithPods() || Group(t.id) == "runtime" {
-		return false
-	}
-	applied := &t.session.applied
-	applied.mu.Lock()
-	defer applied.mu.Unlock()
-	return applied.value != nil
-}
-
-// manifestOf is where deploy saves a service's "runtime" or "service".
-func (t *T) manifestOf(service, kind string) string {
-	return t.session.outputs.Evidence.Path(evidence.Name("manifests", service, kind+".yaml"))
+	t.seen.mu.Lock()
+	deployedOne := len(t.seen.services) > 0
+	t.seen.mu.Unlock()
+	return !deployedOne && t.worksWithPods() && Group(t.id) != "runtime" && t.session.applied.peek() != nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/harnesstest"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
@@ -20,7 +21,7 @@ func TestACheckCitesThePodsOfItsServiceEvenIfTheyAreGone(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	cluster := kubetest.Start(t, "../../../operator/chart/assay/crds")
 	profile := devices.All()[0].Simulated("127.0.0.1:1/stub")
-	session := harnesstest.NewSession(t, cluster, profile, "pods", func(string) {})
+	session := harnesstest.NewSession(t, cluster, noctaya.Reference(), profile, "pods", func(string) {})
 	create := func(name, label, value string) *corev1.Pod {
 		pod := &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "pods", Name: name, Labels: map[string]string{label: value}},
@@ -31,10 +32,10 @@ func TestACheckCitesThePodsOfItsServiceEvenIfTheyAreGone(t *testing.T) {
 	}
 	_, err := session.NewT(reports.CheckRenderingWorkload, 1).Applied(ctx)
 	g.Expect(err).NotTo(HaveOccurred())
-	backend := create("model-1", v1alpha1.LabelService, manifests.MainService)
-	create("model-gateway-1", v1alpha1.LabelGateway, manifests.MainService)
+	backend := create("model-1", v1alpha1.LabelService, workload.MainService)
+	create("model-gateway-1", v1alpha1.LabelGateway, workload.MainService)
 	create("other-1", v1alpha1.LabelService, "other")
-	create("engine", manifests.PlainLabel, "true")
+	create("engine", workload.PlainLabel, "true")
 
 	drain := session.NewT(reports.CheckScaleDrain, 1)
 	drain.Waiting(ctx, "a stream")

@@ -1,31 +1,19 @@
 package harness
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
-// Service is a deployed LLMService, as one attempt at a check sees it.
+// Service is a deployed service, as one attempt at a check sees it.
 type Service struct {
-	// Manifests are what the suite meant to apply.
-	manifests.Manifests
-	Name string
+	// Spec is what the suite meant to deploy.
+	workload.Spec
+	// Handle is the stack's own. A check asks it for the optional interfaces of package stack.
+	Handle stack.Service
 	// Gateway sends requests as a client would, with time for a cold start.
 	Gateway Model
 	// Prewarmed is set for the main service, if it prewarms.
@@ -35,102 +23,46 @@ type Service struct {
 }
 
 func (t *T) serviceOf(d *deployed) *Service {
-	name := d.manifests.Service.Name
 	limits := t.Profile.Limits
 	return &Service{
-		Manifests: d.manifests, Name: name, t: t,
+		Spec: d.spec, Handle: d.handle, t: t,
 		Gateway: Model{
-			t: t, Via: "through the gateway of " + name, Name: d.manifests.ServedName(),
-			Client: probe.Client{HTTP: t.Cluster.ServiceClient(t.Namespace.Name, name, 80), BaseURL: tunnelURL, APIKey: d.key},
+			t: t, Via: "through the gateway of " + d.spec.Name(), Name: d.spec.ServedName(),
+			Client: d.handle.Client(),
 			Limit:  limits.ColdStart.Duration + limits.Request.Duration,
 		},
 	}
 }
 
-// AwaitGateway waits until the gateway answers and the autoscaler listens to it.
+// AwaitGateway waits until the service's address takes requests and the autoscaler listens.
 func (s *Service) AwaitGateway(ctx context.Context) error {
-	what := "the gateway and the autoscaler of " + s.Name + " to be ready"
-	return s.t.Await(ctx, what, s.t.Profile.Limits.Ready.Duration, func(ctx context.Context) error {
-		status, err := s.Status(ctx)
-		if err != nil {
-			return err
-		}
-		if err := s.t.Cluster.RolledOut(s.Service.Namespace, v1alpha1.GatewayName(s.Name))(ctx); err != nil {
-			return fmt.Errorf("%w (%s)", err, DescribeStatus(status))
-		}
-		if !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionAutoscalingReady) {
-			return errors.New(DescribeStatus(status))
-		}
-		return s.Healthy(ctx)
-	})
+	what := "the gateway and the autoscaler of " + s.Name() + " to be ready"
+	return s.t.Await(ctx, what, s.t.Profile.Limits.Ready.Duration, s.Handle.Ready)
 }
 
-// Status reads the status that the operator last wrote on the LLMService.
-func (s *Service) Status(ctx context.Context) (v1alpha1.LLMServiceStatus, error) {
-	var live v1alpha1.LLMService
-	err := s.t.Cluster.Get(ctx, client.ObjectKeyFromObject(s.Service), &live)
-	return live.Status, err
-}
-
-// DescribeStatus says a status in one line.
-func DescribeStatus(status v1alpha1.LLMServiceStatus) string {
-	if status.Phase == "" {
-		return "the service has no status; see the operator's log"
+// Edit changes the service in the cluster.
+func (s *Service) Edit(ctx context.Context, change func(workload.Spec)) error {
+	editor, ok := s.Handle.(stack.Editor)
+	if !ok {
+		return fmt.Errorf("a service of %s cannot be changed while it runs", s.t.Stack.Name)
 	}
-	text := "the phase is " + string(status.Phase)
-	for _, c := range status.Conditions {
-		if strings.Contains(text, c.Message) {
-			c.Message = "" // several conditions may have one cause
-		}
-		text += fmt.Sprintf("; %s=%s, %s", c.Type, c.Status, cmp.Or(c.Message, c.Reason))
-	}
-	return text
+	return editor.Edit(ctx, change)
 }
 
-// EditRuntime changes the service's runtime in the cluster.
-func (s *Service) EditRuntime(ctx context.Context, edit func(*v1alpha1.InferenceRuntimeSpec)) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		var live v1alpha1.InferenceRuntime
-		if err := s.t.Cluster.Get(ctx, client.ObjectKeyFromObject(s.Runtime), &live); err != nil {
-			return err
-		}
-		edit(&live.Spec)
-		return s.t.Cluster.Update(ctx, &live)
-	})
-}
-
-// SetStabilization changes the service's scaleDownStabilization in the cluster, and nothing else.
-func (s *Service) SetStabilization(ctx context.Context, stabilization time.Duration) error {
-	patch := fmt.Appendf(nil, `{"spec":{"scaling":{"scaleDownStabilization":%q}}}`, stabilization)
-	return s.t.Cluster.Patch(ctx, s.Service.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
-}
-
-// HasReason holds if one of the service's conditions gives the reason.
-func (s *Service) HasReason(reason string) kube.Condition {
-	return func(ctx context.Context) error {
-		status, err := s.Status(ctx)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.Reason == reason }) {
-			return errors.New(DescribeStatus(status))
-		}
-		return nil
-	}
-}
-
-// KeepState saves the service's status and its gateway's metrics as evidence.
+// KeepState saves the service's status, and any metrics of its gateway, as evidence.
 func (s *Service) KeepState(ctx context.Context) {
 	check := string(s.t.id)
 	s.KeepStatus(ctx, check)
-	if metrics, err := s.Metrics(ctx); err == nil {
-		s.t.Keep(metrics.Text, "metrics", check+"-"+s.Name+"-gateway.txt")
+	if gateway, ok := s.Handle.(stack.Gateway); ok {
+		if metrics, _ := gateway.Metrics(ctx); metrics.Text != nil {
+			s.t.Keep(metrics.Text, "metrics", check+"-"+s.Name()+"-gateway.txt")
+		}
 	}
 }
 
 // KeepStatus saves the service's status as that of one moment.
 func (s *Service) KeepStatus(ctx context.Context, moment string) {
-	if status, err := s.Status(ctx); err == nil {
-		s.t.KeepYAML(status, "status", s.Name, moment+".yaml")
+	if status, err := s.Handle.Status(ctx); err == nil {
+		s.t.KeepYAML(status.Document, "status", s.Name(), moment+".yaml")
 	}
 }

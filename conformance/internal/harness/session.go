@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/harness/evidence"
@@ -36,7 +35,7 @@ type Session struct {
 	enginePod    fixture[*corev1.Pod]
 	engineLoaded fixture[*corev1.Pod]
 	applied      fixture[*deployed]
-	backend      fixture[*appsv1.Deployment]
+	backend      fixture[*corev1.PodTemplateSpec]
 	ready        fixture[*Prewarmed]
 	// served records whether the main service's first backend became ready, and rested whether it first got to zero.
 	served, rested fixture[struct{}]

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/evidence"
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -57,15 +56,6 @@ func (t *T) Say(line string) { t.session.outputs.Say("  " + string(t.id) + ": " 
 func (t *T) Waiting(ctx context.Context, what string) {
 	t.Say("waiting for " + what)
 	go t.lookAtPods(ctx) // in the background, to add nothing to a time that the check measures
-	fault := t.session.fault
-	if fault.Act == nil || !strings.Contains(what, fault.When) {
-		return
-	}
-	t.session.acted.Do(func() {
-		if err := fault.Act(ctx, t); err != nil {
-			t.Say(fmt.Sprintf("the fault %s could not be injected: %v", fault.Name, err))
-		}
-	})
 }
 
 // Await says what the check waits for, and polls condition for at most limit.
@@ -83,7 +73,7 @@ func (t *T) Await(ctx context.Context, what string, limit time.Duration, conditi
 }
 
 // Sent returns a copy of the manifests as they leave the suite, with any injected fault.
-func (t *T) Sent(m manifests.Manifests) manifests.Manifests { return m.Altered(t.session.fault.Tamper) }
+func (t *T) Sent(m workload.Spec) workload.Spec { return m.Altered(t.session.fault.Tamper) }
 
 // Cleanup has undo called when the attempt ends, however it ends. Later clean-ups run first.
 func (t *T) Cleanup(undo func(context.Context) error) {
@@ -115,3 +105,11 @@ func (t *T) Seal() *Sealed { return &Sealed{t} }
 
 // Open returns the T that was sealed.
 func (s *Sealed) Open() *T { return s.t }
+
+// OwnName makes a name this attempt's own, since an earlier attempt's objects may still be going.
+func (t *T) OwnName(name string) string {
+	if t.attempt > 1 {
+		return fmt.Sprintf("%s-%d", name, t.attempt)
+	}
+	return name
+}

@@ -25,7 +25,7 @@ func (s *Service) Survives(ctx context.Context, stream Stream, deleted time.Time
 	stopping := s.watchStopping(ctx, stream)
 	s.t.Waiting(ctx, "the stream to end")
 	record := stream.Wait()
-	if err := judgeDrained(record, deleted, s.Scaling().DrainTimeout.Duration); err != nil {
+	if err := judgeDrained(record, deleted, s.Scaling().DrainTimeout); err != nil {
 		return "", fmt.Errorf("the stream did not survive the termination of %s: %w", stream.Pod.Name, err)
 	}
 	if err := s.t.RemovePod(ctx, stream.Pod); err != nil {

@@ -13,14 +13,13 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // Wake gets the known answer through the gateway. In reject mode it retries, as a client would.
 func (s *Service) Wake(ctx context.Context, delivery Delivery) (record probe.Record, err error) {
 	began := time.Now()
-	rejects := s.Service.Spec.Endpoint.ColdStart.Mode == v1alpha1.ColdStartReject
-	waitErr := s.t.Await(ctx, "an answer from "+s.Name, s.Gateway.Limit, func(ctx context.Context) error {
+	rejects := s.Rejects()
+	waitErr := s.t.Await(ctx, "an answer from "+s.Name(), s.Gateway.Limit, func(ctx context.Context) error {
 		record, err = s.Gateway.Answer(ctx, delivery)
 		if rejects && record.Status == http.StatusServiceUnavailable {
 			return err
@@ -30,7 +29,7 @@ func (s *Service) Wake(ctx context.Context, delivery Delivery) (record probe.Rec
 	err = cmp.Or(waitErr, err)
 
 	// A request that failed early did not give the backend its time to start.
-	hadTime := time.Since(began) >= min(s.Scaling().ActivationTimeout.Duration, s.Gateway.Limit)
+	hadTime := time.Since(began) >= min(s.Scaling().ActivationTimeout, s.Gateway.Limit)
 	if err == nil || hadTime {
 		s.noteStart(ctx, err)
 	}

@@ -9,8 +9,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/reports"
 )
@@ -88,8 +88,8 @@ func (m Model) CheckOnDevice(ctx context.Context) (observed string, err error) {
 
 // leftIdle says what shows that the engine did no work on some device of its own. It is nil if nothing does.
 func (m Model) leftIdle(work Work) error {
-	asked := manifests.Main(m.t.Profile).Accelerators()
-	sharesMerge := m.t.Profile.Runtime.Spec.Accelerator.Sharing.Supported
+	asked := workload.Main(m.t.Profile).Accelerators()
+	sharesMerge := workload.Main(m.t.Profile).SharesDevices()
 	switch {
 	case len(work.unopened) > 0:
 		return fmt.Errorf("it has other devices open, but not %s", prose.List(work.unopened))

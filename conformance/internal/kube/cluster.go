@@ -16,27 +16,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
-
-	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
-	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
-
-// e2e-framework's clients use client-go's scheme.
-func init() {
-	utilruntime.Must(errors.Join(
-		v1alpha1.AddToScheme(scheme.Scheme), routerv1.AddToScheme(scheme.Scheme), hardware.AddToScheme(scheme.Scheme),
-	))
-}
 
 // Cluster is a connection to one cluster.
 type Cluster struct {

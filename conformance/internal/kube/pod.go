@@ -124,3 +124,10 @@ func ImageTag(reference string) string {
 	_, tag, _ := strings.Cut(path.Base(named), ":")
 	return tag
 }
+
+// HasExited tells a pod whose command failed from one that never got as far as running it.
+func HasExited(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.State.Terminated != nil
+	})
+}

@@ -12,8 +12,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
 	"github.com/assay-project/assay/conformance/internal/lab/simulate"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // MostNodes is how many nodes a lab can have.
@@ -42,7 +42,7 @@ func (c Config) deviceNodes() []string {
 // devicesPerNode is enough for the profile's most replicas. Where the cache lets replicas run on several nodes, no
 // node has room for more than its share, so that they must.
 func (c Config) devicesPerNode() int {
-	m := manifests.Main(c.Profile)
+	m := workload.Main(c.Profile)
 	nodes := len(c.deviceNodes())
 	switch {
 	case c.Devices > 0:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -37,7 +38,7 @@ type Description struct {
 	Level    reports.Level     `json:"level"`
 	Kind     Kind              `json:"kind"`
 	Summary  string            `json:"summary"`
-	Features []harness.Feature `json:"features"`
+	Features []stack.Feature   `json:"features"`
 	After    []reports.CheckID `json:"after,omitempty"`
 	Faults   []string          `json:"faults"`
 }
@@ -48,7 +49,7 @@ func Describe(checks []harness.Check) []Description {
 	for _, check := range checks {
 		description := Description{
 			ID: check.ID, Level: check.Level, Kind: KindOf(check.ID), Summary: check.Summary, After: check.After,
-			Features: append([]harness.Feature{}, check.Features...), Faults: []string{},
+			Features: append([]stack.Feature{}, check.Features...), Faults: []string{},
 		}
 		for _, fault := range check.Faults {
 			description.Faults = append(description.Faults, fault.Name)

@@ -3,6 +3,7 @@ package suites
 
 import (
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya/checks"
 	"github.com/assay-project/assay/conformance/internal/suites/extended"
 	"github.com/assay-project/assay/conformance/internal/suites/integrated"
 	"github.com/assay-project/assay/conformance/internal/suites/rendering"
@@ -44,17 +45,17 @@ var All = []harness.Check{
 
 	extended.StrayPaths,
 	extended.ColdStreamError,
-	extended.Authentication,
-	extended.GatewayRestart,
-	extended.Router,
+	checks.Authentication,
+	checks.GatewayRestart,
+	checks.Router,
 	extended.OperatorRestart,
 	extended.KEDARestart,
 	extended.BackendKilled,
-	extended.BadBackend,
+	checks.BadBackend,
 	extended.NodeDrain,
 	extended.PromptRelease,
 	extended.CancelledStart,
-	extended.OfflineWake,
-	extended.Yield,
-	extended.HardwareProfile,
+	checks.OfflineWake,
+	checks.Yield,
+	checks.HardwareProfile,
 }

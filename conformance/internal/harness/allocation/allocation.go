@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/devices/identity"
 )
@@ -17,7 +17,7 @@ import (
 // Allocator is one way in which Kubernetes hands out accelerators.
 type Allocator interface {
 	// Capacity describes each node that has such devices, and on which the manifests' engine may be placed.
-	Capacity(ctx context.Context, m manifests.Manifests) ([]Node, error)
+	Capacity(ctx context.Context, m workload.Spec) ([]Node, error)
 	// Requested is how many devices a pod that has been placed asks for.
 	Requested(ctx context.Context, pod *corev1.Pod) (int, error)
 	// Identify names the devices of a running pod. If the error wraps identity.ErrUnidentified, a later call may
@@ -30,7 +30,7 @@ func For(cluster *kube.Cluster, profile *devices.Profile) Allocator {
 	if profile.Allocation() == devices.AllocationDRA {
 		return dra{cluster: cluster, profile: profile}
 	}
-	return devicePlugin{cluster: cluster, profile: profile, resource: manifests.Main(profile).Resource()}
+	return devicePlugin{cluster: cluster, profile: profile, resource: workload.Main(profile).Resource()}
 }
 
 // Node is one node's accelerators, as the scheduler counts them.
@@ -58,7 +58,7 @@ type within struct {
 	namespace string
 }
 
-func (w within) Capacity(ctx context.Context, m manifests.Manifests) ([]Node, error) {
+func (w within) Capacity(ctx context.Context, m workload.Spec) ([]Node, error) {
 	nodes, err := w.Allocator.Capacity(ctx, m)
 	for _, node := range nodes {
 		for i, holder := range node.Holders {

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/devices/identity"
 )
@@ -29,7 +29,7 @@ type devicePlugin struct {
 	resource corev1.ResourceName
 }
 
-func (d devicePlugin) Capacity(ctx context.Context, m manifests.Manifests) ([]Node, error) {
+func (d devicePlugin) Capacity(ctx context.Context, m workload.Spec) ([]Node, error) {
 	var nodes corev1.NodeList
 	selector := client.MatchingLabelsSelector{Selector: labels.SelectorFromSet(m.NodeSelector())}
 	if err := d.cluster.List(ctx, &nodes, selector); err != nil {

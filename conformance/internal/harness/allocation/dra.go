@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/devices/identity"
 )
@@ -26,7 +26,7 @@ type dra struct {
 }
 
 // Capacity finds no node on a cluster without DRA or without the class. The doctor tells those apart.
-func (d dra) Capacity(ctx context.Context, m manifests.Manifests) ([]Node, error) {
+func (d dra) Capacity(ctx context.Context, m workload.Spec) ([]Node, error) {
 	selected, others, err := splitByClass(ctx, d.cluster, d.profile.DeviceClass())
 	if errors.Is(err, ErrNoDRA) || errors.Is(err, ErrNoClass) {
 		return nil, nil

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/devices/inventory"
@@ -61,7 +61,7 @@ func TestDevicesAreCountedAndNamedFromSlicesAndClaims(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	profile, err = profile.WithAllocation(devices.AllocationDRA)
 	g.Expect(err).NotTo(HaveOccurred())
-	m, allocator := manifests.Of(profile, "default", "model"), For(cluster, profile)
+	m, allocator := workload.Of(profile, "default", "model"), For(cluster, profile)
 	g.Expect(allocator.Capacity(ctx, m)).To(BeEmpty())
 
 	for _, name := range []string{"n1", "n2", "no-devices"} {
@@ -70,7 +70,7 @@ func TestDevicesAreCountedAndNamedFromSlicesAndClaims(t *testing.T) {
 		node.Spec.Taints = nil // a new node is tainted as not ready
 		g.Expect(cluster.Update(ctx, node)).To(Succeed())
 	}
-	pod := manifests.PlainPod(m, 2)
+	pod := workload.PlainPod(m, 2)
 	pod.Name, pod.Spec.NodeName = "engine", "n1"
 	class := profile.SimulatedDriverObjects("default").Class
 	for _, object := range []client.Object{class, npus("n1", 1, 8), npus("n1", 2, 4), npus("n2", 1, 1), pod} {
@@ -78,7 +78,7 @@ func TestDevicesAreCountedAndNamedFromSlicesAndClaims(t *testing.T) {
 	}
 	claim := claimOf(pod, given("npu-1"), given("npu-3"))
 	status := claim.Status
-	claim.Spec = manifests.ClaimTemplates(pod)[0].Spec.Spec
+	claim.Spec = workload.ClaimTemplates(pod)[0].Spec.Spec
 	g.Expect(cluster.Create(ctx, &claim)).To(Succeed())
 	claim.Status = status
 	g.Expect(cluster.Status().Update(ctx, &claim)).To(Succeed())
@@ -151,9 +151,9 @@ func TestAPlainPodSpreadsManyDevicesOverSeveralClaims(t *testing.T) {
 	profile, err = profile.WithAllocation(devices.AllocationDRA)
 	g.Expect(err).NotTo(HaveOccurred())
 	for count, want := range map[int][]int{0: nil, 2: {2}, 32: {32}, 40: {32, 8}} {
-		pod := manifests.IdlePod(manifests.Main(profile), count, []string{"sleep"})
+		pod := workload.IdlePod(workload.Main(profile), count, []string{"sleep"})
 		var claimed []int
-		for _, template := range manifests.ClaimTemplates(pod) {
+		for _, template := range workload.ClaimTemplates(pod) {
 			claimed = append(claimed, Claimed(template.Spec.Spec, "gpu.nvidia.com"))
 		}
 		g.Expect(claimed).To(Equal(want))

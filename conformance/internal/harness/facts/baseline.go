@@ -157,7 +157,7 @@ func (b *baseline) addModel() {
 		return
 	}
 	b.add("model", "engine arguments", fromManifests(strings.Join(append(b.sent.Command(), b.sent.Args()...), " ")))
-	source := b.sent.Service.Spec.Model.Source
+	source := b.sent.Model()
 	b.add("model", "ID", fromManifests(source.URI))
 	revisions := []reading{fromManifests(source.Revision), {b.revision, "the prewarmed cache"}}
 	if b.weights.value != "" {
@@ -173,17 +173,19 @@ func (b *baseline) addModel() {
 func (b *baseline) addService() {
 	b.add("service", "devices per replica", fromManifests(strconv.Itoa(b.sent.Accelerators())))
 
-	scheduler := cmp.Or(b.sent.Runtime.Spec.Accelerator.Scheduler.Name, corev1.DefaultSchedulerName)
-	b.add("service", "scheduler", fromManifests(scheduler))
+	scheduler, _ := b.sent.Scheduler()
+	b.add("service", "scheduler", fromManifests(cmp.Or(scheduler, corev1.DefaultSchedulerName)))
 
-	cache := b.sent.Service.Spec.Cache
+	cache := b.sent.Cache()
 	b.add("service", "cache",
-		fromManifests(fmt.Sprintf("%s, size %s, prewarm %t", b.sent.CacheStrategy(), b.sent.CacheSize(), cache.Prewarm)))
+		fromManifests(fmt.Sprintf("%s, size %s, prewarm %t", cache.Strategy, cache.Size, cache.Prewarm)))
 
 	scaling := b.sent.Scaling()
-	scaler := fmt.Sprintf("%s, target %d, activation timeout %s, stabilization %s, drain timeout %s",
-		scaling.ScalerMode, scaling.Target, scaling.ActivationTimeout.Duration,
-		scaling.ScaleDownStabilization.Duration, scaling.DrainTimeout.Duration)
+	scaler := fmt.Sprintf("target %d, activation timeout %s, stabilization %s, drain timeout %s",
+		scaling.Target, scaling.ActivationTimeout, scaling.Stabilization, scaling.DrainTimeout)
+	if !b.judged.FromFiles() {
+		scaler = string(scaling.Mode) + ", " + scaler
+	}
 	b.add("service", "scaler", fromManifests(scaler))
 	b.add("service", "replicas", fromManifests(fmt.Sprintf("%d to %d", scaling.Min, scaling.Max)))
 }

@@ -4,19 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
 
 // optional lists the integrations that a report calls untested unless the run used them.
 var optional = []reports.Integration{
-	{Kind: "scaler", Name: string(v1alpha1.ScalerExternalPush)},
-	{Kind: "scaler", Name: string(v1alpha1.ScalerMetricsAPI)},
-	{Kind: "cache", Name: string(v1alpha1.CacheNodeLocalPVC)},
-	{Kind: "cache", Name: string(v1alpha1.CacheSharedPVC)},
-	{Kind: "cache", Name: string(v1alpha1.CacheHostPath)},
+	{Kind: "scaler", Name: string(workload.ScalerExternalPush)},
+	{Kind: "scaler", Name: string(workload.ScalerMetricsAPI)},
+	{Kind: "cache", Name: string(workload.CacheNodeLocalPVC)},
+	{Kind: "cache", Name: string(workload.CacheSharedPVC)},
+	{Kind: "cache", Name: string(workload.CacheHostPath)},
 	{Kind: "scheduler", Name: "volcano"},
 	{Kind: "scheduler", Name: "kueue"},
 	{Kind: "sharing", Name: "mig"},
@@ -41,11 +40,12 @@ func (f *Facts) integrations(report *reports.Report) []reports.Integration {
 		all = append(all, reports.Integration{Kind: kind, Name: name, Used: true})
 	}
 	use("scaler", f.trigger, reports.CheckScaleCold)
-	if f.sent.CacheStrategy() != v1alpha1.CacheNone {
-		use("cache", string(f.sent.CacheStrategy()), reports.CheckIntegratedInference)
+	if f.sent.Cache().Strategy != workload.CacheNone {
+		use("cache", string(f.sent.Cache().Strategy), reports.CheckIntegratedInference)
 	}
 	use("allocation", string(f.running.Allocation()), reports.CheckIntegratedAllocation)
-	use("scheduler", f.sent.Runtime.Spec.Accelerator.Scheduler.Name, reports.CheckIntegratedAllocation)
+	scheduler, _ := f.sent.Scheduler()
+	use("scheduler", scheduler, reports.CheckIntegratedAllocation)
 	if len(f.backendDevices) > 0 {
 		use("sharing", f.backendDevices[0].Sharing, reports.CheckIntegratedAllocation)
 	}
@@ -57,7 +57,10 @@ func (f *Facts) scalerMode(report *reports.Report) string {
 	if passed(report, reports.CheckIntegratedInference) || passed(report, reports.CheckScaleCold) {
 		return f.trigger
 	}
-	return string(manifests.Main(f.declared).Scaling().ScalerMode)
+	if f.judged.FromFiles() {
+		return "" // its files choose the trigger
+	}
+	return string(workload.Main(f.declared).Scaling().Mode)
 }
 
 // untested names the scenarios of which the run says nothing.
@@ -69,7 +72,7 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 	}
 	const accuracy = "extended.accuracy"
 	pulled := slices.ContainsFunc(f.timings, func(t reports.Timing) bool { return t.Name == ImagePull })
-	replaced := f.running.Runtime.Spec.Container.Image != f.declared.Runtime.Spec.Container.Image
+	replaced := workload.Main(f.running).Image() != workload.Main(f.declared).Image()
 	realInLab := f.lab.Engine != ""
 	withoutHub := f.weights.value != ""
 	extended := slices.ContainsFunc(report.Checks, func(c reports.Check) bool {
@@ -79,6 +82,7 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 
 	add(f.kubernetes != "" && !f.simulated && !pulled,
 		"pulling the engine's image: kubelet reported no pull, so the node may have had it")
+	add(f.judged.FromFiles(), "prewarming the weights, which a stack that is described by files does not do")
 	add(f.reusedWeights, "downloading the weights: an earlier run had left them in the namespace")
 	add(f.simulated && f.running.DeviceClass() == "", "the vendor's driver and device plugin")
 	add(f.simulated && f.running.DeviceClass() != "", "the vendor's driver and DRA driver")

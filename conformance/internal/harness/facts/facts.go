@@ -13,7 +13,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
@@ -26,7 +26,7 @@ type Facts struct {
 
 	mu sync.Mutex // guards the fields below
 	hardware
-	stack
+	setting
 	lifecycle     []int
 	servingAtOnce []reports.Replica
 	timeline      []reports.Sample
@@ -45,7 +45,7 @@ type Origin struct {
 // New returns the facts of a run that has seen nothing yet.
 func New(declared *devices.Profile, origin Origin) *Facts {
 	f := &Facts{declared: declared, origin: origin}
-	f.running, f.sent = declared, manifests.Main(declared)
+	f.running, f.sent = declared, workload.Main(declared)
 	f.components, f.rejected = map[string]Component{}, map[string]string{}
 	return f
 }
@@ -109,12 +109,13 @@ func (f *Facts) Complete(report *reports.Report) {
 		RealEngine:     f.realEngine(),
 		DeviceUses:     slices.Clone(f.uses),
 		DeviceReadings: slices.Clone(f.deviceReadings),
-		PrewarmEnabled: f.declared.Service.Spec.Cache.Prewarm,
+		PrewarmEnabled: workload.Main(f.declared).Cache().Prewarm,
 		ServingAtOnce:  slices.Clone(f.servingAtOnce),
 		Lifecycle:      slices.Clone(f.lifecycle),
 		Timeline:       slices.Clone(f.timeline),
 		Integrations:   f.integrations(report),
 	}
+	report.Run.Stack = f.stackJudged()
 	report.Run.ScalerMode = f.scalerMode(report)
 	report.Timings = slices.Clone(f.timings)
 	report.ColdStart = slices.Clone(f.coldStart)

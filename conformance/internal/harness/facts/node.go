@@ -8,14 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
 // PublicNode is what a report shows of a node. The rest would say whose it is, or what else it is used for.
 // A label or a taint stays if it is well known, is the device vendor's, or is one that the profile names.
 func PublicNode(node *corev1.Node, profile *devices.Profile) *corev1.Node {
-	m, keys := manifests.Main(profile), profile.NodeLabels
+	m, keys := workload.Main(profile), profile.NodeLabels
 	named := []string{keys.Product, keys.Memory, keys.Count, keys.Driver, keys.Runtime, keys.Sharing}
 	named = slices.AppendSeq(named, maps.Keys(m.NodeSelector()))
 	named = slices.AppendSeq(named, maps.Keys(profile.Match.Labels))

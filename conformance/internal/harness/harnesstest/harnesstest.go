@@ -13,11 +13,14 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/devices"
 )
 
-// NewSession creates a namespace, and returns a session in it that takes the reference operator to be deployed.
-func NewSession(t testing.TB, cluster *kube.Cluster, profile *devices.Profile, name string, say func(string)) *harness.Session {
+// NewSession creates a namespace, and returns a session in it that takes the stack to be running.
+func NewSession(
+	t testing.TB, cluster *kube.Cluster, judged stack.Stack, profile *devices.Profile, name string, say func(string),
+) *harness.Session {
 	t.Helper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	if err := cluster.Create(t.Context(), namespace); err != nil {
@@ -34,10 +37,8 @@ func NewSession(t testing.TB, cluster *kube.Cluster, profile *devices.Profile, n
 		}
 	})
 
-	operator := harness.ReferenceOperator
-	operator.Deployed = true
 	env := harness.Env{
-		RunID: name, Profile: profile, Declared: profile, Operator: operator,
+		RunID: name, Profile: profile, Declared: profile, Stack: judged, Deploys: true,
 		Cluster: cluster, Namespace: namespace, Allocator: allocation.For(cluster, profile),
 	}
 	outputs := harness.Outputs{Evidence: folder, Facts: facts.New(profile, facts.Origin{}), Redactor: redactor, Say: say}

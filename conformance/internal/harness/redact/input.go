@@ -4,17 +4,23 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/yamlfile"
+	"github.com/assay-project/assay/stacks"
 )
 
 // Input is what a user wrote for a run.
 type Input struct {
 	Profile *devices.Profile
+	// Documents are further files, such as a stack's, as JSON.
+	Documents [][]byte
 	// Names say what was tested and where, such as images and paths. Only credentials in them are withheld.
 	Names []string
 	// Texts are free text, in which words that look random are withheld too.
@@ -27,6 +33,7 @@ type Input struct {
 func (r *Redactor) Review(input Input) {
 	v := &review{public: input.Profile.Public}
 	v.profile(input.Profile)
+	v.documents(input.Documents)
 	for _, name := range input.Names {
 		v.identity(name)
 	}
@@ -53,6 +60,23 @@ var anyPlaceholder = regexp.MustCompile(`REDACTED-[0-9a-f]{8}`)
 func WithoutSecrets(profile *devices.Profile, text []byte) []byte {
 	v := &review{public: profile.Public}
 	v.profile(profile)
+	return v.withoutSecrets(text)
+}
+
+// DocumentsWithoutSecrets is WithoutSecrets for the text of some JSON documents.
+func DocumentsWithoutSecrets(documents [][]byte) []byte {
+	var v review
+	v.documents(documents)
+	return v.withoutSecrets(bytes.Join(documents, nil))
+}
+
+func (v *review) documents(documents [][]byte) {
+	for _, document := range documents {
+		v.field("", decode(document))
+	}
+}
+
+func (v *review) withoutSecrets(text []byte) []byte {
 	r := New()
 	for _, held := range v.held {
 		if held.secret {
@@ -68,6 +92,11 @@ var builtInValues = sync.OnceValue(func() map[string]bool {
 	for _, profile := range devices.All() {
 		v.profile(profile)
 	}
+	files, _ := fs.Glob(stacks.Files, "*/*.yaml") // the pattern is valid, and a test reads each file
+	for _, file := range files {
+		document, _ := yamlfile.Read(stacks.Files, file)
+		v.field("", decode(document))
+	}
 	values := map[string]bool{}
 	for _, held := range v.held {
 		values[held.value] = true
@@ -80,20 +109,14 @@ var (
 	// plainLists are the lists of strings that are not commands. Any other is judged as one.
 	plainLists = []string{
 		"add", "allowedOrigins", "answers", "drop", "finalizers", "hostMounts", "public", "serviceEnv", "sources",
-		"vendor",
+		"vendor", "crds", "features", "supplies",
 	}
 )
 
 // profile judges the documents as JSON, so that no field can be forgotten.
 func (v *review) profile(p *devices.Profile) {
 	// The engine gets these three as one command line, so a flag in one may have its value in the next.
-	runtime, service := p.Runtime.DeepCopy(), p.Service.DeepCopy()
-	engine := &runtime.Spec.Container
-	engine.Command = slices.Concat(engine.Command, engine.Args, service.Spec.Runtime.ArgsOverride)
-	engine.Args, service.Spec.Runtime.ArgsOverride = nil, nil
-
-	documents, _ := json.Marshal([]any{p, runtime, service, p.HardwareProfile}) // they were read from JSON
-	v.field("", decode(documents))
+	v.field("", decode(workload.Documents(workload.Edit(p, workload.Spec.JoinCommandLine))))
 }
 
 func (v *review) field(name string, value any) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/hub"
 )
 
@@ -96,7 +96,7 @@ func TestTheOperatorsDownloadResumesAndIsNeverTakenForComplete(t *testing.T) {
 			const size, everything = 32 << 20, 1 << 30
 			model, dir := smallModel(t)
 			flaky := &flakyHub{Handler: hub.Mirror(model, dir)}
-			children := rendered(t, engines.Llama, test.device, serve(t, flaky).URL, func(m manifests.Manifests) {
+			children := rendered(t, engines.Llama, test.device, serve(t, flaky).URL, func(m workload.Spec) {
 				if !test.pinned {
 					m.Service.Spec.Model.Source.Revision = ""
 				}

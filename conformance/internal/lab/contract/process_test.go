@@ -19,8 +19,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/internal/programs"
@@ -80,14 +80,14 @@ func serve(t *testing.T, handler http.Handler) *httptest.Server {
 }
 
 // rendered returns what the operator makes for a device in the lab, with the hub at hubURL.
-func rendered(t *testing.T, engine *engines.Real, device, hubURL string, edits ...func(manifests.Manifests)) *render.Children {
+func rendered(t *testing.T, engine *engines.Real, device, hubURL string, edits ...func(workload.Spec)) *render.Children {
 	declared, err := devices.Select(device, nil)
 	must(t, err)
 	profile := declared.Simulated("stub")
 	if engine != nil {
 		profile = engine.Behind(declared, "engine", hubURL)
 	}
-	m := manifests.Main(profile)
+	m := workload.Main(profile)
 	for _, edit := range edits {
 		edit(m)
 	}
@@ -110,7 +110,7 @@ func command(t *testing.T, argv []string, container corev1.Container, cache stri
 	}
 	for _, variable := range container.Env {
 		value := variable.Value
-		if below, err := filepath.Rel(manifests.CacheDir, value); err == nil && filepath.IsLocal(below) {
+		if below, err := filepath.Rel(workload.CacheDir, value); err == nil && filepath.IsLocal(below) {
 			value = filepath.Join(cache, below)
 		}
 		cmd.Env = append(cmd.Env, variable.Name+"="+value)

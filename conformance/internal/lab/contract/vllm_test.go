@@ -15,8 +15,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/lab/engines/vllmtest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/internal/programs"
@@ -34,13 +34,13 @@ func vllm(t *testing.T) program {
 // prewarmed returns a cache that the operator's command has filled from a hub, which has gone since.
 func prewarmed(t *testing.T, p program, kind hub.Kind) (children *render.Children, cache string) {
 	server, cache := serve(t, mirror(t)), t.TempDir()
-	children = rendered(t, engines.VLLM, "nvidia", server.URL, func(m manifests.Manifests) {
+	children = rendered(t, engines.VLLM, "nvidia", server.URL, func(m workload.Spec) {
 		if kind == hub.ModelScope { // as the Ascend profiles have it
 			m.Service.Spec.Model.Source.URI = "modelscope://" + engines.Model.ID
 			m.Service.Spec.Model.Source.Revision = ""
 			args := &m.Runtime.Spec.Container.Args
 			*args = slices.DeleteFunc(*args, func(arg string) bool { return strings.HasPrefix(arg, "--revision") })
-			manifests.SetHub(&m.Runtime.Spec.Container, kind, server.URL)
+			m.SetHub(kind, server.URL)
 		}
 	})
 	must(t, prewarm(t, p.command[0], children, cache, p.env...))
@@ -153,7 +153,7 @@ func TestVLLMParsesEveryProfilesArguments(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			lines := map[string][]string{"a mistake": {"org/model", "--max-model-length=2048"}}
 			for _, profile := range profiles {
-				args := manifests.Main(profile).Args()
+				args := workload.Main(profile).Args()
 				if slices.Equal(args[:2], []string{"vllm", "serve"}) {
 					args = args[2:]
 				}

@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
@@ -71,7 +71,7 @@ func (e *Real) useHub(p *devices.Profile, endpoint string) {
 	p.Service.Spec.Model.Source = v1alpha1.ModelSource{URI: scheme + Model.ID, Revision: Model.Revision}
 	container := &p.Runtime.Spec.Container
 	container.Args = append(container.Args, "--revision={{.Model.Revision}}")
-	manifests.SetHub(container, kind, endpoint)
+	workload.Written(p).SetHub(kind, endpoint)
 }
 
 func (e *Real) setTimes(p *devices.Profile) {

@@ -22,7 +22,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -87,7 +87,7 @@ func (c cluster) keepOnlyTheBaseAPI(t *testing.T) {
 	for _, base := range kubetest.BaseCRDs(t) {
 		must(t, c.Patch(t.Context(), base, client.Merge))
 	}
-	ours := manifests.Of(c.running(c.profile), metav1.NamespaceDefault, "ours")
+	ours := workload.Of(c.running(c.profile), metav1.NamespaceDefault, "ours")
 	must(t, kube.Await(t.Context(), "Assay's own fields to be refused", time.Minute, func(ctx context.Context) error {
 		for _, object := range []client.Object{ours.Runtime.DeepCopy(), ours.Service.DeepCopy()} {
 			err := c.Create(ctx, object, client.DryRunAll, client.FieldValidation(metav1.FieldValidationStrict))
@@ -101,7 +101,7 @@ func (c cluster) keepOnlyTheBaseAPI(t *testing.T) {
 
 func (c cluster) drainBySleeping(t *testing.T) {
 	t.Helper()
-	backend := manifests.PlainPod(manifests.Of(c.running(c.profile), metav1.NamespaceDefault, "backend"), 1)
+	backend := workload.PlainPod(workload.Of(c.running(c.profile), metav1.NamespaceDefault, "backend"), 1)
 	backend.Labels[v1alpha1.LabelRuntime] = "any"
 	c.mutatePods(t, sleepingDrain, backend, func(engine corev1.Container) bool { return engine.Lifecycle != nil })
 }
@@ -140,7 +140,7 @@ func otherOperator(t *testing.T) string {
 // wantHeld checks that a running pod with no device asks Karpenter to spare a node.
 func (c cluster) wantHeld(t *testing.T, namespace, node string) {
 	t.Helper()
-	pods, err := c.PodsMatching(t.Context(), namespace, manifests.HoldLabel)
+	pods, err := c.PodsMatching(t.Context(), namespace, workload.HoldLabel)
 	must(t, err)
 	if len(pods) != 1 {
 		t.Fatalf("%d pods hold a node, want 1", len(pods))

@@ -21,7 +21,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/stub/engine"
 )
@@ -63,7 +63,7 @@ func BenchmarkColdStartAndRelease(b *testing.B) {
 	})
 	service, err := run.Main(ctx)
 	must(b, err)
-	bare := c.bareDeployment(b, manifests.PlainPod(service.Manifests, 1))
+	bare := c.bareDeployment(b, workload.PlainPod(service.Spec, 1))
 
 	var cold, bareCold, release, bareRelease []float64
 	for range rounds {

@@ -36,7 +36,7 @@ func BenchmarkScaleOut(b *testing.B) {
 		stop := service.Gateway.Load(ctx, streams)
 		await(b, "two replicas", func(ctx context.Context) (bool, error) {
 			backend, err := service.Backend(ctx)
-			return err == nil && *backend.Spec.Replicas == 2, err
+			return err == nil && backend.ScaledTo() == 2, err
 		})
 		asked = append(asked, time.Since(began).Seconds())
 		must(b, kube.Await(ctx, "the autoscaler to see the burst", time.Minute, c.hpaSeesDemand(service)))
@@ -58,7 +58,7 @@ func BenchmarkScaleOut(b *testing.B) {
 func (c cluster) hpaSeesDemand(service *harness.Service) kube.Condition {
 	return func(ctx context.Context) error {
 		var hpa autoscalingv2.HorizontalPodAutoscaler
-		key := client.ObjectKey{Namespace: service.Service.Namespace, Name: "keda-hpa-" + service.Name}
+		key := client.ObjectKey{Namespace: service.Service.Namespace, Name: "keda-hpa-" + service.Name()}
 		if err := c.Get(ctx, key, &hpa); err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func TestHelmInstallsUpgradesAndUninstalls(t *testing.T) {
 		return nil
 	}))
 	var cache corev1.PersistentVolumeClaim
-	must(t, c.Get(ctx, client.ObjectKey{Namespace: run.Namespace.Name, Name: v1alpha1.CacheName(service.Name)}, &cache))
+	must(t, c.Get(ctx, client.ObjectKey{Namespace: run.Namespace.Name, Name: v1alpha1.CacheName(service.Name())}, &cache))
 	if cache.DeletionTimestamp != nil {
 		t.Error("uninstalling deletes the cache")
 	}

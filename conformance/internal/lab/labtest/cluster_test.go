@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -53,7 +54,7 @@ func (c cluster) attempt(t testing.TB, namespace string, edit func(*devices.Prof
 	if edit != nil {
 		edit(profile)
 	}
-	session := harnesstest.NewSession(t, c.Cluster, profile, namespace, func(string) {})
+	session := harnesstest.NewSession(t, c.Cluster, noctaya.Reference(), profile, namespace, func(string) {})
 	must(t, tenancy.AwaitServiceAccount(t.Context(), c.Cluster, namespace))
 	return session.NewT("test.own", 1)
 }

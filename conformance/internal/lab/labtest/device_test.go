@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -27,7 +27,7 @@ func TestDeviceProofOnAwkwardClusters(t *testing.T) {
 			t.Fatal("the backend never ran")
 		}
 		running := c.running(c.profile)
-		other := manifests.IdlePod(manifests.Of(running, metav1.NamespaceDefault, "other"), 2, running.Inspection.Idle)
+		other := workload.IdlePod(workload.Of(running, metav1.NamespaceDefault, "other"), 2, running.Inspection.Idle)
 		other.Name = "training"
 		must(t, c.Create(t.Context(), other))
 		defer func(pod *corev1.Pod) { must(t, c.attempt(t, "other-team", nil).RemovePod(t.Context(), pod)) }(other)

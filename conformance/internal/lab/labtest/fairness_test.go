@@ -18,8 +18,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/stub/engine"
 )
@@ -34,12 +35,12 @@ func (c cluster) installEarlier(t testing.TB, source string) {
 	c.release(t, "install", source, operator, gateway, "--create-namespace")
 }
 
-type change = func(manifests.Manifests)
+type change = func(workload.Spec)
 
 // addModel deploys a service that keeps a backend for five minutes after a request, and waits for its gateway.
 func addModel(t testing.TB, run *harness.T, name string, changes ...change) *harness.Service {
 	t.Helper()
-	service, err := run.Apply(t.Context(), name, func(m manifests.Manifests) {
+	service, err := run.Apply(t.Context(), name, func(m workload.Spec) {
 		m.Disposable()
 		scaling := &m.Service.Spec.Scaling
 		scaling.ScaleDownStabilization.Duration, scaling.ActivationTimeout.Duration = 5*time.Minute, 5*time.Minute
@@ -54,18 +55,18 @@ func addModel(t testing.TB, run *harness.T, name string, changes ...change) *har
 }
 
 func scaling(edit func(*v1alpha1.Scaling)) change {
-	return func(m manifests.Manifests) { edit(&m.Service.Spec.Scaling) }
+	return func(m workload.Spec) { edit(&m.Service.Spec.Scaling) }
 }
 
 func onNode(node string) change {
-	return func(m manifests.Manifests) {
+	return func(m workload.Spec) {
 		accelerator := &m.Runtime.Spec.Accelerator
 		accelerator.NodeSelector = labels.Merge(accelerator.NodeSelector, labels.Set{corev1.LabelHostname: node})
 	}
 }
 
 func loadingFor(load time.Duration) change {
-	return func(m manifests.Manifests) {
+	return func(m workload.Spec) {
 		env := m.Runtime.Spec.Container.Env
 		env[slices.IndexFunc(env, func(v v1alpha1.EnvVar) bool { return v.Name == engine.EnvStartupDelay })].Value = load.String()
 	}
@@ -73,13 +74,13 @@ func loadingFor(load time.Duration) change {
 
 func awaitShortage(t *testing.T, service *harness.Service) {
 	t.Helper()
-	must(t, kube.Await(t.Context(), service.Name+" to wait", time.Minute, service.HasReason(v1alpha1.ReasonNoDeviceFree)))
+	must(t, kube.Await(t.Context(), service.Name()+" to wait", time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonNoDeviceFree)))
 }
 
 func isServedSoon(t *testing.T, service *harness.Service) {
 	t.Helper()
 	if len(askAll(t.Context(), []*harness.Service{service}, 45*time.Second)) == 0 {
-		t.Errorf("%s was not served", service.Name)
+		t.Errorf("%s was not served", service.Name())
 	}
 }
 
@@ -117,7 +118,7 @@ func TestSharingIsFair(t *testing.T) {
 		_, stop, err := busy.Warm(t.Context())
 		must(t, err)
 		defer stop()
-		large := addModel(t, y, "large", onNode(first), func(m manifests.Manifests) {
+		large := addModel(t, y, "large", onNode(first), func(m workload.Spec) {
 			m.Service.Spec.Resources.Accelerators = new(int32(2))
 		})
 		defer large.KeepAwake(t.Context())()
@@ -155,24 +156,24 @@ func TestATypoFailsNoRequestWhileADeviceIsFree(t *testing.T) {
 	service := addModel(t, c.attempt(t, "typo", nil), "model")
 	before, err := service.Settle(ctx)
 	must(t, err)
-	must(t, kube.Await(ctx, "the status", time.Minute, service.HasReason(v1alpha1.ReasonAvailable)))
+	must(t, kube.Await(ctx, "the status", time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonAvailable)))
 	stop := service.Gateway.Load(ctx, 3)
 	setArgument := func(argument string) {
-		c.tool(t, "kubectl", "patch", "llmservice", service.Name, "--namespace=typo", "--type=merge",
+		c.tool(t, "kubectl", "patch", "llmservice", service.Name(), "--namespace=typo", "--type=merge",
 			`--patch={"spec": {"runtime": {"argsOverride": ["`+argument+`"]}}}`)
 	}
 
 	setArgument("--port=8ooo")
-	must(t, kube.Await(ctx, "the rollback", 2*time.Minute, service.HasReason(v1alpha1.ReasonRolledBack)))
+	must(t, kube.Await(ctx, "the rollback", 2*time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonRolledBack)))
 	g := NewWithT(t)
-	status, err := service.Status(ctx)
+	status, err := service.Handle.Status(ctx)
 	must(t, err)
-	g.Expect(harness.DescribeStatus(status)).To(ContainSubstring("8ooo"), "the engine's own complaint")
+	g.Expect(status.Summary).To(ContainSubstring("8ooo"), "the engine's own complaint")
 	g.Eventually(service.Replicas, time.Minute).WithContext(ctx).Should(ConsistOf(HaveField("UID", before[0].UID)))
 
 	setArgument("--port=8000")
 	g.Eventually(service.Replicas, 2*time.Minute).WithContext(ctx).Should(ConsistOf(HaveField("UID", Not(Equal(before[0].UID)))))
-	must(t, service.HasReason(v1alpha1.ReasonAsExpected)(ctx))
+	must(t, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonAsExpected)(ctx))
 	streams, err := stop()
 	must(t, err)
 	t.Logf("%d streams were complete", streams)

@@ -18,7 +18,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/reports"
@@ -132,9 +132,9 @@ func startGPUCluster(t *testing.T) cluster {
 	withGPU := []byte(`{"status":{"capacity":{"nvidia.com/gpu":"1"},"allocatable":{"nvidia.com/gpu":"1"}}}`)
 	_, err = nodes.Patch(t.Context(), "lab", types.MergePatchType, withGPU, metav1.PatchOptions{}, "status")
 	must(t, err)
-	asking := manifests.PlainPod(manifests.Of(c.a100(t), metav1.NamespaceDefault, "asking"), 1)
+	asking := workload.PlainPod(workload.Of(c.a100(t), metav1.NamespaceDefault, "asking"), 1)
 	c.mutatePods(t, givenGPU, asking, func(engine corev1.Container) bool {
-		return manifests.EnvValue(engine.Env, "GIVEN_GPU") != ""
+		return workload.EnvValue(engine.Env, "GIVEN_GPU") != ""
 	})
 
 	// The doctor asks the pods' hub from this host, where the lab's address would be someone else's.

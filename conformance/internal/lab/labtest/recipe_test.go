@@ -24,10 +24,10 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/internal/servertest"
 	"github.com/assay-project/assay/reports"
@@ -199,10 +199,10 @@ func (c cluster) fillUsersClaim(t *testing.T) (revision string) {
 	revision = smallModel(t, dir, "the team's weights")
 	folder, err := weights.OpenFolder(dir)
 	must(t, err)
-	m := manifests.Main(c.running(c.profile))
-	weights.Source{URI: "pvc://" + usersClaim.Name + "/qwen"}.Apply(m.Service)
+	m := workload.Main(c.running(c.profile))
+	m.SetModel("pvc://"+usersClaim.Name+"/qwen", "")
 	_, err = folder.Provide(t.Context(), weights.Destination{
-		Cluster: c.Cluster, Namespace: namespace, Manifests: m, Image: c.images.Operator,
+		Cluster: c.Cluster, Namespace: namespace, Spec: m, Image: c.images.Operator,
 		Nodes: []string{nodes.Items[len(nodes.Items)-1].Name}, Say: func(string) {},
 	})
 	must(t, err)

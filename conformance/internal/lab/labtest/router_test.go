@@ -18,7 +18,9 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya/checks"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/programs"
 	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
@@ -38,14 +40,14 @@ func TestThreeRealModelsBehindOneRouterAnswerBothClientsOverTLS(t *testing.T) {
 	certificateFile := filepath.Join(t.TempDir(), "tls.crt")
 	must(t, os.WriteFile(certificateFile, certificate, 0o600))
 	must(t, c.Create(ctx, secret("tls", map[string]string{"tls.crt": string(certificate), "tls.key": string(privateKey)})))
-	_, err = run.AddRouter(ctx, "router", routerv1.ModelRouterSpec{TLS: &routerv1.TLS{SecretName: "tls"}})
+	_, err = checks.AddRouter(ctx, run, "router", routerv1.ModelRouterSpec{TLS: &routerv1.TLS{SecretName: "tls"}})
 	must(t, err)
 
 	key, names := rand.Text(), []string{"alpha", "beta", "gamma"}
 	must(t, c.Create(ctx, secret("keys", map[string]string{"api-key": "team: " + key})))
 	var services []*harness.Service
 	for _, name := range names {
-		service, err := run.Apply(ctx, name, func(m manifests.Manifests) {
+		service, err := run.Apply(ctx, name, func(m workload.Spec) {
 			m.Disposable()
 			spec := &m.Service.Spec
 			spec.Scaling.ScaleDownStabilization.Duration = time.Hour
@@ -60,7 +62,7 @@ func TestThreeRealModelsBehindOneRouterAnswerBothClientsOverTLS(t *testing.T) {
 	}
 	for _, service := range services {
 		must(t, service.AwaitCold(ctx))
-		g.Eventually(c.PodsMatching, time.Minute).WithArguments(ctx, "models", v1alpha1.LabelGateway+"="+service.Name).
+		g.Eventually(c.PodsMatching, time.Minute).WithArguments(ctx, "models", v1alpha1.LabelGateway+"="+service.Name()).
 			Should(ConsistOf(HaveField("Labels", HaveKey("serving.noctaya.io/authenticated"))))
 	}
 
@@ -74,18 +76,18 @@ func TestThreeRealModelsBehindOneRouterAnswerBothClientsOverTLS(t *testing.T) {
 	for _, service := range services {
 		pods, err := service.ReadyReplicas(ctx, 1)
 		must(t, err)
-		engine, engineErr := harness.Scrape(ctx, c.PodClient(&pods[0], service.Port()), "/metrics")
-		gateway, gatewayErr := service.Metrics(ctx)
+		engine, engineErr := probe.Through(c.PodClient(&pods[0], service.Port())).Scrape(ctx, "/metrics")
+		gateway, gatewayErr := service.Gateway.Client.Scrape(ctx, "/metrics")
 		must(t, errors.Join(engineErr, gatewayErr))
-		g.Expect(string(gateway.Text)).To(ContainSubstring(`usage_requests_total{key_name="team",model=%q} 8`, service.Name))
+		g.Expect(string(gateway.Text)).To(ContainSubstring(`usage_requests_total{key_name="team",model=%q} 8`, service.Name()))
 		for ours, theirs := range map[string]string{
 			"noctaya_gateway_usage_input_tokens_total":  "llamacpp:prompt_tokens_total",
 			"noctaya_gateway_usage_output_tokens_total": "llamacpp:tokens_predicted_total",
 		} {
 			want, err := engine.Sum(theirs)
 			must(t, err)
-			g.Expect(gateway.Sum(ours)).To(And(Equal(want), BeNumerically(">", 0)), "%s of %s", ours, service.Name)
-			t.Logf("%s: %s is %g", service.Name, ours, want)
+			g.Expect(gateway.Sum(ours)).To(And(Equal(want), BeNumerically(">", 0)), "%s of %s", ours, service.Name())
+			t.Logf("%s: %s is %g", service.Name(), ours, want)
 		}
 	}
 }

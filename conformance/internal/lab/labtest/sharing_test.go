@@ -18,8 +18,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -28,7 +28,7 @@ func crowd(t testing.TB, run *harness.T, prefix string, count int, edit func(*v1
 	t.Helper()
 	var services []*harness.Service
 	for i := range count {
-		service, err := run.Apply(t.Context(), fmt.Sprint(prefix, i), func(m manifests.Manifests) {
+		service, err := run.Apply(t.Context(), fmt.Sprint(prefix, i), func(m workload.Spec) {
 			m.Disposable()
 			scaling := &m.Service.Spec.Scaling
 			scaling.ScaleDownStabilization.Duration, scaling.ActivationTimeout.Duration = 5*time.Minute, 5*time.Minute
@@ -143,7 +143,7 @@ func timeHandover(b *testing.B, services []*harness.Service) float64 {
 	})
 	took := time.Since(began).Seconds()
 	if len(<-answered) == 0 {
-		b.Fatalf("%s did not answer", cold.Name)
+		b.Fatalf("%s did not answer", cold.Name())
 	}
 	return took
 }
@@ -191,7 +191,7 @@ func BenchmarkSharingSoak(b *testing.B) {
 		streams, total = append(streams, result.streams), total+result.streams
 		longestWait = max(longestWait, result.longestWait)
 		if result.err != nil || result.streams == 0 {
-			b.Errorf("%s, after %d streams: %v", services[i].Name, result.streams, result.err)
+			b.Errorf("%s, after %d streams: %v", services[i].Name(), result.streams, result.err)
 		}
 	}
 	b.Logf("complete streams by service: %v", streams)

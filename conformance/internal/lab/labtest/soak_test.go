@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya/checks"
 	"github.com/assay-project/assay/devices"
 	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
@@ -25,7 +26,7 @@ func BenchmarkSoak(b *testing.B) {
 	run := c.attempt(b, "soak", func(profile *devices.Profile) { profile.Service.Spec.Endpoint.Replicas = 2 })
 	service, err := run.Main(ctx)
 	must(b, err)
-	router, err := run.AddRouter(ctx, "models", routerv1.ModelRouterSpec{})
+	router, err := checks.AddRouter(ctx, run, "models", routerv1.ModelRouterSpec{})
 	must(b, err)
 	await := func(what string, condition kube.Condition) { must(b, kube.Await(ctx, what, 2*time.Minute, condition)) }
 	podsAre := func(selector string, count int) kube.Condition {
@@ -53,10 +54,10 @@ func BenchmarkSoak(b *testing.B) {
 		ready, err := service.AwaitReplicas(ctx, "a pod to delete", 2, 2*time.Minute)
 		must(b, err)
 		must(b, c.Delete(ctx, &ready[cycles%2]))
-		must(b, service.RollGateway(ctx))
+		must(b, checks.Roll(ctx, run, v1alpha1.GatewayName(service.Name())))
 		must(b, router.Roll(ctx))
 		await("the deleted pod's replacement", podsAre(backends, 2))
-		await("the rollout", c.RolledOut(run.Namespace.Name, v1alpha1.GatewayName(service.Name)))
+		await("the rollout", c.RolledOut(run.Namespace.Name, v1alpha1.GatewayName(service.Name())))
 		await("the old gateways to go", podsAre(gateways, 2))
 		await("the router's rollout", c.RolledOut(run.Namespace.Name, routerv1.DeploymentName(router.Name)))
 		await("the old router to go", podsAre(router.Selector(), 1))

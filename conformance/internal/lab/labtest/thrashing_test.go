@@ -19,7 +19,7 @@ import (
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
-// sharedDevices is how many the three models of each workload share.
+// sharedDevices is how many the three models of each traffic share.
 const sharedDevices = 2
 
 // pace is how one model's client sends.
@@ -29,7 +29,7 @@ type pace struct {
 	isChat      bool
 }
 
-type workload struct {
+type traffic struct {
 	name   string
 	length time.Duration
 	paces  [3]pace
@@ -38,11 +38,11 @@ type workload struct {
 var (
 	everyFewSeconds = pace{least: 3 * time.Second, most: 6 * time.Second}
 	chatting        = pace{least: 5 * time.Second, most: 20 * time.Second, isChat: true}
-	steadyTraffic   = workload{"steady", 2 * time.Minute, [3]pace{everyFewSeconds, everyFewSeconds, everyFewSeconds}}
-	twoChats        = workload{"chats", 3 * time.Minute, [3]pace{chatting, chatting, {least: 30 * time.Second, most: 30 * time.Second}}}
+	steadyTraffic   = traffic{"steady", 2 * time.Minute, [3]pace{everyFewSeconds, everyFewSeconds, everyFewSeconds}}
+	twoChats        = traffic{"chats", 3 * time.Minute, [3]pace{chatting, chatting, {least: 30 * time.Second, most: 30 * time.Second}}}
 )
 
-// sharingOutcome is what one workload came to.
+// sharingOutcome is what one traffic came to.
 type sharingOutcome struct {
 	loads, requests, failures int
 	// readyShare is the part of the devices' time in which they had a ready backend.
@@ -74,7 +74,7 @@ func BenchmarkThrashing(b *testing.B) {
 }
 
 // run counts loads and readiness while requests are sent, and then waits for the last answers.
-func (w workload) run(b *testing.B, c cluster, operator string) (outcome sharingOutcome) {
+func (w traffic) run(b *testing.B, c cluster, operator string) (outcome sharingOutcome) {
 	ctx, run := b.Context(), c.attempt(b, w.name+"-"+operator, nil)
 	var services []*harness.Service
 	for i := range w.paces {

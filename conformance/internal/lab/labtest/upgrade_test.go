@@ -22,9 +22,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -46,14 +46,14 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	run := c.attempt(t, "models", nil)
 	prewarmed, err := run.Main(ctx)
 	must(t, err)
-	replicated, err := run.Apply(ctx, "replicated", func(m manifests.Manifests) {
+	replicated, err := run.Apply(ctx, "replicated", func(m workload.Spec) {
 		m.Disposable()
 		spec := &m.Service.Spec
 		spec.Scaling.Min, spec.Scaling.Max, spec.Endpoint.Replicas = 2, 2, 2
 		spec.Endpoint.Authentication = &v1alpha1.Authentication{SecretRef: v1alpha1.SecretKeyRef{Key: "api-key"}}
 	})
 	must(t, err)
-	asleep, err := run.Apply(ctx, "asleep", func(m manifests.Manifests) {
+	asleep, err := run.Apply(ctx, "asleep", func(m workload.Spec) {
 		m.Disposable()
 		m.Service.Spec.Scaling.ScalerMode = v1alpha1.ScalerMetricsAPI
 	})
@@ -78,9 +78,9 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	for i, stop := range stops {
 		streams, err := stop()
 		if err != nil || streams == 0 {
-			t.Errorf("%s, after %d complete streams: %v", busy[i].Name, streams, err)
+			t.Errorf("%s, after %d complete streams: %v", busy[i].Name(), streams, err)
 		}
-		t.Logf("%d streams of %s went through the upgrade", streams, busy[i].Name)
+		t.Logf("%d streams of %s went through the upgrade", streams, busy[i].Name())
 	}
 
 	must(t, prewarmed.AwaitZero(ctx))
@@ -91,7 +91,7 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 		var stored v1alpha1.LLMService
 		must(t, c.Get(ctx, client.ObjectKeyFromObject(service.Service), &stored))
 		if stored.Generation != 1 || !meta.IsStatusConditionFalse(stored.Status.Conditions, v1alpha1.ConditionDegraded) {
-			t.Errorf("%s has the generation %d, and %s", service.Name, stored.Generation, harness.DescribeStatus(stored.Status))
+			t.Errorf("%s has the generation %d, and the conditions %v", service.Name(), stored.Generation, stored.Status.Conditions)
 		}
 	}
 	if c.cacheOf(t, prewarmed).UID != cache.UID {
@@ -169,7 +169,7 @@ func (c cluster) onlyNewPods(ctx context.Context, namespace string) error {
 
 func (c cluster) cacheOf(t *testing.T, service *harness.Service) (claim corev1.PersistentVolumeClaim) {
 	t.Helper()
-	key := client.ObjectKey{Namespace: service.Service.Namespace, Name: v1alpha1.CacheName(service.Name)}
+	key := client.ObjectKey{Namespace: service.Service.Namespace, Name: v1alpha1.CacheName(service.Name())}
 	must(t, c.Get(t.Context(), key, &claim))
 	return claim
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/lab"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -25,7 +25,7 @@ func TestAVendorsCommandUserVolumeAndAServicesVariableReachTheEngine(t *testing.
 
 	// The engine starts only if all four are as they were asked for. It also needs to write to the prewarmed cache.
 	const script = `. /vendor/env.sh && [ "$FROM_FILE $VLLM_OWN $UID" = "yes mine 1000" ] && exec /assay-stub "$@"`
-	service, err := run.Apply(ctx, "vendor", func(m manifests.Manifests) {
+	service, err := run.Apply(ctx, "vendor", func(m workload.Spec) {
 		runtime := &m.Runtime.Spec
 		runtime.Container.Command = []string{"/bin/sh", "-c", script, "--"}
 		runtime.Container.SecurityContext = &corev1.SecurityContext{RunAsUser: new(int64(1000))}

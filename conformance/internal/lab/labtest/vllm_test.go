@@ -16,8 +16,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/lab/engines/vllmtest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
@@ -46,7 +46,7 @@ func BenchmarkVLLMSecondWake(b *testing.B) {
 	run := c.attempt(b, "bench", nil)
 	service, err := run.Main(ctx)
 	must(b, err)
-	plain := c.bareDeployment(b, c.withLastingCache(b, manifests.PlainPod(service.Manifests, 1)))
+	plain := c.bareDeployment(b, c.withLastingCache(b, workload.PlainPod(service.Spec, 1)))
 	known := run.Profile.KnownAnswer
 
 	var wakes, plainStarts []float64
@@ -93,7 +93,7 @@ func (c cluster) withLastingCache(b *testing.B, pod *corev1.Pod) *corev1.Pod {
 		},
 	}
 	must(b, c.Create(b.Context(), claim))
-	manifests.CacheOnClaim(pod, claim.Name)
+	workload.CacheOnClaim(pod, claim.Name)
 	return pod
 }
 

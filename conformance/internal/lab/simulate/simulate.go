@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -93,7 +93,7 @@ func missingTaints(node *corev1.Node, wanted []corev1.Taint) []corev1.Taint {
 var ErrNoPlugin = errors.New("the simulated device plugin does not run")
 
 func (p Plugin) awaitDevices(ctx context.Context, cluster *kube.Cluster, node string, plugin *appsv1.DaemonSet, limit time.Duration) error {
-	what := fmt.Sprintf("the node to advertise %d %s", p.Devices, manifests.Main(p.Profile).DeviceKind())
+	what := fmt.Sprintf("the node to advertise %d %s", p.Devices, workload.Main(p.Profile).DeviceKind())
 	return kube.Await(ctx, what, limit, func(ctx context.Context) error {
 		count, err := p.advertised(ctx, cluster, node)
 		if err != nil || count >= p.Devices {
@@ -118,6 +118,6 @@ func (p Plugin) advertised(ctx context.Context, cluster *kube.Cluster, name stri
 
 // EnoughDevices is how many a node needs for the profile's most replicas, and at least two.
 func EnoughDevices(profile *devices.Profile) int {
-	m := manifests.Main(profile)
+	m := workload.Main(profile)
 	return max(2, int(m.Scaling().Max)*m.Accelerators())
 }

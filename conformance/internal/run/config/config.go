@@ -12,11 +12,12 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/accuracy"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/conformance/internal/suites/measure"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -29,11 +30,13 @@ type Config struct {
 	Options
 	Level      reports.Level
 	Allocation devices.Allocation
-	ScalerMode v1alpha1.ScalerMode
+	ScalerMode workload.ScalerMode
 	Samples    int
 	// Fault is the zero Fault unless one is injected.
-	Fault    suites.Fault
-	Operator harness.Operator
+	Fault suites.Fault
+	Stack stack.Stack
+	// stackFiles are the documents of a stack that is described by files, as JSON.
+	stackFiles [][]byte
 	// RealEngine is nil unless the lab runs one.
 	RealEngine *engines.Real
 	// Trusted is the reference that the options or the profile name, or nil.
@@ -49,8 +52,8 @@ type Config struct {
 type Needs struct {
 	// Cluster is false where only the reference operator's rendering, or an endpoint, is judged.
 	Cluster bool
-	// Operator is true if services are deployed, which takes KEDA too.
-	Operator bool
+	// Stack is true if services are deployed.
+	Stack bool
 	// Devices is true if some pod is given accelerators.
 	Devices bool
 	// EnginePod is true if the engine runs in a plain pod.
@@ -62,7 +65,7 @@ func Parse(options Options, filter *Filter) (Config, error) {
 	c := Config{Options: options, Samples: cmp.Or(options.Samples, measure.DefaultSamples)}
 	paths := []*string{
 		&c.Device, &c.Out, &c.Key, &c.Kubeconfig, &c.Implementation, &c.Candidate, &c.EngineImage, &c.Reference,
-		&c.Weights,
+		&c.Weights, &c.Options.Stack,
 	}
 	for _, path := range paths {
 		*path = FromHome(*path)
@@ -79,12 +82,11 @@ func Parse(options Options, filter *Filter) (Config, error) {
 	}
 	c.Plan = plan
 	c.Needs = c.needs()
-	c.Operator.Deployed = c.Needs.Operator
 	return c, c.refusals()
 }
 
 func (c *Config) parseNames() (err error) {
-	c.ScalerMode = v1alpha1.ScalerMode(strings.ToLower(strings.TrimSpace(c.Options.ScalerMode)))
+	c.ScalerMode = workload.ScalerMode(strings.ToLower(strings.TrimSpace(c.Options.ScalerMode)))
 	c.Level, err = reports.ParseLevel(cmp.Or(c.Options.Level, string(reports.LevelRendering)))
 	if err != nil {
 		return err
@@ -93,8 +95,7 @@ func (c *Config) parseNames() (err error) {
 	if err != nil {
 		return err
 	}
-	c.Operator, err = loadOperator(c.Implementation)
-	if err != nil {
+	if err := c.loadStack(); err != nil {
 		return err
 	}
 	c.RealEngine, err = engines.Parse(c.Engine)
@@ -126,16 +127,16 @@ func (c Config) needs() Needs {
 	if c.Measure {
 		uses |= measure.Uses(c.Level)
 	}
-	// From the integrated level up, the rendering checks also judge what the operator in the cluster made.
-	// Another operator's rendering can be seen nowhere else.
-	renderedInCluster := c.Level.Includes(reports.LevelIntegrated) || !c.Operator.Reference
+	// From the integrated level up, the rendering checks also judge what the stack in the cluster made.
+	// Another stack's rendering can be seen nowhere else.
+	renderedInCluster := c.Level.Includes(reports.LevelIntegrated) || !c.Stack.Reference
 
 	var needs Needs
 	needs.EnginePod = uses.Any(harness.UsesEngine) && c.Endpoint == ""
-	needs.Operator = uses.Any(harness.UsesMainService|harness.UsesOwnService) ||
+	needs.Stack = uses.Any(harness.UsesMainService|harness.UsesOwnService) ||
 		uses.Any(harness.UsesRendering) && renderedInCluster
 	needs.Devices = needs.EnginePod || uses.Any(harness.UsesMainService|harness.UsesOwnDevice)
-	needs.Cluster = needs.EnginePod || needs.Operator
+	needs.Cluster = needs.EnginePod || needs.Stack
 	return needs
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/check"
 	"github.com/assay-project/assay/conformance/internal/harness"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -55,7 +56,7 @@ func adapt(custom check.Check, earlier []harness.Check) (adapted harness.Check, 
 			return adapted, fmt.Errorf("its After names %s, so its Level must be at least %s", id, earlier[i].Level)
 		}
 	}
-	adapted.Features, err = parseFeatures(custom.Features)
+	adapted.Features, err = stack.ParseFeatures(custom.Features, stack.Features)
 	return adapted, err
 }
 

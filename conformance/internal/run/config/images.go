@@ -12,8 +12,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
 )
@@ -43,9 +43,9 @@ func Images(options Options) ([]string, error) {
 	case c.Simulate:
 		images = append(images, c.ImageOf(build.Stub))
 	default:
-		images = append(images, c.Mirrored(profile.Runtime.Spec.Container.Image))
+		images = append(images, c.Mirrored(workload.Main(profile).Image()))
 	}
-	if c.Needs.Operator && c.Operator.Reference {
+	if c.Needs.Stack && c.Stack.Reference {
 		images = append(images, c.ImageOf(build.Operator), c.ImageOf(build.Gateway))
 	}
 	if c.Level.Includes(reports.LevelRuntime) {
@@ -56,7 +56,7 @@ func Images(options Options) ([]string, error) {
 
 // withImagesForWeights adds an oci:// model, and the operator's image, which handles every model that is from no hub.
 func (c Config) withImagesForWeights(images []string, selected *devices.Profile) []string {
-	m := manifests.Main(selected).Altered(func(m manifests.Manifests) { c.ApplyOffline(m.Service) })
+	m := workload.Main(selected).Altered(c.ApplyOffline)
 	_, _, fromHub := m.Hub()
 	if operator := c.ImageOf(build.Operator); !fromHub && !slices.Contains(images, operator) {
 		images = append(images, operator)

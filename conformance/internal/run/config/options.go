@@ -16,7 +16,7 @@ type Options struct {
 	Kubeconfig, Context, Namespace, SecretsFrom string
 	Simulate                                    bool
 	SimulatedLimit                              time.Duration
-	Endpoint, Implementation                    string
+	Endpoint, Implementation, Stack             string
 
 	Engine, EngineImage, HubEndpoint, Weights string
 
@@ -64,6 +64,7 @@ func (o *Options) FlagSet() *flag.FlagSet {
 		"`time` to which each limit of a simulated run is raised, for a slow cluster (default: a minute or less)")
 	text(&o.Endpoint, "endpoint", "`URL` of an OpenAI server on this host, for the runtime level without Kubernetes")
 	text(&o.Implementation, "implementation", "YAML `file` that describes an operator other than Assay's")
+	text(&o.Stack, "stack", "`name` or folder of the serving stack to judge; `assay stacks` lists them (default: assay)")
 	text(&o.Engine, "engine",
 		"`engine` that the lab runs behind its simulated devices: stub, llama.cpp or vllm (default: stub)")
 	text(&o.EngineImage, "engine-image", "`image`, or folder of an OCI layout, to use for the real engine of -engine")

@@ -19,8 +19,8 @@ func named(checks []harness.Check) string {
 }
 
 func TestOnlyWhatTheChosenChecksNeedIsSetUp(t *testing.T) {
-	service := Needs{Cluster: true, Operator: true}
-	backend := Needs{Cluster: true, Operator: true, Devices: true}
+	service := Needs{Cluster: true, Stack: true}
+	backend := Needs{Cluster: true, Stack: true, Devices: true}
 	pod := Needs{Cluster: true, Devices: true, EnginePod: true}
 	for _, c := range []struct {
 		level, only, skip string

@@ -12,7 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/conformance/internal/suites/extended"
 	"github.com/assay-project/assay/conformance/internal/suites/measure"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -36,6 +36,7 @@ func (c Config) refusals() error {
 	var p problems
 	c.refuseValues(&p)
 	c.refuseForCluster(&p)
+	c.refuseForStack(&p)
 	c.refuseForEngine(&p)
 	c.refuseForMeasuring(&p)
 	c.refuseForOffline(&p)
@@ -51,7 +52,7 @@ func (c Config) refusals() error {
 }
 
 func (c Config) refuseValues(p *problems) {
-	const push, poll = v1alpha1.ScalerExternalPush, v1alpha1.ScalerMetricsAPI
+	const push, poll = workload.ScalerExternalPush, workload.ScalerMetricsAPI
 	p.refuse(c.ScalerMode != "" && c.ScalerMode != push && c.ScalerMode != poll,
 		"unknown scaler mode %q: the modes are %s, %s", c.Options.ScalerMode, push, poll)
 	p.refuse(c.MaxReplicas < 0 || c.MaxReplicas > mostReplicas,
@@ -77,13 +78,13 @@ func (c Config) refuseValues(p *problems) {
 
 func (c Config) refuseForCluster(p *problems) {
 	if !c.NamesCluster() {
-		p.refuse(!c.Operator.Reference,
+		p.refuse(c.Implementation != "",
 			"another implementation runs in a cluster of yours; name it with -kubeconfig or -context")
 		p.refuse(c.OperatorImage+c.GatewayImage+c.StubImage != "", "the lab builds its own images; "+
 			"operator-image, gateway-image and stub-image are for a named cluster, and candidate for the lab")
 		return
 	}
-	p.refuse(c.Options.Level == "" && c.Operator.Reference,
+	p.refuse(c.Options.Level == "" && c.Stack.Reference,
 		"a run on a named cluster needs a level, since the default level uses no cluster; add -level=%s",
 		reports.LevelScaleToZero)
 	p.refuse(c.Candidate != "",

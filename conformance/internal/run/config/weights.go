@@ -1,31 +1,27 @@
 package config
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // ApplyOffline gives a service the user's weights and pull secret, and takes an oci:// model from the user's mirror.
-func (c Config) ApplyOffline(service *v1alpha1.LLMService) {
-	c.OwnWeights.Apply(service)
-	spec := &service.Spec
-	secret := corev1.LocalObjectReference{Name: c.PullSecret}
-	if c.PullSecret != "" && !slices.Contains(spec.ImagePullSecrets, secret) {
-		spec.ImagePullSecrets = append(spec.ImagePullSecrets, secret)
+func (c Config) ApplyOffline(m workload.Spec) {
+	if own := c.OwnWeights; own.URI != "" {
+		m.SetModel(own.URI, own.Namespace)
 	}
-	model := manifests.Manifests{Service: service}.WeightsImage()
+	if c.PullSecret != "" {
+		m.AddPullSecret(c.PullSecret)
+	}
+	model := m.WeightsImage()
 	if model == "" {
 		return
 	}
-	spec.Model.Source.URI = "oci://" + c.Mirrored(model)
+	m.MoveWeightsImage(c.Mirrored(model))
 	// A Secret that the profile names is for the model's own registry, which a mirror replaces.
-	if c.PullSecret != "" && (spec.Model.Source.SecretRef == nil || c.ImageMirror != "") {
-		spec.Model.Source.SecretRef = &secret
+	if c.PullSecret != "" && (!m.Model().HasSecret || c.ImageMirror != "") {
+		m.SetModelSecret(c.PullSecret)
 	}
 }
 

@@ -22,7 +22,7 @@ func volumeBinding(ctx context.Context, needs Needs, name string) (Verdict, stri
 	}
 	for _, class := range classes.Items {
 		immediate := ptr.Deref(class.VolumeBindingMode, storagev1.VolumeBindingImmediate) == storagev1.VolumeBindingImmediate
-		if class.Name == name && immediate && len(nodes.Items) > 1 && needs.Manifests.CacheIsOnOneNode() {
+		if class.Name == name && immediate && len(nodes.Items) > 1 && needs.Spec.CacheIsOnOneNode() {
 			return Warning, fmt.Sprintf("the StorageClass %s has volumeBindingMode: Immediate, so the cache may be bound "+
 				"to a zone or a node without the devices, and the engine would stay pending; set cache.storageClassName "+
 				"in the profile's service.yaml to a class with WaitForFirstConsumer", name)

@@ -9,14 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 func TestAClassThatBindsAtOnceIsAWarningWhereTheNodeMatters(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
-	needs := Needs{Cluster: kubetest.Start(t), Manifests: manifests.Main(devices.All()[0])}
+	needs := Needs{Cluster: kubetest.Start(t), Spec: workload.Main(devices.All()[0])}
 	for name, mode := range map[string]storagev1.VolumeBindingMode{
 		"eager": storagev1.VolumeBindingImmediate, "waiting": storagev1.VolumeBindingWaitForFirstConsumer,
 	} {
@@ -29,7 +29,7 @@ func TestAClassThatBindsAtOnceIsAWarningWhereTheNodeMatters(t *testing.T) {
 		g.Expect(needs.Cluster.Create(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}})).To(Succeed())
 	}
 	verdict := func(strategy v1alpha1.CacheStrategy, class string) Verdict {
-		needs.Manifests.Service.Spec.Cache = v1alpha1.Cache{Strategy: strategy, StorageClassName: &class}
+		needs.Spec.Service.Spec.Cache = v1alpha1.Cache{Strategy: strategy, StorageClassName: &class}
 		found, _ := storage(ctx, needs)
 		return found
 	}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 
 	nodev1 "k8s.io/api/node/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,7 +19,7 @@ import (
 )
 
 func runtimeClass(ctx context.Context, needs Needs) (Verdict, string) {
-	name := needs.runtimeClass()
+	name := needs.Spec.RuntimeClass()
 	if err := needs.Cluster.Get(ctx, client.ObjectKey{Name: name}, &nodev1.RuntimeClass{}); apierrors.IsNotFound(err) {
 		return Problem, fmt.Sprintf("the RuntimeClass %s does not exist; install the vendor's container runtime, or remove accelerator.runtimeClassName from the profile's runtime.yaml", name)
 	} else if err != nil {
@@ -29,10 +29,10 @@ func runtimeClass(ctx context.Context, needs Needs) (Verdict, string) {
 }
 
 func storage(ctx context.Context, needs Needs) (Verdict, string) {
-	if !needs.Manifests.CacheIsOnAClaim() {
+	if !needs.Spec.CacheIsOnAClaim() {
 		return OK, "the cache needs no StorageClass"
 	}
-	class, err := StorageClass(ctx, needs.Cluster, needs.Manifests)
+	class, err := StorageClass(ctx, needs.Cluster, needs.Spec)
 	switch {
 	case errors.Is(err, errNoClass):
 		return Problem, err.Error() + "; mark one as the default, " +
@@ -46,12 +46,12 @@ func storage(ctx context.Context, needs Needs) (Verdict, string) {
 var errNoClass = errors.New("does not exist")
 
 // StorageClass returns the class that the manifests' cache would get, or says that the cluster lacks it.
-func StorageClass(ctx context.Context, cluster *kube.Cluster, m manifests.Manifests) (string, error) {
+func StorageClass(ctx context.Context, cluster *kube.Cluster, m workload.Spec) (string, error) {
 	var classes storagev1.StorageClassList
 	if err := cluster.List(ctx, &classes); err != nil {
 		return "", err
 	}
-	wanted := ptr.Deref(m.Service.Spec.Cache.StorageClassName, "")
+	wanted := ptr.Deref(m.Cache().Class, "")
 	var names []string
 	for _, class := range classes.Items {
 		isDefault := class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"

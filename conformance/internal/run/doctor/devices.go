@@ -15,7 +15,7 @@ import (
 const mostNodesNamed = 5
 
 func freeDevices(ctx context.Context, needs Needs) (Verdict, string) {
-	m := needs.Manifests
+	m := needs.Spec
 	nodes, err := needs.Allocator.Capacity(ctx, m)
 	if err != nil {
 		return unreadable(err)
@@ -39,7 +39,7 @@ func freeDevices(ctx context.Context, needs Needs) (Verdict, string) {
 }
 
 func noEligibleNode(ctx context.Context, needs Needs) (Verdict, string) {
-	m := needs.Manifests
+	m := needs.Spec
 	nodes, err := nodesWithDevices(ctx, needs)
 	if err != nil {
 		return unreadable(err)
@@ -62,7 +62,7 @@ func noEligibleNode(ctx context.Context, needs Needs) (Verdict, string) {
 
 // nodesWithDevices have the profile's devices, whatever keeps the engine off them.
 func nodesWithDevices(ctx context.Context, needs Needs) ([]corev1.Node, error) {
-	lacks := func(node corev1.Node) bool { return node.Status.Capacity.Name(needs.Manifests.Resource(), "").IsZero() }
+	lacks := func(node corev1.Node) bool { return node.Status.Capacity.Name(needs.Spec.Resource(), "").IsZero() }
 	if needs.usesDRA() {
 		names := nodesWithClass(ctx, needs)
 		lacks = func(node corev1.Node) bool { return !slices.Contains(names, node.Name) }

@@ -11,16 +11,16 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
 func TestEachReasonForHavingNoDeviceIsToldApart(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
-	needs := Needs{Cluster: kubetest.Start(t), Manifests: manifests.Main(devices.All()[0])}
+	needs := Needs{Cluster: kubetest.Start(t), Spec: workload.Main(devices.All()[0])}
 	needs.Allocator = allocation.For(needs.Cluster, devices.All()[0])
 	count := func(n string) corev1.ResourceList {
-		return corev1.ResourceList{needs.Manifests.Resource(): resource.MustParse(n)}
+		return corev1.ResourceList{needs.Spec.Resource(): resource.MustParse(n)}
 	}
 	for want, change := range map[string]func(*corev1.Node){
 		"free devices for 2 replicas":          func(*corev1.Node) {},
@@ -31,7 +31,7 @@ func TestEachReasonForHavingNoDeviceIsToldApart(t *testing.T) {
 		"gpu has the taint repairs:NoSchedule": func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "repairs", Effect: "NoSchedule"}} },
 	} {
 		node := &corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: needs.Manifests.NodeSelector()},
+			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: needs.Spec.NodeSelector()},
 			Status:     corev1.NodeStatus{Capacity: count("2"), Allocatable: count("2")},
 		}
 		change(node)

@@ -11,9 +11,10 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices/identity"
 )
 
@@ -24,7 +25,7 @@ const timeLimit = 20 * time.Second
 type Needs struct {
 	Cluster   *kube.Cluster
 	Allocator allocation.Allocator
-	Manifests manifests.Manifests
+	Spec      workload.Spec
 	// Identity is how the profile names devices.
 	Identity identity.Rules
 	// Namespace is the run's, if the user has named it.
@@ -33,8 +34,8 @@ type Needs struct {
 	KeptNamespace string
 	// Service is false for a run that stops at plain pods.
 	Service bool
-	// BaseAPI is true if the operator is another than Assay's, and so is sent none of Assay's own fields.
-	BaseAPI bool
+	// Stack is the one that serves, if Service is true.
+	Stack stack.Stack
 	// Install is true if the run will install the operator.
 	Install bool
 	// Simulate is true if it will add simulated devices, and Extended if it will run the extended checks.
@@ -53,8 +54,6 @@ type Needs struct {
 	Images     []string
 	Registries *imagefacts.Recorder
 }
-
-func (n Needs) runtimeClass() string { return n.Manifests.Runtime.Spec.Accelerator.RuntimeClassName }
 
 // Verdict is how a finding bears on a run.
 type Verdict string
@@ -83,19 +82,20 @@ type examination struct {
 func Examine(ctx context.Context, needs Needs) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	_, _, fromHub := needs.Manifests.Hub()
-	onNVIDIA := needs.Devices && !needs.Simulated && strings.EqualFold(needs.Manifests.Runtime.Spec.Vendor, "nvidia")
+	_, _, fromHub := needs.Spec.Hub()
+	onNVIDIA := needs.Devices && !needs.Simulated && strings.EqualFold(needs.Spec.Vendor(), "nvidia")
 	constrained, _ := needs.Cluster.HasSCCs(ctx) // the other examinations report a cluster that does not answer
 	var due []examination
 	for _, e := range []examination{
 		{"permissions", true, permissions},
-		{"KEDA", needs.Service, keda},
+		{"KEDA", needs.Service && needs.Stack.UsesKEDA(), keda},
+		{"stack", needs.Service && needs.Stack.FromFiles(), controlPlane},
 		{"DRA", needs.usesDRA(), draDriver},
 		{"CDI", needs.usesDRA() && needs.Devices && !needs.Simulated, cdi},
 		{"devices", needs.Devices, freeDevices},
-		{"parallelism", needs.Manifests.Accelerators() > 1 && (needs.Devices || needs.Simulate), tensorParallelism},
-		{"base API", needs.BaseAPI, baseAPI},
-		{"RuntimeClass", needs.runtimeClass() != "", runtimeClass},
+		{"parallelism", needs.Spec.Accelerators() > 1 && (needs.Devices || needs.Simulate), tensorParallelism},
+		{"base API", needs.Service && !needs.Stack.Reference && !needs.Stack.FromFiles(), baseAPI},
+		{"RuntimeClass", needs.Spec.RuntimeClass() != "", runtimeClass},
 		{"storage", needs.Service, storage},
 		{"weights", needs.Weights != nil, weightsStorage},
 		{"host mounts", constrained && len(needs.hostPaths()) > 0, hostMounts},
@@ -103,7 +103,7 @@ func Examine(ctx context.Context, needs Needs) []Finding {
 		{"images", true, images},
 		{"model hub", needs.Devices && !needs.Simulated && fromHub, modelHub},
 		{"NVIDIA driver", onNVIDIA, nvidiaDriver},
-		{"NVIDIA runtime", onNVIDIA && needs.runtimeClass() == "", nvidiaRuntime},
+		{"NVIDIA runtime", onNVIDIA && needs.Spec.RuntimeClass() == "", nvidiaRuntime},
 	} {
 		if e.applies {
 			due = append(due, e)

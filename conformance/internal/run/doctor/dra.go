@@ -26,11 +26,11 @@ var (
 	}
 )
 
-func (n Needs) usesDRA() bool { return n.Manifests.DeviceClass() != "" }
+func (n Needs) usesDRA() bool { return n.Spec.DeviceClass() != "" }
 
 // draDriver finds a cluster without DRA or without the class, and devices that the profile could not name.
 func draDriver(ctx context.Context, needs Needs) (Verdict, string) {
-	class, driver := needs.Manifests.DeviceClass(), needs.Identity.DRADriver
+	class, driver := needs.Spec.DeviceClass(), needs.Identity.DRADriver
 	published, err := allocation.OfClass(ctx, needs.Cluster, class)
 	switch {
 	case errors.Is(err, allocation.ErrNoDRA):
@@ -96,7 +96,7 @@ func draHint(ctx context.Context, needs Needs) string {
 
 // nodesWithClass names the nodes that have a device of the class, whatever else keeps the engine off them.
 func nodesWithClass(ctx context.Context, needs Needs) (names []string) {
-	published, _ := allocation.OfClass(ctx, needs.Cluster, needs.Manifests.DeviceClass()) // draDriver reports an error
+	published, _ := allocation.OfClass(ctx, needs.Cluster, needs.Spec.DeviceClass()) // draDriver reports an error
 	for _, device := range published {
 		names = append(names, device.Node)
 	}

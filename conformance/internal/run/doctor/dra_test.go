@@ -15,7 +15,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -42,7 +42,7 @@ func TestDRAIsSetUpStepByStep(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	needsOf := func(p *devices.Profile) Needs {
 		return Needs{
-			Cluster: cluster, Allocator: allocation.For(cluster, p), Manifests: manifests.Main(p),
+			Cluster: cluster, Allocator: allocation.For(cluster, p), Spec: workload.Main(p),
 			Identity: p.Identity, Devices: true,
 		}
 	}
@@ -75,7 +75,7 @@ func TestDRAIsSetUpStepByStep(t *testing.T) {
 	finds(freeDevices, needs, "^problem: .*n1 lacks the label")
 	finds(freeDevices, needsOf(plain), "^problem: .*none advertises nvidia.com/gpu.*-allocation=dra")
 
-	node.Labels, node.Spec.Taints = needs.Manifests.NodeSelector(), nil
+	node.Labels, node.Spec.Taints = needs.Spec.NodeSelector(), nil
 	g.Expect(cluster.Update(ctx, node)).To(Succeed())
 	finds(freeDevices, needs, "^ok: there are free devices for 2 replicas")
 	finds(cdi, needs, "^warning: .*enable_cdi.*n1 runs containerd://1.7.27")

@@ -11,15 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 )
 
-func manifestsOf(g *WithT, device string) manifests.Manifests {
+func manifestsOf(g *WithT, device string) workload.Spec {
 	profile, err := devices.Select(device, nil)
 	g.Expect(err).NotTo(HaveOccurred())
-	return manifests.Main(profile)
+	return workload.Main(profile)
 }
 
 func TestOnlyTheHubsOwnNoStopsARun(t *testing.T) {
@@ -45,8 +45,8 @@ func TestOnlyTheHubsOwnNoStopsARun(t *testing.T) {
 		source := &m.Service.Spec.Model.Source
 		source.URI, source.Revision, source.SecretRef = test.uri, test.revision, test.token
 		kind, _ := hub.KindOf(test.uri)
-		manifests.SetHub(&m.Runtime.Spec.Container, kind, test.endpoint)
-		verdict, detail := modelHub(t.Context(), Needs{Manifests: m})
+		m.SetHub(kind, test.endpoint)
+		verdict, detail := modelHub(t.Context(), Needs{Spec: m})
 		g.Expect(detail).To(ContainSubstring(test.detail))
 		g.Expect(verdict).To(Equal(test.verdict), detail)
 	}
@@ -64,12 +64,12 @@ func TestAnOldDriverAndK3sAreNamedBeforeTheImageIsPulled(t *testing.T) {
 		{"550.107.02", "v1.34.1", "docker.io/vllm/vllm-openai:v0.25.1-cu129", OK, OK},
 		{"550.107.02", "v1.34.1", "registry.example/own:1", Warning, OK},
 	} {
-		needs := Needs{Cluster: cluster, Manifests: manifestsOf(g, "nvidia")}
+		needs := Needs{Cluster: cluster, Spec: manifestsOf(g, "nvidia")}
 		if test.image != "" {
-			needs.Manifests.Runtime.Spec.Container.Image = test.image
+			needs.Spec.Runtime.Spec.Container.Image = test.image
 		}
 		node := &corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: labels.Merge(needs.Manifests.NodeSelector(), labels.Set{driverLabel: test.driver})},
+			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: labels.Merge(needs.Spec.NodeSelector(), labels.Set{driverLabel: test.driver})},
 			Status: corev1.NodeStatus{
 				Capacity: corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("1")},
 				NodeInfo: corev1.NodeSystemInfo{KubeletVersion: test.kubelet},

@@ -15,15 +15,15 @@ import (
 
 // modelHub asks the hub from this host. That the host cannot reach it proves nothing about the nodes.
 func modelHub(ctx context.Context, needs Needs) (Verdict, string) {
-	m := needs.Manifests
+	m := needs.Spec
 	kind, mirror, _ := m.Hub()
 	endpoint := cmp.Or(mirror, kind.PublicEndpoint())
-	source := m.Service.Spec.Model.Source
+	source := m.Model()
 	model := m.ModelPath()
 	if source.Revision != "" {
 		model += " at " + source.Revision
 	}
-	hasToken := source.SecretRef != nil || hasVariable(m.Env(), "HF_TOKEN", "MODELSCOPE_API_TOKEN")
+	hasToken := source.HasSecret || hasVariable(m.Env(), "HF_TOKEN", "MODELSCOPE_API_TOKEN")
 
 	err := kind.Lookup(ctx, endpoint, m.ModelPath(), source.Revision)
 	saidNo := errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrRefused)

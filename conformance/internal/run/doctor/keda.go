@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/internal/programs"
 )
@@ -16,18 +15,18 @@ var oldestKEDA = version.MustParseGeneric("2.18.0")
 
 func keda(ctx context.Context, needs Needs) (Verdict, string) {
 	const install = "helm install keda keda --repo https://kedacore.github.io/charts --version " + programs.KEDAVersion + " --namespace keda --create-namespace"
-	if present, err := needs.Cluster.HasCRD(ctx, "scaledobjects.keda.sh"); err != nil {
+	if present, err := needs.Cluster.HasCRD(ctx, kube.KEDACRD); err != nil {
 		return unreadable(err)
 	} else if !present {
 		return Problem, "KEDA is not installed; run: " + install
 	}
-	pods, err := needs.Cluster.PodsMatching(ctx, "", harness.KEDAOperatorSelector)
+	pods, err := needs.Cluster.PodsMatching(ctx, "", kube.KEDAOperatorSelector)
 	if err != nil {
 		return unreadable(err)
 	}
 	ready := kube.ReadyOnly(pods)
 	if len(ready) == 0 {
-		return Problem, fmt.Sprintf("KEDA's operator is not ready: %s; see `kubectl get deployments,pods -A -l %s`", kube.Describe(pods...), harness.KEDAOperatorSelector)
+		return Problem, fmt.Sprintf("KEDA's operator is not ready: %s; see `kubectl get deployments,pods -A -l %s`", kube.Describe(pods...), kube.KEDAOperatorSelector)
 	}
 	if err := needs.Cluster.ExternalMetricsAnswer(ctx); err != nil {
 		return Problem, "KEDA's metrics API does not answer, so nothing would scale beyond one replica; see `kubectl describe apiservice v1beta1.external.metrics.k8s.io`"

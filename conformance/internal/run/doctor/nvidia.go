@@ -43,8 +43,8 @@ func nvidiaDriver(ctx context.Context, needs Needs) (Verdict, string) {
 		}
 	}
 
-	image := needs.Manifests.Runtime.Spec.Container.Image
-	certain := cuda13Image.MatchString(image) && !hasVariable(needs.Manifests.Env(), forwardCompatibility)
+	image := needs.Spec.Image()
+	certain := cuda13Image.MatchString(image) && !hasVariable(needs.Spec.Env(), forwardCompatibility)
 	advice := "; upgrade the driver, or name a CUDA 12 image in the profile's runtime.yaml"
 	switch {
 	case strings.Contains(kube.ImageTag(image), "cu12"):
@@ -79,5 +79,5 @@ func nvidiaRuntime(ctx context.Context, needs Needs) (Verdict, string) {
 // eligibleNodes have the profile's devices, and nothing that keeps the engine off them.
 func eligibleNodes(ctx context.Context, needs Needs) ([]corev1.Node, error) {
 	nodes, err := nodesWithDevices(ctx, needs)
-	return slices.DeleteFunc(nodes, func(node corev1.Node) bool { return needs.Manifests.Obstacle(node) != "" }), err
+	return slices.DeleteFunc(nodes, func(node corev1.Node) bool { return needs.Spec.Obstacle(node) != "" }), err
 }

@@ -16,7 +16,7 @@ const (
 )
 
 func tensorParallelism(_ context.Context, needs Needs) (Verdict, string) {
-	m := needs.Manifests
+	m := needs.Spec
 	size := parallelism.Parse(m.Args()).Tensor.Size()
 	if !strings.EqualFold(m.ModelPath(), builtInModel) || size <= builtInModelSplits {
 		return OK, fmt.Sprintf("each replica gets %d devices", m.Accelerators())

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/assay-project/assay/conformance/internal/stack"
 )
 
 // right is some verbs on a resource, spelt as for `kubectl auth can-i`.
@@ -22,16 +24,10 @@ var (
 		{"list", "events"}, {"create list", "secrets"}, {"get", "serviceaccounts"},
 	}
 	serviceRights = []right{
-		{"create get list delete", "llmservices.serving.noctaya.io"}, {"create delete", "inferenceruntimes.serving.noctaya.io"},
-		{"get list", "deployments.apps"}, {"list", "jobs.batch"}, {"get", "services"}, {"get", "scaledobjects.keda.sh"},
+		{"get list", "deployments.apps"}, {"get", "services"},
 		{"list", "storageclasses.storage.k8s.io"}, {"get", "customresourcedefinitions.apiextensions.k8s.io"},
 	}
-	extendedRights = []right{
-		{"patch", "pods"}, {"patch", "deployments.apps"}, {"update", "secrets"},
-		{"create", "hardwareprofiles.infrastructure.opendatahub.io"}, {"get update", "inferenceruntimes.serving.noctaya.io"},
-		{"create", "pods/eviction"}, {"list", "poddisruptionbudgets.policy"}, {"patch", "llmservices.serving.noctaya.io"},
-		{"create get delete", "modelrouters.serving.assay.dev"},
-	}
+	extendedRights = []right{{"create", "pods/eviction"}, {"list", "poddisruptionbudgets.policy"}}
 	takeOverRights = []right{{"list patch delete", "persistentvolumeclaims"}, {"update", "secrets"}}
 	simulateRights = []right{{"update", "nodes"}, {"patch", "nodes/status"}, {"create", "daemonsets.apps"}}
 	installRights  = []right{
@@ -42,16 +38,23 @@ var (
 	}
 )
 
+func rightsOf(ofStack []stack.Right) (rights []right) {
+	for _, r := range ofStack {
+		rights = append(rights, right{r.Verbs, r.Resource})
+	}
+	return rights
+}
+
 func permissions(ctx context.Context, needs Needs) (Verdict, string) {
 	rights := slices.Clone(podRights)
 	if needs.Service {
-		rights = append(rights, serviceRights...)
+		rights = slices.Concat(rights, serviceRights, rightsOf(needs.Stack.Rights))
 	}
 	if needs.Install {
 		rights = append(rights, installRights...)
 	}
 	if needs.Extended {
-		rights = append(rights, extendedRights...)
+		rights = slices.Concat(rights, extendedRights, rightsOf(needs.Stack.ExtendedRights))
 	}
 	if needs.Cordon {
 		rights = append(rights, right{"update", "nodes"})

@@ -13,8 +13,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/openshift"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 const (
@@ -36,8 +36,8 @@ type scc struct {
 
 // hostPaths names what the run's pods mount from their node.
 func (n Needs) hostPaths() []string {
-	paths := n.Manifests.HostPaths()
-	if n.Service && n.Manifests.Service.Spec.Cache.Strategy == v1alpha1.CacheHostPath {
+	paths := n.Spec.HostPaths()
+	if n.Service && n.Spec.Cache().Strategy == workload.CacheHostPath {
 		paths = append(paths, "the cache")
 	}
 	return paths

@@ -23,7 +23,7 @@ func TestTheDoctorNamesTheSCCForHostMounts(t *testing.T) {
 		profile, err := devices.Select(device, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		return Needs{
-			Cluster: cluster, Namespace: namespace, Manifests: manifestsOf(g, device), Service: true,
+			Cluster: cluster, Namespace: namespace, Spec: manifestsOf(g, device), Service: true,
 			Allocator:  allocation.For(cluster, profile),
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		}
@@ -42,7 +42,7 @@ func TestTheDoctorNamesTheSCCForHostMounts(t *testing.T) {
 		"scc:hostmount-anyuid --group=system:serviceaccounts:mine`, and then run with -namespace mine"))
 	cached := needsOf("nvidia", "")
 	cached.Simulate = true
-	cached.Manifests.Service.Spec.Cache.Strategy = v1alpha1.CacheHostPath
+	cached.Spec.Service.Spec.Cache.Strategy = v1alpha1.CacheHostPath
 	g.Expect(examine(cached)).To(And(
 		finding("host mounts", Problem, "mounts the cache"), finding("simulated devices", Warning, "the SCC privileged")))
 

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // weightsRights are what it takes to give the run's namespace the claim of a pvc:// model.
@@ -29,12 +28,12 @@ func weightsStorage(ctx context.Context, needs Needs) (Verdict, string) {
 		return OK, fmt.Sprintf("the storage of the claim %s will be mounted read-only", needs.Weights)
 	}
 	// The claim needs of its class what a cache of the same kind would.
-	cache := v1alpha1.Cache{Strategy: v1alpha1.CacheNodeLocalPVC, StorageClassName: folder.StorageClass}
+	cache := workload.Cache{Strategy: workload.CacheNodeLocalPVC, Class: folder.StorageClass}
 	if folder.Shared {
-		cache.Strategy = v1alpha1.CacheSharedPVC
+		cache.Strategy = workload.CacheSharedPVC
 	}
-	needs.Manifests = needs.Manifests.Altered(func(m manifests.Manifests) { m.Service.Spec.Cache = cache })
-	class, err := StorageClass(ctx, needs.Cluster, needs.Manifests)
+	needs.Spec = needs.Spec.Altered(func(m workload.Spec) { m.SetCache(cache) })
+	class, err := StorageClass(ctx, needs.Cluster, needs.Spec)
 	switch {
 	case errors.Is(err, errNoClass):
 		return Problem, "the folder is copied to a new claim, but " + err.Error() + "; mark one as the default, " +

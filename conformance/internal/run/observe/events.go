@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 func (o *Observer) eventsInOrder() []corev1.Event {
@@ -31,7 +32,7 @@ func (o *Observer) timeImagePull() {
 	var longest time.Duration
 	for _, event := range o.events {
 		match := pulledIn.FindStringSubmatch(event.Message)
-		if match != nil && match[1] == o.env.Profile.Runtime.Spec.Container.Image {
+		if match != nil && match[1] == workload.Main(o.env.Profile).Image() {
 			took, _ := time.ParseDuration(match[2])
 			longest = max(longest, took)
 		}

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // keepFinalState saves the nodes that were used, the events, and the objects of the run's namespace.
@@ -27,22 +28,23 @@ func (o *Observer) keepFinalState(ctx context.Context) error {
 	o.keeper.Keep([]byte(lines.String()), "cluster", "events.txt")
 
 	kinds := []string{"v1 Pod"}
-	if o.env.Operator.Deployed {
-		kinds = append(kinds, "serving.noctaya.io/v1alpha1 LLMService", "apps/v1 Deployment", "batch/v1 Job", "v1 Service",
-			"v1 PersistentVolumeClaim", "keda.sh/v1alpha1 ScaledObject", "autoscaling/v2 HorizontalPodAutoscaler")
+	if o.env.Deploys {
+		kinds = append(kinds, "apps/v1 Deployment", "v1 Service", "v1 PersistentVolumeClaim")
+		kinds = append(kinds, "autoscaling/v2 HorizontalPodAutoscaler")
+		kinds = append(kinds, o.env.Stack.Kinds...)
 	}
 	if o.env.Profile.DeviceClass() != "" {
 		kinds = append(kinds, "resource.k8s.io/v1 ResourceClaimTemplate", "resource.k8s.io/v1 ResourceClaim")
 		o.keepPublished(ctx)
 	}
-	for _, kind := range kinds {
+	for _, kind := range sets.List(sets.New(kinds...)) {
 		o.keepObjects(ctx, kind)
 	}
 	return err
 }
 
 func (o *Observer) keepCapacity(ctx context.Context, moment string) error {
-	nodes, err := o.env.Allocator.Capacity(ctx, manifests.Main(o.env.Profile))
+	nodes, err := o.env.Allocator.Capacity(ctx, workload.Main(o.env.Profile))
 	if err != nil {
 		return err
 	}

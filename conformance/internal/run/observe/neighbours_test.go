@@ -13,7 +13,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -51,7 +52,7 @@ func TestOtherTeamsAreNotNamed(t *testing.T) {
 		g.Expect(cluster.Create(ctx, pod)).To(Succeed())
 	}
 
-	nodes, err := allocation.Within("run", allocation.For(cluster, profile)).Capacity(ctx, manifests.Main(profile))
+	nodes, err := allocation.Within("run", allocation.For(cluster, profile)).Capacity(ctx, workload.Main(profile))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(json.Marshal(nodes)).To(MatchJSON(
 		`[{"node":"n1","capacity":4,"allocatable":4,"holders":[{"devices":1},{"pod":"engine","devices":1}]}]`))
@@ -62,8 +63,8 @@ func TestOtherTeamsAreNotNamed(t *testing.T) {
 	g.Expect(public.Labels).To(HaveLen(2))
 	g.Expect(public.Spec.Taints).To(ConsistOf(HaveField("Key", "nvidia.com/gpu")))
 
-	o := &Observer{env: harness.Env{Cluster: cluster, Profile: profile, Operator: harness.ReferenceOperator}}
-	o.env.Operator.Deployed = true
+	o := &Observer{env: harness.Env{Cluster: cluster, Profile: profile, Stack: noctaya.Reference()}}
+	o.env.Deploys = true
 	o.env.Namespace = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "run"}}
 	others, err := o.findNeighbours(ctx)
 	g.Expect(err).NotTo(HaveOccurred())

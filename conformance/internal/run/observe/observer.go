@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,20 +18,22 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/evidence"
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/run/podlogs"
-	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // Observer watches one run on a cluster.
 type Observer struct {
 	env     harness.Env
 	outputs harness.Outputs
-	keeper  *evidence.Keeper
-	images  *imagefacts.Recorder
-	logs    []*podlogs.Follower
+	// main returns the main service, or nil while there is none.
+	main   func() stack.Service
+	keeper *evidence.Keeper
+	images *imagefacts.Recorder
+	logs   []*podlogs.Follower
 	// since is when the run began. Older lines of the stack's logs are not this run's evidence.
 	since time.Time
 	// earlierEvents are those that a kept namespace had before the run.
@@ -48,15 +50,14 @@ type Observer struct {
 // The roles of images and logs, besides those in the baseline.
 const (
 	roleEngine      = "engine"
-	roleGateway     = "gateway"
-	roleOperator    = "operator"
 	roleKEDAAdapter = "keda-adapter"
 )
 
 // Start begins to follow logs and to sample the cluster. Only Finish ends that.
-func Start(ctx context.Context, env harness.Env, outputs harness.Outputs, since time.Time) (*Observer, error) {
+func Start(ctx context.Context, session *harness.Session, outputs harness.Outputs, since time.Time) (*Observer, error) {
+	env := session.Env()
 	o := &Observer{
-		env: env, outputs: outputs, keeper: outputs.Evidence.NewKeeper(), since: since,
+		main: session.Main, env: env, outputs: outputs, keeper: outputs.Evidence.NewKeeper(), since: since,
 		images: imagefacts.ForCluster(ctx, env.Cluster, outputs.Redactor),
 		events: map[types.UID]corev1.Event{}, nodes: map[string]*corev1.Node{},
 	}
@@ -95,13 +96,11 @@ func Start(ctx context.Context, env harness.Env, outputs harness.Outputs, since 
 // ownTargets are the pods in the run's namespace.
 func (o *Observer) ownTargets() []podlogs.Target {
 	namespace := o.env.Namespace.Name
-	return []podlogs.Target{
-		{Role: roleEngine, Namespace: namespace, Selector: manifests.PlainLabel},
-		{Role: "backend", Namespace: namespace, Selector: v1alpha1.LabelRuntime + ",!" + batchv1.JobNameLabel},
-		{Role: roleGateway, Namespace: namespace, Selector: v1alpha1.LabelGateway},
-		{Role: roleGateway, Namespace: namespace, Selector: routerv1.LabelRouter},
-		{Role: "prewarm", Namespace: namespace, Selector: batchv1.JobNameLabel},
+	targets := []podlogs.Target{{Role: roleEngine, Namespace: namespace, Selector: workload.PlainLabel}}
+	for _, kind := range o.env.Stack.Pods {
+		targets = append(targets, podlogs.Target{Role: kind.Role, Namespace: namespace, Selector: kind.Selector})
 	}
+	return targets
 }
 
 // stackTargets are the pods that were there before the run.
@@ -111,15 +110,20 @@ func (o *Observer) stackTargets() (targets []podlogs.Target) {
 			Role: facts.RolePlugin, Selector: plugin.Selector, Containers: []string{plugin.Container}, Since: o.since,
 		})
 	}
-	operator := o.env.Operator
-	if !operator.Deployed {
+	if !o.env.Deploys {
 		return targets
 	}
-	return append(targets,
-		podlogs.Target{Role: roleOperator, Namespace: operator.Namespace, Selector: operator.Selector, Since: o.since},
-		podlogs.Target{Role: facts.RoleKEDA, Selector: harness.KEDAOperatorSelector, Since: o.since},
-		podlogs.Target{Role: roleKEDAAdapter, Selector: harness.KEDAAdapterSelector, Since: o.since},
-	)
+	components := slices.Clone(o.env.Stack.ControlPlane)
+	if o.env.Stack.UsesKEDA() {
+		components = append(components,
+			stack.Component{Role: facts.RoleKEDA, Selector: kube.KEDAOperatorSelector},
+			stack.Component{Role: roleKEDAAdapter, Selector: kube.KEDAAdapterSelector},
+		)
+	}
+	for _, c := range components {
+		targets = append(targets, podlogs.Target{Role: c.Role, Namespace: c.Namespace, Selector: c.Selector, Since: o.since})
+	}
+	return targets
 }
 
 // Finish stops observing, and saves the final state. Call it before the namespace goes. What needs no cluster is done

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,9 +12,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -33,15 +32,16 @@ func (o *Observer) sample(ctx context.Context) {
 	now := reports.Sample{Time: time.Now()}
 	gatewayReady := false
 	for _, pod := range pods {
-		main := pod.Labels[v1alpha1.LabelService] == manifests.MainService
+		role, service := o.env.Stack.Classify(&pod)
+		main := role == stack.RoleBackend && service == workload.MainService
 		switch {
 		case pod.Name == harness.EnginePod:
 			o.sight(ctx, &pod, roleEngine)
-		case pod.Labels[v1alpha1.LabelGateway] == manifests.MainService:
-			o.sight(ctx, &pod, roleGateway)
+		case role == stack.RoleGateway && service == workload.MainService:
+			o.sight(ctx, &pod, role)
 			gatewayReady = gatewayReady || kube.Ready(pod)
-		case pod.Labels[batchv1.JobNameLabel] != "":
-			o.sight(ctx, &pod, "prewarm")
+		case role == stack.RolePrewarm:
+			o.sight(ctx, &pod, role)
 		case main && kube.Finished(pod) && pod.DeletionTimestamp == nil:
 			o.outputs.Facts.SawRejectedPod(pod.Name, pod.Status.Reason)
 		case main && !kube.Finished(pod):
@@ -52,31 +52,22 @@ func (o *Observer) sample(ctx context.Context) {
 			}
 		}
 	}
-	if gatewayReady {
-		now.Demand = o.demand(limited)
-		o.timelineBegun = true
+	main := o.main()
+	gateway, showsDemand := main.(stack.Gateway)
+	if showsDemand && gatewayReady {
+		if metrics, err := gateway.Metrics(limited); err == nil {
+			now.Demand = &metrics.Demand
+		}
 	}
+	o.timelineBegun = o.timelineBegun || gatewayReady || main != nil && !showsDemand
 	if o.timelineBegun {
 		o.outputs.Facts.SawSample(now)
 	}
 }
 
-func (o *Observer) demand(ctx context.Context) *float64 {
-	gateway := o.env.Cluster.ServiceClient(o.env.Namespace.Name, manifests.MainService, 80)
-	metrics, err := harness.Scrape(ctx, gateway, "/metrics")
-	if err != nil {
-		return nil
-	}
-	demand, err := metrics.Sum(harness.MetricDemand)
-	if err != nil {
-		return nil
-	}
-	return &demand
-}
-
 // sight records a pod's main container under role, and any other under the role and its name.
 func (o *Observer) sight(ctx context.Context, pod *corev1.Pod, role string) {
-	main := kube.Container(&pod.Spec, v1alpha1.ServingContainer)
+	main := o.env.Stack.EngineIn(&pod.Spec)
 	if main == nil {
 		main = &pod.Spec.Containers[0]
 	}
@@ -126,7 +117,9 @@ func (o *Observer) sampleSlowly(ctx context.Context) {
 					continue
 				}
 			}
-			o.outputs.Facts.SawComponent(target.Role, facts.Component{Namespace: pod.Namespace, Image: container.Image})
+			o.outputs.Facts.SawComponent(target.Role, facts.Component{
+				Namespace: pod.Namespace, Image: container.Image, Version: pod.Labels["app.kubernetes.io/version"],
+			})
 			o.sightContainer(limited, &pod, container.Name, target.Role)
 		}
 	}

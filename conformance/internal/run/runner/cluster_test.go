@@ -22,6 +22,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/harnesstest"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/reports"
@@ -47,7 +48,7 @@ func TestAnOperatorThatMakesNothingIsWaitedForOnce(t *testing.T) {
 			waits = append(waits, line)
 		}
 	}
-	p := &performer{session: harnesstest.NewSession(t, cluster, impatient(), "run", say), say: say}
+	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say), say: say}
 
 	g.Expect(p.perform(t.Context(), suites.All[0], nil)).To(And(
 		HaveField("Status", reports.StatusFailed), HaveField("Message", ContainSubstring("the operator to make the backend"))))
@@ -100,7 +101,7 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 	g := NewWithT(t)
 	cluster, proxy := behindProxy(t, kubetest.Start(t))
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, cluster, impatient(), "run", quiet), say: quiet}
+	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", quiet), say: quiet}
 	perform := func(id reports.CheckID, run func(context.Context, *harness.T) (string, error)) reports.Check {
 		return p.perform(t.Context(), harness.Check{ID: id, Run: run}, nil)
 	}
@@ -123,7 +124,7 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 
 func TestOnlyAnInconclusiveAttemptIsMadeAgainAndNotForEver(t *testing.T) {
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), impatient(), "run", quiet), say: quiet}
+	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), noctaya.Reference(), impatient(), "run", quiet), say: quiet}
 	wrong := errors.New("wrong")
 	inconclusive := harness.Inconclusive(errors.New("too soon"))
 	for _, c := range []struct {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/evidence"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/run/podlogs"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/conformance/internal/suites/measure"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -109,10 +109,10 @@ func (r *Run) takeMeasurements(ctx context.Context, folder *evidence.Folder) err
 
 // measuredPods are the engines that the measuring uses or starts.
 func (r *Run) measuredPods(t *harness.T) podlogs.Target {
-	pods := podlogs.Target{Role: "engine", Namespace: t.Namespace.Name, Selector: manifests.PlainLabel, Since: time.Now()}
+	pods := podlogs.Target{Role: "engine", Namespace: t.Namespace.Name, Selector: workload.PlainLabel, Since: time.Now()}
 	if !r.measuresEngine() {
-		pods.Role = "backend"
-		pods.Selector = v1alpha1.LabelService + "=" + manifests.MainService + "," + v1alpha1.LabelRuntime
+		backend := t.Stack.PodsWith(stack.RoleBackend)
+		pods.Role, pods.Selector = backend.Role, backend.Selector+","+backend.ServiceLabel+"="+workload.MainService
 	}
 	return pods
 }

@@ -62,10 +62,10 @@ func (p *performer) perform(ctx context.Context, check harness.Check, after []re
 }
 
 func (p *performer) reasonNotToRun(ctx context.Context, check harness.Check, after []reports.Check) error {
-	operator := p.session.Env().Operator
+	judged := p.session.Env().Stack
 	for _, feature := range check.Features {
-		if !slices.Contains(operator.Features, feature) {
-			return harness.Skip(fmt.Sprintf("%s does not list the feature %s", operator.Name, feature))
+		if !slices.Contains(judged.Features, feature) {
+			return harness.Skip(fmt.Sprintf("%s does not list the feature %s", judged.Name, feature))
 		}
 	}
 	for _, needed := range after {

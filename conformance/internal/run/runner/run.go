@@ -19,13 +19,13 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/evidence"
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/observe"
 	"github.com/assay-project/assay/conformance/internal/run/target"
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/conformance/internal/suites/measure"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -69,7 +69,7 @@ func New(c config.Config, at target.Target, output io.Writer, spell func(config.
 		return spell(rerun)
 	}
 	if c.Measure {
-		target := manifests.Main(r.description.Profile.Declared).Scaling().Target
+		target := workload.Main(r.description.Profile.Declared).Scaling().Target
 		r.sheet = measure.NewSheet(measure.Plan{Level: c.Level, Samples: c.Samples, Target: int(target)})
 	}
 	return r
@@ -144,7 +144,7 @@ func (r *Run) EndStage(ctx context.Context, stage config.Stage) {
 		r.Result(check.ID)
 	}
 	last := r.config.Stages[len(r.config.Stages)-1]
-	usedLater := r.measuresEngine() || !r.config.Needs.Operator && stage.Name != last.Name
+	usedLater := r.measuresEngine() || !r.config.Needs.Stack && stage.Name != last.Name
 	if r.session == nil || ctx.Err() != nil || usedLater {
 		return
 	}
@@ -172,6 +172,9 @@ func (r *Run) prepareReport(ctx context.Context) (err error) {
 		Evidence: folder, Facts: facts.New(profile.Declared, profile.Origin),
 		Redactor: r.console.redactor, Say: r.console.say,
 	}
+	if r.config.Endpoint == "" {
+		r.outputs.Facts.SawStack(r.config.Stack)
+	}
 	r.outputs.Redactor.Review(r.config.Written(profile.Declared))
 	keeper := folder.NewKeeper()
 	keeper.KeepYAML(profile.Declared, "manifests", "profile.yaml")
@@ -189,8 +192,11 @@ func (r *Run) newReport() *reports.Report {
 
 	report := reports.New(r.description.Profile.Declared.Name, c.Level)
 	report.Run = reports.Run{
-		ID: strings.ToLower(rand.Text()[:8]), AssayVersion: build.Version(), Implementation: c.Operator.Name,
+		ID: strings.ToLower(rand.Text()[:8]), AssayVersion: build.Version(),
 		Started: time.Now(), Command: reproduction.Command(),
+	}
+	if !c.Stack.FromFiles() {
+		report.Run.Implementation = c.Stack.Name
 	}
 	if c.Fault.Name != "" {
 		report.Run.InjectedFaults = []string{c.Fault.Name}
@@ -219,6 +225,9 @@ func (r *Run) announce() {
 	r.console.say(r.description.Banner)
 	profile := r.description.Profile
 	line := fmt.Sprintf("device %s (%s), level %s", profile.Declared.Name, profile.Origin.Kind, r.config.Level)
+	if judged := r.config.Stack; !judged.Reference {
+		line += ", stack " + judged.Name
+	}
 	if chosen, listed := len(r.config.Chosen()), len(r.config.Listed); chosen < listed {
 		line += fmt.Sprintf(", %d of its %d checks", chosen, listed)
 	}
@@ -241,10 +250,10 @@ func (r *Run) open(ctx context.Context) (o opened, err error) {
 		return o, err
 	}
 	fault := r.config.Fault.Fault
-	r.outputs.Facts.SawProfile(env.Profile, manifests.Main(env.Profile).Altered(fault.Tamper))
+	r.outputs.Facts.SawProfile(env.Profile, workload.Main(env.Profile).Altered(fault.Tamper))
 	o.session = harness.NewSession(env, r.outputs, fault)
 	if env.Cluster != nil {
-		o.observer, err = observe.Start(ctx, env, r.outputs, r.report.Run.Started)
+		o.observer, err = observe.Start(ctx, o.session, r.outputs, r.report.Run.Started)
 	}
 	return o, err
 }

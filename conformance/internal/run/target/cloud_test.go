@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 func TestPlanningOnACloudCluster(t *testing.T) {
@@ -97,7 +97,7 @@ func TestPlanningOnACloudCluster(t *testing.T) {
 			g := NewWithT(t)
 			device := withCache("strategy: " + c.strategy)
 			named, p := planned(g, config.Options{Device: device, MaxReplicas: c.replicas})
-			g.Expect(named.nodesToHold(t.Context(), p, manifests.Main(p.profile))).To(Equal(c.want))
+			g.Expect(named.nodesToHold(t.Context(), p, workload.Main(p.profile))).To(Equal(c.want))
 		}
 	})
 	t.Run("the doctor stops a split that the built-in model does not allow", func(t *testing.T) {

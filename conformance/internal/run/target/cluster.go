@@ -97,8 +97,8 @@ func (c *cluster) Diagnose(ctx context.Context) []doctor.Finding {
 		return oneFinding("set-up", doctor.Problem, err.Error())
 	}
 	findings := oneFinding("profile", doctor.OK, c.profile.Declared.Name)
-	if c.config.Needs.Operator {
-		detail := c.config.Operator.Name + " is ready"
+	if c.config.Needs.Stack && !c.config.Stack.FromFiles() {
+		detail := c.config.Stack.Name + " is ready"
 		if p.install {
 			detail = "there is none; the run will install Assay's, and remove it afterwards"
 		}

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // karpenterLabel is on each node that Karpenter manages.
@@ -22,13 +22,13 @@ func (c *cluster) holdNodes(ctx context.Context, setup Setup, p plan) error {
 	if c.inLab != nil || !c.config.Needs.Devices {
 		return nil
 	}
-	m := manifests.Of(p.profile, c.namespace.Name, manifests.MainService)
+	m := workload.Of(p.profile, c.namespace.Name, workload.MainService)
 	nodes, err := c.nodesToHold(ctx, p, m)
 	if err != nil {
 		return err
 	}
 	for _, node := range nodes {
-		pod := manifests.HoldingPod(m, node, p.profile.Inspection.WithDefaults().Idle)
+		pod := workload.HoldingPod(m, node, p.profile.Inspection.WithDefaults().Idle)
 		if err := c.connection.Create(ctx, pod); err != nil {
 			setup.Say(fmt.Sprintf("warning: an autoscaler may remove the node %s while it is empty: %v; "+
 				"annotate the node with karpenter.sh/do-not-disrupt=true until the run ends", node, err))
@@ -46,7 +46,7 @@ func (c *cluster) holdNodes(ctx context.Context, setup Setup, p plan) error {
 
 // nodesToHold returns the node that the run keeps to. If there is none, it returns those of Karpenter's that have the
 // most free devices, and no more than the replicas need.
-func (c *cluster) nodesToHold(ctx context.Context, p plan, m manifests.Manifests) (held []string, err error) {
+func (c *cluster) nodesToHold(ctx context.Context, p plan, m workload.Spec) (held []string, err error) {
 	eligible, err := allocation.For(c.connection, p.profile).Capacity(ctx, m)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/workload"
+	"github.com/assay-project/assay/devices"
 )
 
 // labStart is about how long a lab takes to start, once its programs are there.
@@ -42,13 +44,16 @@ func newLab(ctx context.Context, c config.Config) (*embeddedLab, error) {
 	}
 	l := &embeddedLab{config: c, profile: profile}
 	// A kept lab is whole, whatever this run needs of it.
-	bare := !c.Needs.Operator && !c.Keep
+	bare := !c.Needs.Stack && !c.Keep
 	l.labConfig = lab.Config{
 		Profile: l.profile.Declared, Devices: cmp.Or(c.LabDevices, c.Fault.Devices), PluginFault: c.Fault.Plugin,
 		Nodes:           c.LabNodes,
-		WithoutOperator: bare, WithoutKEDA: bare, Candidate: c.Candidate, KEDAImages: c.KEDAPath(),
+		WithoutOperator: bare || c.Stack.FromFiles(), WithoutKEDA: bare, Candidate: c.Candidate, KEDAImages: c.KEDAPath(),
 		Engine: c.RealEngine, EngineImage: c.RealEngineImage(), HubEndpoint: c.HubEndpoint,
 		WithoutHub: c.Weights != "",
+	}
+	if !bare {
+		l.labConfig.CRDs = c.Stack.CRDs
 	}
 	if err := l.makeRoomForWeights(); err != nil {
 		return nil, err
@@ -114,9 +119,24 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 	}
 	l.cluster = &cluster{
 		config: l.config, profile: l.profile, connection: connection,
-		simulated: true, inLab: running.Running(l.profile.Declared), labOperatorImage: running.Images.Operator,
+		simulated: true, inLab: l.withShortDrain(running.Running(l.profile.Declared)),
+		labOperatorImage: running.Images.Operator,
 	}
 	return l.cluster.Open(ctx, setup)
+}
+
+// withShortDrain is for a stack that may sleep through its whole drain timeout, each time that a pod leaves.
+func (l *embeddedLab) withShortDrain(running *devices.Profile) *devices.Profile {
+	if !l.config.Stack.FromFiles() {
+		return running
+	}
+	stream := stubPace.stream
+	if engine := l.config.RealEngine; engine != nil {
+		stream = engine.StreamTime
+	}
+	return workload.Edit(running, func(m workload.Spec) {
+		m.Rescale(func(s *workload.Scaling) { s.DrainTimeout = min(s.DrainTimeout, 4*stream) })
+	})
 }
 
 func (l *embeddedLab) start(ctx context.Context, setup Setup) (*lab.Lab, error) {

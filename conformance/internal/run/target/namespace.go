@@ -12,8 +12,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // claimNamespace creates the run's namespace, or takes over a kept one, and pushes what is to become of it.
@@ -61,7 +61,8 @@ func (c *cluster) removeNamespace(ctx context.Context, setup Setup) error {
 // prepareNamespace readies the namespace for the checks, and returns their environment.
 func (c *cluster) prepareNamespace(ctx context.Context, setup Setup, p plan) (env harness.Env, err error) {
 	env = harness.Env{
-		RunID: setup.RunID, Profile: p.profile, Declared: c.profile.Declared, Operator: c.config.Operator,
+		RunID: setup.RunID, Profile: p.profile, Declared: c.profile.Declared,
+		Stack: c.config.Stack, Deploys: c.config.Needs.Stack,
 		Cluster: c.connection, Namespace: c.namespace,
 		Allocator: allocation.Within(c.namespace.Name, allocation.For(c.connection, p.profile)),
 	}
@@ -69,7 +70,7 @@ func (c *cluster) prepareNamespace(ctx context.Context, setup Setup, p plan) (en
 	env.ReadsIdle = slices.ContainsFunc(c.config.Chosen(), func(check harness.Check) bool {
 		return check.Uses.Any(harness.UsesIdleReading)
 	})
-	m := manifests.Main(p.profile)
+	m := workload.Main(p.profile)
 	if err := tenancy.AwaitServiceAccount(ctx, c.connection, c.namespace.Name); err != nil {
 		return env, err
 	}

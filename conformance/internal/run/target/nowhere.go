@@ -39,7 +39,7 @@ func (n *nowhere) Diagnose(context.Context) []doctor.Finding {
 
 func (n *nowhere) Open(_ context.Context, setup Setup) (harness.Env, error) {
 	declared := n.profile.Declared
-	return harness.Env{RunID: setup.RunID, Profile: declared, Declared: declared, Operator: n.config.Operator}, nil
+	return harness.Env{RunID: setup.RunID, Profile: declared, Declared: declared, Stack: n.config.Stack}, nil
 }
 
 func (n *nowhere) Rerun(*config.Options) {}

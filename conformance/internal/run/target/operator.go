@@ -10,10 +10,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 )
 
 // operatorStartLimit is how long a run waits for an operator that has pods, none of them ready.
@@ -22,12 +22,12 @@ const operatorStartLimit = 15 * time.Second
 // planOperator reports whether the run must install the operator. One that is there must be ready, and must be the
 // one that is to be judged.
 func (c *cluster) planOperator(ctx context.Context) (install bool, err error) {
-	operator := c.config.Operator
+	operator := c.config.Stack.Controller()
 	pods, err := operator.Pods(ctx, c.connection)
 	if err != nil {
 		return false, err
 	}
-	if len(pods) == 0 && operator.Reference {
+	if len(pods) == 0 && c.config.Stack.Reference {
 		return true, tenancy.CanInstallOperator(ctx, c.connection)
 	}
 	what := fmt.Sprintf("a ready pod of the operator (%s)", operator.Selector)
@@ -46,7 +46,7 @@ func (c *cluster) planOperator(ctx context.Context) (install bool, err error) {
 
 // refuseAnotherOperator keeps a pass from being credited to an operator that did not earn it.
 func (c *cluster) refuseAnotherOperator(ctx context.Context, judged []corev1.Pod) error {
-	ours, err := harness.ReferenceOperator.Pods(ctx, c.connection)
+	ours, err := noctaya.Reference().Controller().Pods(ctx, c.connection)
 	for _, pod := range ours {
 		if !slices.ContainsFunc(judged, func(p corev1.Pod) bool { return p.UID == pod.UID }) {
 			return fmt.Errorf("the reference operator also runs here, in %s, and might do the work that is judged; "+

@@ -10,8 +10,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/simulate"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/release/build"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -21,7 +21,7 @@ func (c *cluster) chooseNode(ctx context.Context, p plan, nodes []corev1.Node) (
 	if p.kept != nil {
 		return p.kept.PinnedTo(), nil // the weights are there
 	}
-	m := manifests.Main(p.profile)
+	m := workload.Main(p.profile)
 	eligible, err := allocation.For(c.connection, p.profile).Capacity(ctx, m)
 	if err != nil || len(eligible) < 2 {
 		return "", err
@@ -64,7 +64,7 @@ func (c *cluster) planSimulation(
 		}
 	}
 	return nil, "", fmt.Errorf("-simulate needs a schedulable, untainted node that has no real %s, and the cluster has none",
-		manifests.Main(declared).DeviceKind())
+		workload.Main(declared).DeviceKind())
 }
 
 // stubImage is the one that the user named, or else that of a simulated plugin that runs, or else this version's.

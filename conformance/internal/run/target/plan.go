@@ -6,7 +6,6 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
@@ -14,6 +13,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
 	"github.com/assay-project/assay/conformance/internal/suites"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -66,7 +66,10 @@ func (c *cluster) plan(ctx context.Context) (p plan, err error) {
 	if c.simulated {
 		p.profile = withTimeToRun(c.config, p.profile)
 	}
-	secrets := manifests.Main(p.profile).Secrets()
+	if !c.config.Stack.Prewarms && c.profile.cache.Prewarm {
+		p.profile = withTimeToDownload(p.profile)
+	}
+	secrets := workload.Main(p.profile).Secrets()
 	if len(secrets) > 0 && c.config.SecretsFrom == "" {
 		return p, fmt.Errorf("the profile names the Secrets %s, and the run's namespace is its own; "+
 			"say where they are with -secrets-from NAMESPACE", prose.List(secrets))
@@ -96,22 +99,22 @@ func (c *cluster) plan(ctx context.Context) (p plan, err error) {
 	}
 	p.profile = pinTo(p.profile, p.pinnedTo)
 
-	if c.config.Needs.Operator {
+	if c.config.Needs.Stack && !c.config.Stack.FromFiles() {
 		p.install, err = c.planOperator(ctx)
 	}
 	return p, err
 }
 
 func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor) []doctor.Finding {
-	m := manifests.Main(p.profile)
+	m := workload.Main(p.profile)
 	needs := doctor.Needs{
 		Cluster:     c.connection,
 		Allocator:   allocation.For(c.connection, p.profile),
 		Namespace:   c.config.Namespace,
-		Manifests:   m,
+		Spec:        m,
 		Identity:    p.profile.Identity,
-		Service:     c.config.Needs.Operator,
-		BaseAPI:     c.config.Needs.Operator && !c.config.Operator.Reference,
+		Service:     c.config.Needs.Stack,
+		Stack:       c.config.Stack,
 		Install:     p.install,
 		Simulate:    p.simulateOn != "",
 		Extended:    c.config.HasStage(suites.Extended),
@@ -120,7 +123,7 @@ func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor
 		Devices:     c.config.Needs.Devices && p.simulateOn == "",
 		Simulated:   c.simulated,
 		Registries:  imagefacts.ForCluster(ctx, c.connection, redactor),
-		Images:      []string{m.Runtime.Spec.Container.Image},
+		Images:      []string{m.Image()},
 	}
 	if p.kept != nil {
 		needs.KeptNamespace = p.kept.Name

@@ -3,7 +3,6 @@ package target
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,11 +12,9 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness/facts"
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/internal/hub"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // A profile goes through the steps of this file, in order. Each returns a copy, and leaves its input as it was.
@@ -26,6 +23,7 @@ import (
 //	declare         with the user's options; this is what the rendering level judges and the report keeps
 //	onStub          on simulated devices; the embedded lab has its own Running for this step
 //	withTimeToRun   with longer limits, if it is simulated and the cluster or the operator needs them
+//	withTimeToDownload  with a longer cold start, if the stack cannot prewarm
 //	pinTo           kept to one node; this is what runs
 
 // Profile is the device profile with the user's options applied.
@@ -33,7 +31,7 @@ type Profile struct {
 	Declared *devices.Profile
 	Origin   facts.Origin
 	// cache is the profile's own, which -weights may have turned off.
-	cache v1alpha1.Cache
+	cache workload.Cache
 }
 
 // selectProfile picks among a vendor's profiles by the cluster's nodes, if there are any.
@@ -50,7 +48,7 @@ func selectProfile(device string, nodes []corev1.Node) (*devices.Profile, error)
 }
 
 func declare(c config.Config, selected *devices.Profile, simulated bool) (Profile, error) {
-	declared, err := copyOf(selected).WithAllocation(c.Allocation)
+	declared, err := workload.Edit(selected, nil).WithAllocation(c.Allocation)
 	if err != nil {
 		return Profile{}, err
 	}
@@ -60,58 +58,64 @@ func declare(c config.Config, selected *devices.Profile, simulated bool) (Profil
 			return Profile{}, fmt.Errorf("devices-per-replica: %w", err)
 		}
 	}
-	scaling := &declared.Service.Spec.Scaling
-	scaling.Max = cmp.Or(int32(c.MaxReplicas), scaling.Max)
-	scaling.ScalerMode = cmp.Or(c.ScalerMode, scaling.ScalerMode)
-	if c.ScalerMode == v1alpha1.ScalerExternalPush {
-		scaling.ScalerMode = "" // the default, which an implementation without the field has too
-	}
-
-	c.ApplyOffline(declared.Service)
-	engine := &declared.Runtime.Spec.Container
-	engine.Image = c.Mirrored(engine.Image)
-	// In the lab the mirror is this host's to use, and a simulated engine downloads nothing.
-	kind, fromHub := hub.KindOf(declared.Service.Spec.Model.Source.URI)
-	if fromHub && c.HubEndpoint != "" && !simulated {
-		manifests.SetHub(engine, kind, c.HubEndpoint)
-	}
+	declared = workload.Edit(declared, func(m workload.Spec) {
+		m.Rescale(func(s *workload.Scaling) {
+			s.Max = cmp.Or(int32(c.MaxReplicas), s.Max)
+			s.Mode = cmp.Or(c.ScalerMode, s.Mode)
+		})
+		c.ApplyOffline(m)
+		m.SetImage(c.Mirrored(m.Image()))
+		// In the lab the mirror is this host's to use, and a simulated engine downloads nothing.
+		if kind, _, fromHub := m.Hub(); fromHub && c.HubEndpoint != "" && !simulated {
+			m.SetHub(kind, c.HubEndpoint)
+		}
+		if !c.Stack.Prewarms {
+			m.ChangeCache(func(cache *workload.Cache) { cache.Prewarm = false })
+		}
+	})
 	origin := facts.Origin{Kind: originOf(selected), Digest: digestOf(selected)}
-	return Profile{Declared: declared, Origin: origin, cache: selected.Service.Spec.Cache}, nil
+	return Profile{Declared: declared, Origin: origin, cache: workload.Main(selected).Cache()}, nil
 }
 
 // onStub is the profile on the simulated devices of a named cluster. Only a node that was built as a simulated one,
 // such as a kept lab's, has driver files to mount.
 func onStub(c config.Config, declared *devices.Profile, stubImage string, hasDriverFiles bool) *devices.Profile {
-	simulated := declared.Simulated(stubImage)
-	if c.SecretsFrom == "" {
-		simulated.Service.Spec.Model.Source.SecretRef = nil // the stub asks no hub
-	}
-	if manifests.Main(declared).WeightsImage() != "" {
-		// The real model is unpacked, whatever the engine.
-		simulated.Service.Spec.Cache.Size = declared.Service.Spec.Cache.Size
+	written := workload.Main(declared)
+	unpacks := written.WeightsImage() != "" // the real model is unpacked, whatever the engine
+	simulated := workload.Edit(declared.Simulated(stubImage), func(m workload.Spec) {
+		if c.SecretsFrom == "" {
+			m.SetModelSecret("") // the stub asks no hub
+		}
+		if unpacks {
+			m.ChangeCache(func(cache *workload.Cache) { cache.Size = written.Cache().Size })
+		}
+		if !hasDriverFiles {
+			m.DropHostMounts()
+		}
+	})
+	if unpacks {
 		simulated.Limits.Prewarm = declared.Limits.Prewarm
-	}
-	if !hasDriverFiles {
-		simulated.Runtime.Spec.Accelerator.HostMounts = []string{}
 	}
 	return simulated
 }
 
-// pinTo keeps the engine to the node with that hostname. With no hostname, it changes nothing.
-func pinTo(profile *devices.Profile, hostname string) *devices.Profile {
-	pinned := copyOf(profile)
-	if hostname != "" {
-		accelerator := &pinned.Runtime.Spec.Accelerator
-		accelerator.NodeSelector = labels.Merge(accelerator.NodeSelector, labels.Set{corev1.LabelHostname: hostname})
-	}
-	return pinned
+// withTimeToDownload is for a stack that does not prewarm, where the first engine fetches the weights itself.
+func withTimeToDownload(profile *devices.Profile) *devices.Profile {
+	download := profile.Limits.Prewarm.Duration
+	slower := workload.Edit(profile, func(m workload.Spec) {
+		m.Rescale(func(s *workload.Scaling) { s.ActivationTimeout += download })
+	})
+	slower.Limits.ColdStart.Duration += download
+	return slower
 }
 
-// copyOf returns a profile whose manifests can be changed.
-func copyOf(profile *devices.Profile) *devices.Profile {
-	copied := *profile
-	copied.Runtime, copied.Service = profile.Runtime.DeepCopy(), profile.Service.DeepCopy()
-	return &copied
+// pinTo keeps the engine to the node with that hostname. With no hostname, it changes nothing.
+func pinTo(profile *devices.Profile, hostname string) *devices.Profile {
+	return workload.Edit(profile, func(m workload.Spec) {
+		if hostname != "" {
+			m.KeepTo(labels.Set{corev1.LabelHostname: hostname})
+		}
+	})
 }
 
 // originOf tells a built-in profile from a copy that kept its name, by which reports and policies know a device.
@@ -131,7 +135,6 @@ func originOf(profile *devices.Profile) string {
 func digestOf(profile *devices.Profile) string {
 	content := *profile
 	content.Default = false
-	// They were read from JSON, so they encode.
-	text, _ := json.Marshal([]any{content, content.Runtime, content.Service, content.HardwareProfile})
+	text := workload.Documents(&content)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(redact.WithoutSecrets(profile, text)))
 }

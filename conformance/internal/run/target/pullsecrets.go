@@ -8,12 +8,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
 // pullSecrets reads the Secrets with which the profile's pods pull their images.
 func (c *cluster) pullSecrets(ctx context.Context, profile *devices.Profile) (secrets tenancy.PullSecrets, err error) {
-	for _, reference := range profile.Service.Spec.ImagePullSecrets {
+	for _, reference := range workload.Main(profile).PullSecrets() {
 		var secret corev1.Secret
 		key := client.ObjectKey{Namespace: c.config.SecretsFrom, Name: reference.Name}
 		if err := c.connection.Get(ctx, key, &secret); err != nil {

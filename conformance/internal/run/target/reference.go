@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/suites/extended"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/stub/engine"
@@ -54,7 +55,7 @@ func referenceAt(ctx context.Context, c config.Config, at Target) (*accuracy.Ref
 // refuseForProfile goes by the model's name on its hub. Other weights have no such name, so only the comparison itself
 // can tell whether the reference is for them.
 func refuseForProfile(reference *accuracy.Reference, profile *devices.Profile) error {
-	source := profile.Service.Spec.Model.Source
+	source := workload.Main(profile).Model()
 	if _, fromHub := hub.KindOf(source.URI); !fromHub {
 		return nil
 	}

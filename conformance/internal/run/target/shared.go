@@ -8,6 +8,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 )
 
@@ -20,7 +21,7 @@ func (c *cluster) addShared(ctx context.Context, setup Setup, p plan) error {
 		setup.Say("simulating devices on the node " + p.simulateOn)
 		declared := c.profile.Declared
 		plugin := simulate.Plugin{Profile: declared, PluginOptions: devices.PluginOptions{
-			Image:   p.profile.Runtime.Spec.Container.Image,
+			Image:   workload.Main(p.profile).Image(),
 			Devices: cmp.Or(c.config.LabDevices, simulate.EnoughDevices(declared)),
 		}}
 		if err := tenancy.Simulate(ctx, c.connection, plugin, secrets, p.simulateOn, limit, setup.Say); err != nil {

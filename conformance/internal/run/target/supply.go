@@ -12,17 +12,16 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/simulate"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
 	"github.com/assay-project/assay/conformance/internal/run/weights"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -36,9 +35,9 @@ func folderFor(c config.Config, profile Profile) (folder weights.Folder, err err
 	} else {
 		folder, err = weights.StandInFolder()
 	}
-	folder.Shared = profile.cache.Strategy == v1alpha1.CacheSharedPVC
+	folder.Shared = profile.cache.Strategy == workload.CacheSharedPVC
 	if c.NamesCluster() {
-		folder.StorageClass = profile.cache.StorageClassName
+		folder.StorageClass = profile.cache.Class
 	}
 	return folder, err
 }
@@ -46,7 +45,7 @@ func folderFor(c config.Config, profile Profile) (folder weights.Folder, err err
 // makeRoomForWeights refuses a folder before the lab starts, and gives each node devices for all replicas if the
 // weights will keep them to one.
 func (l *embeddedLab) makeRoomForWeights() error {
-	if manifests.Main(l.profile.Declared).WeightsClaim() == "" {
+	if workload.Main(l.profile.Declared).WeightsClaim() == "" {
 		return nil
 	}
 	folder, err := folderFor(l.config, l.profile)
@@ -58,13 +57,13 @@ func (l *embeddedLab) makeRoomForWeights() error {
 
 // hasStandIn reports whether the lab replaces the profile's own pvc:// or oci:// model.
 func (l *embeddedLab) hasStandIn() bool {
-	_, _, fromHub := manifests.Main(l.profile.Declared).Hub()
+	_, _, fromHub := workload.Main(l.profile.Declared).Hub()
 	return !fromHub && l.config.Weights == ""
 }
 
 // findSupply returns nil unless the run loads a pvc:// model.
 func (c *cluster) findSupply(ctx context.Context) (weights.Supply, error) {
-	claim := manifests.Main(cmp.Or(c.inLab, c.profile.Declared)).WeightsClaim()
+	claim := workload.Main(cmp.Or(c.inLab, c.profile.Declared)).WeightsClaim()
 	switch {
 	case claim == "" || !c.config.Level.Includes(reports.LevelRuntime):
 		return nil, nil
@@ -72,7 +71,7 @@ func (c *cluster) findSupply(ctx context.Context) (weights.Supply, error) {
 		return folderFor(c.config, c.profile)
 	}
 	// That is where kubectl would put the profile's service, and so where the service would find its claim.
-	namespace := cmp.Or(c.profile.Declared.Service.Namespace, contextNamespace(c.connection), metav1.NamespaceDefault)
+	namespace := cmp.Or(workload.Written(c.profile.Declared).Namespace(), contextNamespace(c.connection), metav1.NamespaceDefault)
 	if namespace == c.config.Namespace {
 		return nil, fmt.Errorf("the claim %s is in the namespace %s, which a run would take for its own and remove; "+
 			"choose another -namespace", claim, namespace)
@@ -98,7 +97,7 @@ func reachedBy(supply weights.Supply, nodes []corev1.Node) []corev1.Node {
 // chooseNodeForWeights is chooseNode for weights that only one node can have. It chooses among the nodes that reach
 // them. It is empty if no node has the devices, which the doctor then reports.
 func (c *cluster) chooseNodeForWeights(ctx context.Context, p plan, reached []corev1.Node) (string, error) {
-	eligible, err := allocation.For(c.connection, p.profile).Capacity(ctx, manifests.Main(p.profile))
+	eligible, err := allocation.For(c.connection, p.profile).Capacity(ctx, workload.Main(p.profile))
 	if err != nil || len(eligible) == 0 || p.simulateOn != "" {
 		return "", err
 	}
@@ -132,14 +131,14 @@ func (c *cluster) chooseNodeForWeights(ctx context.Context, p plan, reached []co
 // that of an operator that runs, or else this version's. It is empty for a model from a hub.
 func (c *cluster) helperImage(ctx context.Context, p plan) (string, error) {
 	switch {
-	case p.supply == nil && manifests.Main(p.profile).WeightsImage() == "":
+	case p.supply == nil && workload.Main(p.profile).WeightsImage() == "":
 		return "", nil
 	case c.inLab != nil:
 		return c.labOperatorImage, nil
 	case c.config.OperatorImage != "":
 		return c.config.ImageOf(build.Operator), nil
 	}
-	pods, err := harness.ReferenceOperator.Pods(ctx, c.connection)
+	pods, err := noctaya.Reference().Controller().Pods(ctx, c.connection)
 	if len(pods) > 0 {
 		return pods[0].Spec.Containers[0].Image, nil
 	}
@@ -156,14 +155,14 @@ func (c *cluster) addWeightsNeeds(needs *doctor.Needs, p plan) {
 		needs.Images = append(needs.Images, p.helperImage)
 	}
 	// The lab's own model has an address that only its pods reach.
-	if model := needs.Manifests.WeightsImage(); model != "" && c.inLab == nil {
+	if model := needs.Spec.WeightsImage(); model != "" && c.inLab == nil {
 		needs.Images = append(needs.Images, model)
 	}
 }
 
 // provideWeights puts a pvc:// model where the run's pods can mount it, and records what the model is.
 func (c *cluster) provideWeights(ctx context.Context, setup Setup, p plan, allocator allocation.Allocator) error {
-	m := manifests.Main(p.profile)
+	m := workload.Main(p.profile)
 	if _, digest, isImage := strings.Cut(m.WeightsImage(), "@"); isImage {
 		setup.Facts.SawWeights(digest, "the digest of the model's image")
 	}
@@ -171,7 +170,7 @@ func (c *cluster) provideWeights(ctx context.Context, setup Setup, p plan, alloc
 		return nil
 	}
 	to := weights.Destination{
-		Cluster: c.connection, Namespace: c.namespace, Manifests: m, Image: p.helperImage, Say: setup.Say,
+		Cluster: c.connection, Namespace: c.namespace, Spec: m, Image: p.helperImage, Say: setup.Say,
 	}
 	nodes, err := allocator.Capacity(ctx, m)
 	if err != nil {

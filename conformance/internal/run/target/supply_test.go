@@ -15,9 +15,9 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // addLocalClaim adds a bound claim, in the default namespace, whose volume is on one node.
@@ -151,13 +151,13 @@ func TestPlanningForAClosedCluster(t *testing.T) {
 			Weights: "oci://registry.example/qwen" + digest, PullSecret: "mirror", SecretsFrom: "default",
 		})
 		g.Expect(err).NotTo(HaveOccurred())
-		m := manifests.Main(p.profile)
-		pod := manifests.PlainPod(m, 1)
+		m := workload.Main(p.profile)
+		pod := workload.PlainPod(m, 1)
 		m.AddWeights(pod, p.helperImage)
 		stager := pod.Spec.InitContainers[0]
 		g.Expect(stager.Image).To(HavePrefix("127.0.0.1:1/"))
 		g.Expect(stager.Args).To(Equal([]string{"stage", "127.0.0.1:1/qwen" + digest, m.ModelPath()}))
-		_, login := manifests.MountAt(&pod.Spec, &stager, manifests.EnvValue(stager.Env, "DOCKER_CONFIG"))
+		_, login := workload.MountAt(&pod.Spec, &stager, workload.EnvValue(stager.Env, "DOCKER_CONFIG"))
 		g.Expect(login.Secret.SecretName).To(Equal("mirror"))
 		g.Expect(pod.Spec.ImagePullSecrets).To(ConsistOf(HaveField("Name", "mirror")))
 	})

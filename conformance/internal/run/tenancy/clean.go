@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // Clean removes what killed or kept runs left, and spares runs that are alive.
@@ -47,6 +47,6 @@ func Clean(ctx context.Context, cluster *kube.Cluster, progress func(string)) er
 
 func runNamespaces(ctx context.Context, cluster *kube.Cluster) ([]corev1.Namespace, error) {
 	var list corev1.NamespaceList
-	err := cluster.List(ctx, &list, client.HasLabels{manifests.RunLabel})
+	err := cluster.List(ctx, &list, client.HasLabels{workload.RunLabel})
 	return list.Items, err
 }

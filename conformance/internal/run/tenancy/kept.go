@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,7 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // keptAnnotation marks the namespace of a run that has ended and kept it. Its value is the hostname of the node to
@@ -35,7 +35,7 @@ func FindKept(ctx context.Context, cluster *kube.Cluster, name string) (*Kept, e
 	if err := cluster.Get(ctx, client.ObjectKey{Name: name}, namespace); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	ours := metav1.HasLabel(namespace.ObjectMeta, manifests.RunLabel)
+	ours := metav1.HasLabel(namespace.ObjectMeta, workload.RunLabel)
 	if !ours || !metav1.HasAnnotation(namespace.ObjectMeta, keptAnnotation) || namespace.DeletionTimestamp != nil {
 		return nil, nil
 	}
@@ -48,11 +48,11 @@ func (k *Kept) PinnedTo() string { return k.Annotations[keptAnnotation] }
 // Claim makes the namespace a new run's, and marks it as in use until leave is called. Of two runs that try at once,
 // one fails.
 func (k *Kept) Claim(ctx context.Context, cluster *kube.Cluster, runID string) (_ *corev1.Namespace, leave func(), _ error) {
-	if err := deleteRuntimes(ctx, cluster, k.Labels[manifests.RunLabel]); err != nil {
+	if err := noctaya.DeleteRuntimes(ctx, cluster, k.Labels[workload.RunLabel]); err != nil {
 		return nil, nil, err
 	}
 	claimed := k.DeepCopy()
-	claimed.Labels[manifests.RunLabel] = runID
+	claimed.Labels[workload.RunLabel] = runID
 	delete(claimed.Annotations, keptAnnotation)
 	patch := client.MergeFromWithOptions(k.Namespace, client.MergeFromWithOptimisticLock{})
 	if err := cluster.Patch(ctx, claimed, patch); err != nil {
@@ -108,9 +108,8 @@ var childKinds = []metav1.TypeMeta{
 	{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledObject"},
 }
 
-// noChildren holds if nothing in the namespace belongs to an LLMService.
+// noChildren holds if nothing in the namespace belongs to a service. What a run itself leaves there has no owner.
 func noChildren(ctx context.Context, cluster *kube.Cluster, namespace string) error {
-	isService := func(owner metav1.OwnerReference) bool { return owner.Kind == "LLMService" }
 	for _, kind := range childKinds {
 		list := metav1.PartialObjectMetadataList{TypeMeta: kind}
 		err := cluster.List(ctx, &list, client.InNamespace(namespace))
@@ -118,7 +117,7 @@ func noChildren(ctx context.Context, cluster *kube.Cluster, namespace string) er
 			return err
 		}
 		for _, object := range list.Items {
-			if slices.ContainsFunc(object.OwnerReferences, isService) {
+			if len(object.OwnerReferences) > 0 {
 				return fmt.Errorf("the %s %s is still there", kind.Kind, object.Name)
 			}
 		}

@@ -12,15 +12,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/stack/template"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 // Claim creates the namespace of a run, and marks it as in use until leave is called.
 func Claim(ctx context.Context, cluster *kube.Cluster, name, runID string) (_ *corev1.Namespace, leave func(), _ error) {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels.Set{
-		manifests.RunLabel: runID,
+		workload.RunLabel: runID,
 		// Engines mount their driver from the host.
 		podSecurityLabel: "privileged",
 	}}}
@@ -86,7 +86,7 @@ func AwaitServiceAccount(ctx context.Context, cluster *kube.Cluster, namespace s
 
 // Remove deletes a run's namespace and runtimes, lifts any cordon of its, and returns when they are gone.
 func Remove(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namespace) error {
-	if err := cluster.Uncordon(ctx, namespace.Labels[manifests.RunLabel]); err != nil {
+	if err := cluster.Uncordon(ctx, namespace.Labels[workload.RunLabel]); err != nil {
 		return err
 	}
 	if err := empty(ctx, cluster, namespace.Name); err != nil {
@@ -95,27 +95,15 @@ func Remove(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namesp
 	if err := deleteNamespace(ctx, cluster, namespace); err != nil {
 		return err
 	}
-	return deleteRuntimes(ctx, cluster, namespace.Labels[manifests.RunLabel])
-}
-
-func deleteRuntimes(ctx context.Context, cluster *kube.Cluster, runID string) error {
-	err := cluster.DeleteAllOf(ctx, &v1alpha1.InferenceRuntime{}, client.MatchingLabels{manifests.RunLabel: runID})
-	if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-		return nil // the run made none, or they go with the namespace that owns them
-	}
-	return err
+	return noctaya.DeleteRuntimes(ctx, cluster, namespace.Labels[workload.RunLabel])
 }
 
 // empty ends a namespace's services and pods. Kubernetes would otherwise put off the namespace's
 // removal by half the longest grace period, which for a gateway is minutes.
 func empty(ctx context.Context, cluster *kube.Cluster, namespace string) error {
 	return kube.Await(ctx, "the pods of "+namespace+" to go", removalLimit, func(ctx context.Context) error {
-		var services v1alpha1.LLMServiceList
-		_ = cluster.List(ctx, &services, client.InNamespace(namespace)) // a cluster without the API has none
 		pods, err := cluster.Pods(ctx, namespace, labels.Everything())
-		for _, service := range services.Items {
-			err = errors.Join(err, client.IgnoreNotFound(cluster.Delete(ctx, &service)))
-		}
+		err = errors.Join(err, noctaya.DeleteServices(ctx, cluster, namespace), template.DeleteServices(ctx, cluster, namespace))
 		for _, pod := range pods {
 			err = errors.Join(err, client.IgnoreNotFound(cluster.Delete(ctx, &pod, client.GracePeriodSeconds(lastGraceSeconds))))
 		}

@@ -7,32 +7,26 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	appsv1 "k8s.io/api/apps/v1"
-
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
-
-var chartCRDs = []string{
-	ServiceCRD, "inferenceruntimes.serving.noctaya.io", "modelrouters.serving.assay.dev",
-	"hardwareprofiles.infrastructure.opendatahub.io",
-}
 
 // webhookForRuns keeps the webhook of a run's operator away from other people's workloads, which it could refuse or
 // change. On an Open Data Hub cluster they name hardware profiles too.
 var webhookForRuns = helm.Webhook{
-	Kinds: []string{"LLMService"},
+	Kinds: []string{noctaya.ServiceKind},
 	NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-		{Key: manifests.RunLabel, Operator: metav1.LabelSelectorOpExists},
+		{Key: workload.RunLabel, Operator: metav1.LabelSelectorOpExists},
 	}},
 }
 
@@ -60,7 +54,7 @@ func CanInstallOperator(ctx context.Context, cluster *kube.Cluster) error {
 
 // roomForOperator returns the CRDs that the chart would add, and whether another run is installing it.
 func roomForOperator(ctx context.Context, cluster *kube.Cluster) (missing []string, joining bool, err error) {
-	for _, name := range chartCRDs {
+	for _, name := range noctaya.ChartCRDs {
 		if present, err := cluster.HasCRD(ctx, name); err != nil {
 			return nil, false, err
 		} else if !present {
@@ -79,9 +73,9 @@ func roomForOperator(ctx context.Context, cluster *kube.Cluster) (missing []stri
 		found := deployments.Items[0]
 		err = fmt.Errorf("the operator is installed, but has no pod, and is scaled to %d; see `kubectl -n %s describe deployment %s`",
 			*found.Spec.Replicas, found.Namespace, found.Name)
-	case !slices.Contains(missing, ServiceCRD):
+	case !slices.Contains(missing, noctaya.ServiceCRD):
 		err = fmt.Errorf("the cluster has the CRD %s, but no Assay operator; install the chart, "+
-			"or describe the operator that serves the CRD with -implementation FILE", ServiceCRD)
+			"or describe the operator that serves the CRD with -implementation FILE", noctaya.ServiceCRD)
 	case namespace != nil:
 		err = fmt.Errorf("the namespace %s exists, but holds no operator; install the chart there", helm.Namespace)
 	}

@@ -4,15 +4,14 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	hardware "github.com/assay-project/assay/operator/api/hardware/v1"
 	routerv1 "github.com/assay-project/assay/operator/api/router/v1alpha1"
@@ -22,12 +21,12 @@ import (
 func TestAUsersObjectOfAnyKindKeepsItsCRD(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	cluster := kubetest.Start(t, "../../../../operator/chart/assay/crds", "../../../../operator/chart/assay/shared-crds")
-	m := manifests.Of(devices.All()[0], metav1.NamespaceDefault, "mine")
+	m := workload.Of(devices.All()[0], metav1.NamespaceDefault, "mine")
 	mine := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "mine"}
 	objects := []client.Object{
 		m.Service, m.Runtime, &routerv1.ModelRouter{ObjectMeta: mine}, &hardware.HardwareProfile{ObjectMeta: mine},
 	}
-	for i, crd := range chartCRDs {
+	for i, crd := range noctaya.ChartCRDs {
 		g.Expect(inUse(ctx, cluster, crd)).To(BeFalse(), crd)
 		g.Expect(cluster.Create(ctx, objects[i])).To(Succeed())
 		g.Expect(inUse(ctx, cluster, crd)).To(BeTrue(), crd)

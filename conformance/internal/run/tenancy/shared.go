@@ -18,9 +18,6 @@ const (
 	temporaryLabel = "assay.dev/temporary"
 	// crdsAnnotation, on the operator's namespace, lists the CRDs that came with the operator.
 	crdsAnnotation = "assay.dev/installed-crds"
-
-	// ServiceCRD is present wherever some implementation of the API has been installed.
-	ServiceCRD = "llmservices.serving.noctaya.io"
 )
 
 // RemoveShared removes what runs share, unless one of them is left. A run that starts meanwhile waits for it.

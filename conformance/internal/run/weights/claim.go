@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/modelfiles"
 )
 
@@ -115,12 +115,12 @@ func (c Claim) Provide(ctx context.Context, to Destination) (modelfiles.Listing,
 // secondVolume has none of the original's annotations, finalizers or class, so no provisioner takes it for its own.
 // As the namespace's dependent, it goes even if this process is killed.
 func (c Claim) secondVolume(to Destination) *corev1.PersistentVolume {
-	original, runID := c.volume.Spec.DeepCopy(), to.Namespace.Labels[manifests.RunLabel]
+	original, runID := c.volume.Spec.DeepCopy(), to.Namespace.Labels[workload.RunLabel]
 	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: to.Namespace.Name, UID: to.Namespace.UID}
-	reservedFor := corev1.ObjectReference{Namespace: to.Namespace.Name, Name: to.Manifests.WeightsClaim()}
+	reservedFor := corev1.ObjectReference{Namespace: to.Namespace.Name, Name: to.Spec.WeightsClaim()}
 	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: "assay-" + runID + "-weights", Labels: labels.Set{manifests.RunLabel: runID},
+			Name: "assay-" + runID + "-weights", Labels: labels.Set{workload.RunLabel: runID},
 			OwnerReferences: []metav1.OwnerReference{owner},
 		},
 		Spec: corev1.PersistentVolumeSpec{

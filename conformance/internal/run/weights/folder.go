@@ -68,7 +68,7 @@ func (f Folder) Provide(ctx context.Context, to Destination) (_ modelfiles.Listi
 			return nil, err
 		}
 	}
-	reused, err := to.createClaim(ctx, wanted.Revision()+" at "+to.Manifests.ModelPath(), f.claimSpec())
+	reused, err := to.createClaim(ctx, wanted.Revision()+" at "+to.Spec.ModelPath(), f.claimSpec())
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (f Folder) Provide(ctx context.Context, to Destination) (_ modelfiles.Listi
 				return found, nil
 			}
 		}
-		to.Say("copying the weights to the claim " + to.Manifests.WeightsClaim())
+		to.Say("copying the weights to the claim " + to.Spec.WeightsClaim())
 		return f.copyTo(ctx, pod, wanted)
 	})
 }

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/modelfiles"
 )
 
@@ -54,7 +54,7 @@ func (d Destination) withPod(
 	if err != nil {
 		return nil, err // the pod goes with the namespace
 	}
-	listing, err := use(remote{files, d.Manifests.ModelPath()})
+	listing, err := use(remote{files, d.Spec.ModelPath()})
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (d Destination) withPod(
 
 // pod is placed like the engine, though it takes no device: a new volume may be bound to the node of its first pod.
 func (d Destination) pod(mode access) *corev1.Pod {
-	m := d.Manifests
+	m := d.Spec
 	args := []string{"weights", m.ModelPath()}
 	if mode == writable {
 		args = append(args, "--writable")
@@ -77,7 +77,7 @@ func (d Destination) pod(mode access) *corev1.Pod {
 		ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace.Name, GenerateName: "weights-"},
 		Spec: corev1.PodSpec{
 			NodeSelector: m.NodeSelector(), Tolerations: tolerations, Affinity: onAnyOf(d.Nodes),
-			ImagePullSecrets: m.Service.Spec.ImagePullSecrets, RestartPolicy: corev1.RestartPolicyNever,
+			ImagePullSecrets: m.PullSecrets(), RestartPolicy: corev1.RestartPolicyNever,
 			EnableServiceLinks: new(false), AutomountServiceAccountToken: new(false),
 			TerminationGracePeriodSeconds: new(int64(2)),
 			Containers: []corev1.Container{{
@@ -101,7 +101,7 @@ func onAnyOf(nodes []string) *corev1.Affinity {
 	// A term can name only one node.
 	var selector corev1.NodeSelector
 	for _, node := range nodes {
-		only := manifests.OnlyOn(node).NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		only := workload.OnlyOn(node).NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 		selector.NodeSelectorTerms = append(selector.NodeSelectorTerms, only.NodeSelectorTerms...)
 	}
 	return &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &selector}}

@@ -2,7 +2,6 @@
 package weights
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // folderClaim is the claim, in the run's namespace, to which a folder is copied.
@@ -68,16 +65,3 @@ func parseClaim(text string) (Source, error) {
 
 // InCluster reports whether the source is a claim or an image, which only a user's cluster can reach.
 func (s Source) InCluster() bool { return s.URI != "" && s.Folder == "" }
-
-// Apply makes the source the model of a service.
-func (s Source) Apply(service *v1alpha1.LLMService) {
-	if s.URI == "" {
-		return
-	}
-	service.Spec.Model.Source = v1alpha1.ModelSource{URI: s.URI}
-	service.Namespace = cmp.Or(s.Namespace, service.Namespace)
-	if strings.HasPrefix(s.URI, "pvc://") {
-		// Nothing is downloaded, so a cache would stay empty, and the report would credit it all the same.
-		service.Spec.Cache = v1alpha1.Cache{Strategy: v1alpha1.CacheNone}
-	}
-}

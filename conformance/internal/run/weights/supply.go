@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/internal/modelfiles"
 )
 
@@ -28,7 +28,7 @@ type Destination struct {
 	Cluster   *kube.Cluster
 	Namespace *corev1.Namespace
 	// Manifests name the claim, and say how the engine is placed.
-	Manifests manifests.Manifests
+	Spec workload.Spec
 	// Nodes are those on which the engine could get its devices.
 	Nodes []string
 	// Image is that of Assay's operator.
@@ -45,7 +45,7 @@ func (d Destination) createClaim(
 	ctx context.Context, content string, spec corev1.PersistentVolumeClaimSpec,
 ) (reused bool, err error) {
 	claim := &corev1.PersistentVolumeClaim{Spec: spec}
-	claim.Namespace, claim.Name = d.Namespace.Name, d.Manifests.WeightsClaim()
+	claim.Namespace, claim.Name = d.Namespace.Name, d.Spec.WeightsClaim()
 	claim.Annotations = map[string]string{contentAnnotation: content}
 
 	err = kube.Await(ctx, "the claim "+claim.Name+" to be made", removalLimit, func(ctx context.Context) error {

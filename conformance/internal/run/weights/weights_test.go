@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/modelfiles"
 )
@@ -96,11 +96,11 @@ func TestAUsersClaim(t *testing.T) {
 	g.Expect(reached()).To(Equal([]string{"a1", "a2"}))
 
 	// The user's own pod has the disk.
-	m := manifests.Of(devices.All()[0], claim.Namespace, "mine")
-	Source{URI: "pvc://models"}.Apply(m.Service)
+	m := workload.Of(devices.All()[0], claim.Namespace, "mine")
+	m.SetModel("pvc://models", "")
 	namespace := &corev1.Namespace{}
 	g.Expect(cluster.Get(ctx, client.ObjectKey{Name: claim.Namespace}, namespace)).To(Succeed())
-	to := Destination{Cluster: cluster, Namespace: namespace, Manifests: m, Image: "operator"}
+	to := Destination{Cluster: cluster, Namespace: namespace, Spec: m, Image: "operator"}
 	pod := to.pod(readOnly)
 	pod.Spec.NodeName = "a2"
 	g.Expect(cluster.Create(ctx, pod)).To(Succeed())

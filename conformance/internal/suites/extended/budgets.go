@@ -16,13 +16,14 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // judgeBudgets gives the service two gateways and, if they can move, a minimum of two backends. Those are the cases
 // in which a disruption budget is due. Another operator keeps one gateway, since the base API has no field for more.
 func judgeBudgets(ctx context.Context, t *harness.T, service *harness.Service) (observed []string, err error) {
-	nodes, err := t.Allocator.Capacity(ctx, service.Manifests)
+	nodes, err := t.Allocator.Capacity(ctx, service.Spec)
 	if err != nil {
 		return nil, harness.Unobserved(err)
 	}
@@ -33,8 +34,8 @@ func judgeBudgets(ctx context.Context, t *harness.T, service *harness.Service) (
 	}
 
 	gateways := "the base API cannot ask for a second gateway"
-	if t.Operator.Reference {
-		gateways, err = awaitBudget(ctx, t, "gateways", v1alpha1.LabelGateway+"="+service.Name)
+	if t.Stack.Reference {
+		gateways, err = awaitBudget(ctx, t, "gateways", gatewaysOf(t, service))
 	}
 	if err != nil {
 		return nil, err
@@ -46,38 +47,44 @@ func judgeBudgets(ctx context.Context, t *harness.T, service *harness.Service) (
 	if _, err := service.AwaitReplicas(ctx, "a minimum of two backends", 2, limit); err != nil {
 		return nil, err
 	}
-	selector := labels.Set{v1alpha1.LabelService: service.Name, v1alpha1.LabelRuntime: service.Runtime.Name}
-	backends, err := awaitBudget(ctx, t, "backends", selector.String())
+	backends, err := awaitBudget(ctx, t, "backends", t.Stack.Labels(service.Spec).String())
 	return []string{gateways, backends}, err
+}
+
+// gatewaysOf selects the pods of a service's gateway.
+func gatewaysOf(t *harness.T, service *harness.Service) string {
+	return t.Stack.PodsWith(stack.RoleGateway).ServiceLabel + "=" + service.Name()
 }
 
 // doubleUp changes the service until the attempt ends.
 func doubleUp(ctx context.Context, t *harness.T, service *harness.Service, backendsToo bool) error {
-	var before v1alpha1.LLMService
-	if err := t.Cluster.Get(ctx, client.ObjectKeyFromObject(service.Service), &before); err != nil {
-		return err
+	resize := func(ctx context.Context, gateways, backends int32) error {
+		return service.Edit(ctx, func(m workload.Spec) {
+			m.SetGateways(gateways)
+			m.Rescale(func(s *workload.Scaling) { s.Min = backends })
+		})
 	}
-	doubled := before.DeepCopy()
-	if t.Operator.Reference {
-		doubled.Spec.Endpoint.Replicas = max(2, before.Spec.Endpoint.Replicas)
-	}
-	if backendsToo {
-		doubled.Spec.Scaling.Min = 2
-	}
+	gateways, backends := service.Gateways(), service.Scaling().Min
 	t.Cleanup(func(ctx context.Context) error {
-		if err := t.Cluster.Patch(ctx, before.DeepCopy(), client.MergeFrom(doubled)); err != nil {
+		if err := resize(ctx, service.Gateways(), service.Scaling().Min); err != nil {
 			return err
 		}
 		// The next check must not talk to a gateway that is about to go.
 		return kube.Await(ctx, "the spare gateway to go", t.Profile.Limits.Drain.Duration, func(ctx context.Context) error {
-			pods, err := t.Cluster.PodsMatching(ctx, t.Namespace.Name, v1alpha1.LabelGateway+"="+service.Name)
-			if len(pods) > int(max(1, before.Spec.Endpoint.Replicas)) {
+			pods, err := t.Cluster.PodsMatching(ctx, t.Namespace.Name, gatewaysOf(t, service))
+			if len(pods) > int(service.Gateways()) {
 				return errors.New(kube.Describe(pods...))
 			}
 			return err
 		})
 	})
-	return t.Cluster.Patch(ctx, doubled.DeepCopy(), client.MergeFrom(&before))
+	if t.Stack.Reference {
+		gateways = max(2, gateways)
+	}
+	if backendsToo {
+		backends = 2
+	}
+	return resize(ctx, gateways, backends)
 }
 
 func awaitBudget(ctx context.Context, t *harness.T, what, selector string) (observed string, err error) {
@@ -125,14 +132,17 @@ func disruptionsAllowed(budgets []policyv1.PodDisruptionBudget, ready []corev1.P
 	return allowed, nil
 }
 
-// addBudget is a fault's action: it puts a budget over the run's pods that have a label.
-func addBudget(label, maxUnavailable string) func(context.Context, *harness.T) error {
+// addBudget is a fault's action: it puts a budget over the run's pods that have a role.
+func addBudget(role, maxUnavailable string) func(context.Context, *harness.T) error {
 	return func(ctx context.Context, t *harness.T) error {
-		hasLabel := metav1.LabelSelectorRequirement{Key: label, Operator: metav1.LabelSelectorOpExists}
+		selector, err := metav1.ParseToLabelSelector(t.Stack.PodsWith(role).Selector)
+		if err != nil {
+			return err
+		}
 		return t.Cluster.Create(ctx, &policyv1.PodDisruptionBudget{
 			ObjectMeta: metav1.ObjectMeta{Namespace: t.Namespace.Name, Name: "injected"},
 			Spec: policyv1.PodDisruptionBudgetSpec{
-				Selector:       &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{hasLabel}},
+				Selector:       selector,
 				MaxUnavailable: new(intstr.FromString(maxUnavailable)),
 			},
 		})

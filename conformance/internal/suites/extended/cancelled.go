@@ -13,6 +13,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -22,7 +23,7 @@ var CancelledStart = harness.Check{
 	ID:       "extended.cancelled-start",
 	Level:    reports.LevelScaleToZero,
 	Summary:  "A pod that is deleted just after its engine started is gone within the profile's `limits.exit`",
-	Features: []harness.Feature{harness.FeaturePromptCancel},
+	Features: []stack.Feature{stack.FeaturePromptCancel},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{
 		harness.StubFault("ignore-sigterm", "The engine ignores SIGTERM while it starts", "still holds its device"),

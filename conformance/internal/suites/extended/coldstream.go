@@ -7,9 +7,9 @@ import (
 	"net/http"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -18,17 +18,17 @@ var ColdStreamError = harness.Check{
 	ID:       "extended.cold-stream-error",
 	Level:    reports.LevelScaleToZero,
 	Summary:  "If the engine refuses a stream after the gateway has sent heartbeats, the client gets an error event",
-	Features: []harness.Feature{harness.FeatureStreamErrors},
+	Features: []stack.Feature{stack.FeatureStreamErrors},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{{
 		Name: "no-heartbeats", Does: "The gateway rejects cold requests, and so begins no stream", Cause: "expected an error event",
-		Tamper: func(m manifests.Manifests) { m.Service.Spec.Endpoint.ColdStart.Mode = v1alpha1.ColdStartReject },
+		Tamper: workload.Spec.Reject,
 	}},
 	Run: harness.OnMain(coldStreamError),
 }
 
 func coldStreamError(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	if service.Service.Spec.Endpoint.ColdStart.Mode == v1alpha1.ColdStartReject {
+	if service.Rejects() {
 		return "", harness.Skip("in reject mode no stream begins cold")
 	}
 	if err := service.StartFromZero(ctx); err != nil {

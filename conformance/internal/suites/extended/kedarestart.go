@@ -4,9 +4,12 @@ import (
 	"context"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
+
+const kedaRestarting harness.Moment = "KEDA restarts"
 
 // KEDARestart checks that serving does not depend on KEDA being up, and that scaling recovers.
 var KEDARestart = harness.Check{
@@ -17,14 +20,17 @@ var KEDARestart = harness.Check{
 	Uses: harness.UsesMainService | harness.UsesWholeCluster,
 	Faults: []harness.Fault{{
 		Name: "killed-with-keda", Does: "The backend is killed during KEDA's restart", Cause: "a stream under load",
-		When: "new pods of KEDA", Act: killPods(v1alpha1.LabelRuntime),
+		When: kedaRestarting, Act: KillPods(stack.RoleBackend),
 	}},
 	Run: harness.OnMain(kedaRestart),
 }
 
 func kedaRestart(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	keda := restart{what: "KEDA", selector: harness.KEDAOperatorSelector, begin: deleting(t)}
-	observed, err := underLoad(ctx, t, service, keda)
+	if !t.Stack.UsesKEDA() {
+		return "", harness.Skip("the stack " + t.Stack.Name + " does not use KEDA")
+	}
+	keda := Restart{What: "KEDA", Selector: kube.KEDAOperatorSelector, Begin: deleting(t), Begun: kedaRestarting}
+	observed, err := UnderLoad(ctx, t, service, keda)
 	if err != nil {
 		return "", err
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
+const podKilled harness.Moment = "the pod has been killed"
+
 // BackendKilled checks what a client sees when a backend dies in the middle of a stream.
 var BackendKilled = harness.Check{
 	ID:    "extended.backend-killed",
@@ -24,7 +26,7 @@ var BackendKilled = harness.Check{
 	Uses: harness.UsesMainService,
 	Faults: []harness.Fault{{
 		Name: "broken-replacement", Does: "The pod that replaces a killed one answers `!!!!`", Cause: "!!!!",
-		When: "the stream of the killed pod", Act: breakReplacement, NeedsStub: true,
+		When: podKilled, Act: breakReplacement, NeedsStub: true,
 	}},
 	Run: harness.OnMain(backendKilled),
 }
@@ -38,6 +40,7 @@ func backendKilled(ctx context.Context, t *harness.T, service *harness.Service) 
 		return "", harness.Unobserved(err)
 	}
 	t.Waiting(ctx, "the stream of the killed pod to end")
+	t.Reach(ctx, podKilled)
 	record := stream.Wait()
 	failure := record.Complete()
 	switch {
@@ -63,8 +66,7 @@ func breakReplacement(ctx context.Context, t *harness.T) error {
 	if err != nil {
 		return err
 	}
-	broken := service.Altered(faults.GarbageOutput.Tamper)
-	if err := t.Cluster.Patch(ctx, broken.Runtime, client.MergeFrom(service.Runtime)); err != nil {
+	if err := service.Edit(ctx, faults.GarbageOutput.Tamper); err != nil {
 		return err
 	}
 	return kube.Await(ctx, "only a broken backend", t.Profile.Limits.ColdStart.Duration, func(ctx context.Context) error {

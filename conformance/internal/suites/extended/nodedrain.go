@@ -13,9 +13,11 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
+
+const beforeEviction harness.Moment = "before the eviction"
 
 // NodeDrain checks what `kubectl drain` does to a service. It evicts only the run's own pod.
 var NodeDrain = harness.Check{
@@ -32,11 +34,11 @@ var NodeDrain = harness.Check{
 	Faults: []harness.Fault{
 		{
 			Name: "blocking-budget", Does: "A disruption budget lets no backend go", Cause: "a drain of its node would not end",
-			When: "the eviction of", Act: addBudget(v1alpha1.LabelRuntime, "0%"),
+			When: beforeEviction, Act: addBudget(stack.RoleBackend, "0%"),
 		},
 		{
 			Name: "empty-budget", Does: "A disruption budget lets every gateway go at once", Cause: "all 2 at once",
-			When: "the eviction of", Act: addBudget(v1alpha1.LabelGateway, "100%"),
+			When: beforeEviction, Act: addBudget(stack.RoleGateway, "100%"),
 		},
 	},
 	Run: harness.OnMain(nodeDrain),
@@ -47,7 +49,7 @@ func nodeDrain(ctx context.Context, t *harness.T, service *harness.Service) (str
 	if err != nil {
 		return "", err
 	}
-	if slices.Contains(t.Operator.Features, harness.FeatureDisruptionBudgets) {
+	if slices.Contains(t.Stack.Features, stack.FeatureDisruptionBudgets) {
 		budgets, err := judgeBudgets(ctx, t, service)
 		if err != nil {
 			return "", err
@@ -100,7 +102,7 @@ func whyNotCordon(ctx context.Context, t *harness.T, service *harness.Service, n
 	if service.CacheIsOnOneNode() {
 		return "the cache is on one node", nil
 	}
-	nodes, err := t.Allocator.Capacity(ctx, service.Manifests)
+	nodes, err := t.Allocator.Capacity(ctx, service.Spec)
 	others := slices.DeleteFunc(nodes, func(n allocation.Node) bool { return n.Name == node })
 	switch {
 	case allocation.Room(others, t.Namespace.Name, service.Accelerators()) == 0:
@@ -113,6 +115,7 @@ func whyNotCordon(ctx context.Context, t *harness.T, service *harness.Service, n
 
 func evict(ctx context.Context, t *harness.T, pod *corev1.Pod) error {
 	t.Waiting(ctx, "the eviction of "+pod.Name)
+	t.Reach(ctx, beforeEviction)
 	err := t.Cluster.SubResource("eviction").Create(ctx, pod.DeepCopy(), &policyv1.Eviction{})
 	if apierrors.IsTooManyRequests(err) {
 		return fmt.Errorf("the eviction of %s was refused, so a drain of its node would not end: %v", pod.Name, err.Error())

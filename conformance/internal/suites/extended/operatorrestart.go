@@ -4,11 +4,13 @@ import (
 	"context"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
 
-// OperatorRestart checks that serving does not depend on the operator being up.
+const operatorRestarting harness.Moment = "the operator restarts"
+
+// OperatorRestart checks that serving does not depend on the stack's controller being up.
 var OperatorRestart = harness.Check{
 	ID:      "extended.operator-restart",
 	Level:   reports.LevelScaleToZero,
@@ -16,13 +18,15 @@ var OperatorRestart = harness.Check{
 	Uses:    harness.UsesMainService | harness.UsesWholeCluster,
 	Faults: []harness.Fault{{
 		Name: "killed-with-operator", Does: "The backend is killed during the operator's restart", Cause: "a stream under load",
-		When: "new pods of the operator", Act: killPods(v1alpha1.LabelRuntime),
+		When: operatorRestarting, Act: KillPods(stack.RoleBackend),
 	}},
 	Run: harness.OnMain(operatorRestart),
 }
 
 func operatorRestart(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	return underLoad(ctx, t, service, restart{
-		what: "the operator", namespace: t.Operator.Namespace, selector: t.Operator.Selector, begin: deleting(t),
+	controller := t.Stack.Controller()
+	return UnderLoad(ctx, t, service, Restart{
+		What: "the " + controller.Role, Namespace: controller.Namespace, Selector: controller.Selector,
+		Begin: deleting(t), Begun: operatorRestarting,
 	})
 }

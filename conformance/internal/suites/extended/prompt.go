@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -40,12 +41,12 @@ var PromptRelease = harness.Check{
 	Level: reports.LevelScaleToZero,
 	Summary: "After the last response, the pods are gone within `scaleDownStabilization` plus the profile's " +
 		"`limits.exit`",
-	Features: []harness.Feature{harness.FeaturePromptRelease},
+	Features: []stack.Feature{stack.FeaturePromptRelease},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{{
 		Name: "slow-release", Does: "The stabilization time is 10 s longer", Cause: "expected within the stabilization",
-		Tamper: func(m manifests.Manifests) {
-			m.Service.Spec.Scaling.ScaleDownStabilization.Duration += 10 * time.Second
+		Tamper: func(m workload.Spec) {
+			m.Rescale(func(s *workload.Scaling) { s.Stabilization += 10 * time.Second })
 		},
 	}},
 	Run: harness.OnMain(promptRelease),
@@ -61,7 +62,7 @@ func promptRelease(ctx context.Context, t *harness.T, service *harness.Service) 
 		return "", err
 	}
 	took := time.Since(answered).Round(10 * time.Millisecond)
-	stabilization := service.Scaling().ScaleDownStabilization.Duration
+	stabilization := service.Scaling().Stabilization
 	limit := exitLimit(t)
 	if excess := took - stabilization - limit; excess > 0 {
 		late := fmt.Errorf("the pods were gone %s after the last response, "+

@@ -14,12 +14,14 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 )
 
-// restart replaces the pods that match a selector.
-type restart struct {
-	what, namespace, selector string
-	// through, if set, carries the streams in place of the gateway.
-	through *harness.Model
-	begin   func(ctx context.Context, old []corev1.Pod) error
+// Restart replaces the pods that match a selector.
+type Restart struct {
+	What, Namespace, Selector string
+	// Through, if set, carries the streams in place of the gateway.
+	Through *harness.Model
+	Begin   func(ctx context.Context, old []corev1.Pod) error
+	// Begun is the moment after Begin.
+	Begun harness.Moment
 }
 
 func deleting(t *harness.T) func(context.Context, []corev1.Pod) error {
@@ -31,22 +33,22 @@ func deleting(t *harness.T) func(context.Context, []corev1.Pod) error {
 	}
 }
 
-// underLoad keeps streams in flight from before the restart begins until the old pods are gone and new ones ready.
-func underLoad(ctx context.Context, t *harness.T, service *harness.Service, r restart) (string, error) {
+// UnderLoad keeps streams in flight from before the restart begins until the old pods are gone and new ones ready.
+func UnderLoad(ctx context.Context, t *harness.T, service *harness.Service, r Restart) (string, error) {
 	if _, err := service.Settle(ctx); err != nil {
 		return "", harness.Unobserved(err)
 	}
 	// No more than one replica's share, so that the backend has no reason to change.
 	streams := int(min(2, service.Scaling().Target))
-	stop := cmp.Or(r.through, &service.Gateway).Load(ctx, streams)
+	stop := cmp.Or(r.Through, &service.Gateway).Load(ctx, streams)
 	err := replace(ctx, t, service, r, streams)
 	completed, loadErr := stop()
 	observed := fmt.Sprintf("%s was replaced under load; all %d streams were complete, and the backend ran on",
-		r.what, completed)
+		r.What, completed)
 	return observed, cmp.Or(loadErr, err)
 }
 
-func replace(ctx context.Context, t *harness.T, service *harness.Service, r restart, streams int) error {
+func replace(ctx context.Context, t *harness.T, service *harness.Service, r Restart, streams int) error {
 	limits := t.Profile.Limits
 	if err := t.Await(ctx, "streams to be in flight", limits.Ready.Duration, service.Pending(streams)); err != nil {
 		return harness.Unobserved(err)
@@ -55,17 +57,18 @@ func replace(ctx context.Context, t *harness.T, service *harness.Service, r rest
 	if err != nil {
 		return harness.Unobserved(err)
 	}
-	old, err := t.Cluster.PodsMatching(ctx, r.namespace, r.selector)
+	old, err := t.Cluster.PodsMatching(ctx, r.Namespace, r.Selector)
 	if len(old) == 0 {
-		return harness.Unobserved(cmp.Or(err, errors.New("there is no pod of "+r.what)))
+		return harness.Unobserved(cmp.Or(err, errors.New("there is no pod of "+r.What)))
 	}
 
-	if err := r.begin(ctx, old); err != nil {
+	if err := r.Begin(ctx, old); err != nil {
 		return harness.Unobserved(err)
 	}
-	what := "new pods of " + r.what + " in place of the old"
+	t.Reach(ctx, r.Begun)
+	what := "new pods of " + r.What + " in place of the old"
 	err = t.Await(ctx, what, limits.Ready.Duration+limits.Drain.Duration, func(ctx context.Context) error {
-		now, err := t.Cluster.PodsMatching(ctx, r.namespace, r.selector)
+		now, err := t.Cluster.PodsMatching(ctx, r.Namespace, r.Selector)
 		if err == nil && (overlap(old, now) || len(kube.ReadyOnly(now)) < len(kube.ReadyOnly(old))) {
 			return errors.New(kube.Describe(now...))
 		}
@@ -85,12 +88,20 @@ func replace(ctx context.Context, t *harness.T, service *harness.Service, r rest
 	return nil
 }
 
-// killPods is a fault's action: it ends the run's pods that have a label, with no time to drain.
-func killPods(label string) func(context.Context, *harness.T) error {
+// KillPods is a fault's action: it ends the run's pods that have a role, with no time to drain.
+func KillPods(role string) func(context.Context, *harness.T) error {
 	return func(ctx context.Context, t *harness.T) error {
-		return t.Cluster.DeleteAllOf(ctx, &corev1.Pod{},
-			client.InNamespace(t.Namespace.Name), client.HasLabels{label}, client.GracePeriodSeconds(1))
+		return KillMatching(ctx, t, t.Stack.PodsWith(role).Selector)
 	}
+}
+
+// KillMatching ends the run's pods that match a selector, with no time to drain.
+func KillMatching(ctx context.Context, t *harness.T, selector string) error {
+	pods, err := t.Cluster.PodsMatching(ctx, t.Namespace.Name, selector)
+	for _, pod := range pods {
+		err = errors.Join(err, client.IgnoreNotFound(t.Cluster.Delete(ctx, &pod, client.GracePeriodSeconds(1))))
+	}
+	return err
 }
 
 func overlap(a, b []corev1.Pod) bool {

@@ -8,9 +8,11 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/reports"
 )
+
+const afterStrayRequests harness.Moment = "after the stray requests"
 
 // StrayPaths checks that crawlers and the engine's control routes cost no device.
 var StrayPaths = harness.Check{
@@ -19,11 +21,11 @@ var StrayPaths = harness.Check{
 	Summary: "While the backend has no pod, `/v1/models` is answered. " +
 		"Unknown paths are refused. " +
 		"Neither wakes the backend",
-	Features: []harness.Feature{harness.FeatureSelectiveWake},
+	Features: []stack.Feature{stack.FeatureSelectiveWake},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{{
 		Name: "stray-wake", Does: "A request wakes the backend while it should rest", Cause: "no demand and no backend",
-		When: "no demand and no backend for " + manifests.MainService, Act: sendOneRequest,
+		When: afterStrayRequests, Act: sendOneRequest,
 	}},
 	Run: harness.OnMain(strayPaths),
 }
@@ -36,8 +38,10 @@ func strayPaths(ctx context.Context, t *harness.T, service *harness.Service) (st
 	if len(listed.Models) == 0 {
 		return "", fmt.Errorf("expected /v1/models to list the model at zero: %s", listed.Reason)
 	}
+	stranger := service.Gateway.Client
+	stranger.APIKey = ""
 	for _, path := range []string{"/favicon.ico", "/", "/is_sleeping"} {
-		status, _, err := harness.Fetch(ctx, service.HTTP(), path)
+		status, _, err := stranger.Fetch(ctx, path)
 		if err != nil {
 			return "", err
 		}
@@ -45,14 +49,16 @@ func strayPaths(ctx context.Context, t *harness.T, service *harness.Service) (st
 			return "", fmt.Errorf("GET %s answered %d, expected 404", path, status)
 		}
 	}
-	if err := staysAtZero(ctx, t, service); err != nil {
+	t.Reach(ctx, afterStrayRequests)
+	if err := StaysAtZero(ctx, t, service); err != nil {
 		return "", err
 	}
 	return "/v1/models was answered at zero, three stray paths were refused, and the backend stayed at zero", nil
 }
 
-func staysAtZero(ctx context.Context, t *harness.T, service *harness.Service) error {
-	t.Waiting(ctx, "no demand and no backend for "+service.Name)
+// StaysAtZero fails if a service has demand or a backend within the next few seconds.
+func StaysAtZero(ctx context.Context, t *harness.T, service *harness.Service) error {
+	t.Waiting(ctx, "no demand and no backend for "+service.Name())
 	return kube.Hold(ctx, "no demand and no backend", 3*time.Second, kube.All(service.NoDemand, service.AtZero))
 }
 

@@ -3,7 +3,7 @@ package faults
 
 import (
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // The faults that several checks share.
@@ -12,7 +12,7 @@ var (
 	AbortedStream = harness.StubFault("aborted-stream", "Streams abort, then send `[DONE]`", "abort")
 	IdleDevice    = harness.StubFault("idle-device", "The engine answers without its devices", "stayed idle")
 	BackendOnCPU  = harness.Fault{
-		Name: "backend-on-cpu", Does: "Only the operator's backend answers without its devices", Cause: "stayed idle",
+		Name: "backend-on-cpu", Does: "Only the stack's backend answers without its devices", Cause: "stayed idle",
 		Tamper: harness.InMainService(IdleDevice.Tamper), NeedsStub: true,
 	}
 	OneDevice = harness.Fault{
@@ -21,6 +21,8 @@ var (
 	}
 	NeverIdle = harness.Fault{
 		Name: "never-idle", Does: "The minimum is one replica", Cause: "is scaled to 1",
-		Tamper: harness.InMainService(func(m manifests.Manifests) { m.Service.Spec.Scaling.Min = 1 }),
+		Tamper: harness.InMainService(func(m workload.Spec) {
+			m.Rescale(func(s *workload.Scaling) { s.Min = 1 })
+		}),
 	}
 )

@@ -1,2 +1,2 @@
-// Package integrated checks the operator, the device plugin, the gateway and the engine together.
+// Package integrated checks the stack, the device plugin and the engine together.
 package integrated

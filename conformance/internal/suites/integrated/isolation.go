@@ -50,7 +50,7 @@ func isolation(ctx context.Context, t *harness.T, service *harness.Service) (str
 	if err != nil {
 		return "", err
 	}
-	nodes, err := t.Allocator.Capacity(ctx, service.Manifests)
+	nodes, err := t.Allocator.Capacity(ctx, service.Spec)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}

@@ -8,12 +8,12 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// OnDevice checks that the backend computes on the device too. The operator made its pod, so the runtime level's
+// OnDevice checks that the backend computes on the device too. The stack made its pod, so the runtime level's
 // plain pod cannot vouch for it.
 var OnDevice = harness.Check{
 	ID:      reports.CheckIntegratedOnDevice,
 	Level:   reports.LevelIntegrated,
-	Summary: "The operator's backend shows work on its devices, as in `runtime.on-device`",
+	Summary: "The stack's backend shows work on its devices, as in `runtime.on-device`",
 	Uses:    harness.UsesMainService | harness.UsesIdleReading,
 	Faults:  []harness.Fault{faults.BackendOnCPU, faults.IdleDevice, faults.OneDevice},
 	Run:     harness.OnMain(onDevice),

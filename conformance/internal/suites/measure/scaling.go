@@ -63,7 +63,7 @@ func scaling(ctx context.Context, t *harness.T, service *harness.Service, checks
 	}
 	record(reports.MetricRelease, releases, fmt.Sprintf(
 		"A sample is the time from the end of the last response until the API server shows no pod of the backend. "+
-			"It includes the service's stabilization time of %s.", settings.ScaleDownStabilization.Duration))
+			"It includes the service's stabilization time of %s.", settings.Stabilization))
 	return nil
 }
 

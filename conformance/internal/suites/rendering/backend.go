@@ -7,32 +7,32 @@ import (
 	"fmt"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
-	"github.com/assay-project/assay/operator/render"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // backend is a rendered backend beside the manifests that it should follow from.
 type backend struct {
-	want     manifests.Manifests
+	want     workload.Spec
 	template *corev1.PodTemplateSpec
 	pod      *corev1.PodSpec
 	engine   *corev1.Container
 	// claims are the ResourceClaimTemplates that came with it.
 	claims []*resourcev1.ResourceClaimTemplate
+	// labels are those by which the stack knows its backends.
+	labels labels.Set
 }
 
-// backendOf has no engine if the Deployment lacks that container.
-func backendOf(want manifests.Manifests, deployment *appsv1.Deployment) backend {
-	template := &deployment.Spec.Template
-	engine := kube.Container(&template.Spec, v1alpha1.ServingContainer)
-	return backend{want: want, template: template, pod: &template.Spec, engine: engine}
+// backendOf has no engine if the pod lacks that container.
+func backendOf(s stack.Stack, want workload.Spec, template *corev1.PodTemplateSpec) backend {
+	engine := kube.Container(&template.Spec, s.Container)
+	return backend{want: want, template: template, pod: &template.Spec, engine: engine, labels: s.Labels(want)}
 }
 
 // findings collects every way in which a backend differs from what was asked for.
@@ -52,15 +52,15 @@ type source struct {
 	get  func(context.Context, *harness.T) (backend, error)
 }
 
-// ofEachBackend judges the reference operator's pure rendering of the profile as it is declared, and,
-// where an operator runs, the objects that this operator really made.
+// ofEachBackend judges the rendering of the profile as it is declared, if the stack can show that with no cluster.
+// Where the stack runs, it also judges the objects that it really made.
 func ofEachBackend(judge requirement) func(context.Context, *harness.T) (string, error) {
 	return func(ctx context.Context, t *harness.T) (string, error) {
 		var sources []source
-		if t.Operator.Reference {
+		if _, renders := t.Stack.Driver.(stack.Renderer); renders {
 			sources = append(sources, source{"as rendered", rendered})
 		}
-		if t.Operator.Deployed {
+		if t.Deploys {
 			sources = append(sources, source{"in the cluster", deployed})
 		}
 		var observed []string
@@ -70,7 +70,7 @@ func ofEachBackend(judge requirement) func(context.Context, *harness.T) (string,
 				return "", err
 			}
 			if b.engine == nil {
-				return "", fmt.Errorf("%s, the backend has no container named %s", source.name, v1alpha1.ServingContainer)
+				return "", fmt.Errorf("%s, the backend has no container named %s", source.name, t.Stack.Container)
 			}
 			var f findings
 			seen := judge(b, &f)
@@ -87,30 +87,24 @@ func ofEachBackend(judge requirement) func(context.Context, *harness.T) (string,
 }
 
 func rendered(_ context.Context, t *harness.T) (backend, error) {
-	want := manifests.Main(t.Declared)
-	sent := t.Sent(want)
-	images := render.Images{Gateway: "assay-gateway", Operator: "assay-operator"}
-	children, err := render.Render(sent.Service, sent.Runtime, images)
+	want := workload.Main(t.Declared)
+	keep := func(name string, value any) { t.KeepYAML(value, "rendered", name+".yaml") }
+	made, err := t.Stack.Driver.(stack.Renderer).Render(t.Sent(want), keep)
 	if err != nil {
 		return backend{}, err
 	}
-	t.KeepYAML(sent.Runtime, "rendered", "runtime.yaml")
-	t.KeepYAML(sent.Service, "rendered", "service.yaml")
-	t.KeepYAML(children.Objects(), "rendered", "children.yaml")
-	b := backendOf(want, children.Backend)
-	if children.DeviceClaim != nil {
-		b.claims = append(b.claims, children.DeviceClaim)
-	}
+	b := backendOf(t.Stack, want, made.Template)
+	b.claims = made.Claims
 	return b, nil
 }
 
 func deployed(ctx context.Context, t *harness.T) (backend, error) {
-	service, deployment, err := t.Rendered(ctx)
+	service, template, err := t.Rendered(ctx)
 	if err != nil {
 		return backend{}, err
 	}
-	t.KeepYAML(deployment, "rendered", "backend-in-cluster.yaml")
-	b := backendOf(service.Manifests, deployment)
+	t.KeepYAML(template, "rendered", "backend-in-cluster.yaml")
+	b := backendOf(t.Stack, service.Spec, template)
 	b.claims, err = claimTemplates(ctx, t, b.pod)
 	return b, err
 }

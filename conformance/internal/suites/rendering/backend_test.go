@@ -6,14 +6,15 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
 )
 
 func TestWhatACarelessOperatorCouldChangeIsFound(t *testing.T) {
-	want := manifests.Main(devices.All()[0])
+	want := workload.Main(devices.All()[0])
 	want.Runtime.Spec.Health.Startup = &corev1.Probe{InitialDelaySeconds: 20, TimeoutSeconds: 4, FailureThreshold: 900}
 	want.Runtime.Spec.Container.Env = []v1alpha1.EnvVar{{Name: "TOKEN", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{Key: "token"}}}}
 	for name, c := range map[string]struct {
@@ -24,13 +25,13 @@ func TestWhatACarelessOperatorCouldChangeIsFound(t *testing.T) {
 		"fewer failures":    {probes, func(b backend) { b.engine.StartupProbe.FailureThreshold = 3 }, "startup probe allows less time"},
 		"a shorter timeout": {probes, func(b backend) { b.engine.StartupProbe.TimeoutSeconds = 1 }, "startup probe allows less time"},
 		"no delay":          {probes, func(b backend) { b.engine.StartupProbe.InitialDelaySeconds = 0 }, "startup probe allows less time"},
-		"another Secret's key": {workload, func(b backend) {
-			token, _ := manifests.Variable(b.engine.Env, "TOKEN")
+		"another Secret's key": {engineAndPlacement, func(b backend) {
+			token, _ := workload.Variable(b.engine.Env, "TOKEN")
 			token.ValueFrom.SecretKeyRef.Key = "other"
 		}, "variable TOKEN"},
-		"a command":             {workload, func(b backend) { b.engine.Command = []string{"sh"} }, "entrypoint"},
-		"no node selector":      {workload, func(b backend) { b.pod.NodeSelector = nil }, "node selector lacks"},
-		"a short grace period":  {workload, func(b backend) { b.pod.TerminationGracePeriodSeconds = new(int64(1)) }, "does not cover the drain"},
+		"a command":             {engineAndPlacement, func(b backend) { b.engine.Command = []string{"sh"} }, "entrypoint"},
+		"no node selector":      {engineAndPlacement, func(b backend) { b.pod.NodeSelector = nil }, "node selector lacks"},
+		"a short grace period":  {engineAndPlacement, func(b backend) { b.pod.TerminationGracePeriodSeconds = new(int64(1)) }, "does not cover the drain"},
 		"a sidecar with a card": {resources, func(b backend) { b.pod.Containers = append(b.pod.Containers, *b.engine) }, "the pod holds"},
 		"a native sidecar with a card": {resources, func(b backend) {
 			sidecar := *b.engine
@@ -46,7 +47,7 @@ func TestWhatACarelessOperatorCouldChangeIsFound(t *testing.T) {
 			g := NewWithT(t)
 			children, err := render.Render(want.Service.DeepCopy(), want.Runtime.DeepCopy(), render.Images{Gateway: "gateway", Operator: "operator"})
 			g.Expect(err).NotTo(HaveOccurred())
-			b := backendOf(want, children.Backend)
+			b := backendOf(noctaya.Reference(), want, &children.Backend.Spec.Template)
 			var f findings
 			c.judge(b, &f)
 			g.Expect(f).To(BeEmpty())

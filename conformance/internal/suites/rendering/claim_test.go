@@ -8,7 +8,8 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/render"
 )
@@ -18,7 +19,7 @@ func TestWhatACarelessOperatorCouldClaimIsFound(t *testing.T) {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	profile, err = profile.WithAllocation(devices.AllocationDRA)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	want := manifests.Main(profile)
+	want := workload.Main(profile)
 	two := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("2")}
 	want.Service.Spec.Resources.Accelerators, want.Service.Spec.Resources.Limits = nil, two
 
@@ -52,7 +53,7 @@ func TestWhatACarelessOperatorCouldClaimIsFound(t *testing.T) {
 			images := render.Images{Gateway: "gateway", Operator: "operator"}
 			children, err := render.Render(want.Service.DeepCopy(), want.Runtime.DeepCopy(), images)
 			g.Expect(err).NotTo(HaveOccurred())
-			b := backendOf(want, children.Backend)
+			b := backendOf(noctaya.Reference(), want, &children.Backend.Spec.Template)
 			b.claims = append(b.claims, children.DeviceClaim)
 			var f findings
 			g.Expect(resources(b, &f)).To(ContainSubstring("claims 2 gpu.nvidia.com"))

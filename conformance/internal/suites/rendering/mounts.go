@@ -9,8 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -26,52 +25,52 @@ var Mounts = harness.Check{
 	Uses: harness.UsesRendering,
 	Faults: []harness.Fault{{
 		Name: "missing-mount", Does: "Drops the cache and the driver's files", Cause: "is not mounted",
-		Tamper: func(m manifests.Manifests) {
-			m.Runtime.Spec.Accelerator.HostMounts = []string{}
-			m.Service.Spec.Cache = v1alpha1.Cache{Strategy: v1alpha1.CacheNone}
+		Tamper: func(m workload.Spec) {
+			m.DropHostMounts()
+			m.SetCache(workload.Cache{Strategy: workload.CacheNone})
 		},
 	}},
 	Run: ofEachBackend(mounts),
 }
 
 func mounts(b backend, f *findings) string {
-	_, shm := manifests.MountAt(b.pod, b.engine, "/dev/shm")
+	_, shm := workload.MountAt(b.pod, b.engine, "/dev/shm")
 	inMemory := shm != nil && shm.EmptyDir != nil && shm.EmptyDir.Medium == corev1.StorageMediumMemory
 	hosts := shm != nil && shm.HostPath != nil && shm.HostPath.Path == "/dev/shm" // refused below, unless asked for
 	f.require(inMemory || hosts, "/dev/shm is not backed by memory")
 
-	asked := append(slices.Clone(b.want.HostMounts()), manifests.CacheDir)
+	asked := append(slices.Clone(b.want.HostMounts()), workload.CacheDir)
 	for _, want := range b.want.Mounts() {
 		asked = append(asked, want.MountPath)
 		requireMount(b, want, f)
 	}
 
 	for _, path := range b.want.HostMounts() {
-		mount, volume := manifests.MountAt(b.pod, b.engine, path)
+		mount, volume := workload.MountAt(b.pod, b.engine, path)
 		f.require(volume != nil && volume.HostPath != nil && volume.HostPath.Path == path, "the host's %s is not mounted", path)
 		f.require(volume == nil || mount.ReadOnly, "the host's %s is writable", path)
 	}
 	for _, mount := range b.engine.VolumeMounts {
-		_, volume := manifests.MountAt(b.pod, b.engine, mount.MountPath)
+		_, volume := workload.MountAt(b.pod, b.engine, mount.MountPath)
 		f.require(volume == nil || volume.HostPath == nil || slices.Contains(asked, mount.MountPath),
 			"the host is mounted at %s, which the profile does not ask for", mount.MountPath)
 	}
 
-	strategy := b.want.CacheStrategy()
-	_, cache := manifests.MountAt(b.pod, b.engine, manifests.CacheDir)
-	switch claim := v1alpha1.CacheName(b.want.Service.Name); strategy {
-	case v1alpha1.CacheNone:
-		f.require(cache == nil || cache.EmptyDir != nil, "%s outlasts the pod, although the cache strategy is None", manifests.CacheDir)
-	case v1alpha1.CacheHostPath:
-		f.require(cache != nil && cache.HostPath != nil, "%s is not a folder of the host", manifests.CacheDir)
+	strategy := b.want.Cache().Strategy
+	_, cache := workload.MountAt(b.pod, b.engine, workload.CacheDir)
+	switch claim := workload.CacheClaim(b.want.Name()); strategy {
+	case workload.CacheNone:
+		f.require(cache == nil || cache.EmptyDir != nil, "%s outlasts the pod, although the cache strategy is None", workload.CacheDir)
+	case workload.CacheHostPath:
+		f.require(cache != nil && cache.HostPath != nil, "%s is not a folder of the host", workload.CacheDir)
 	default:
 		f.require(cache != nil && cache.PersistentVolumeClaim != nil && cache.PersistentVolumeClaim.ClaimName == claim,
-			"the claim %s is not mounted at %s", claim, manifests.CacheDir)
+			"the claim %s is not mounted at %s", claim, workload.CacheDir)
 	}
 	for _, name := range []string{"HF_HOME", "MODELSCOPE_CACHE"} {
-		folder := manifests.EnvValue(b.engine.Env, name)
-		f.require(strategy == v1alpha1.CacheNone || strings.HasPrefix(folder+"/", manifests.CacheDir+"/"),
-			"%s is %q, expected a folder under %s", name, folder, manifests.CacheDir)
+		folder := workload.EnvValue(b.engine.Env, name)
+		f.require(strategy == workload.CacheNone || strings.HasPrefix(folder+"/", workload.CacheDir+"/"),
+			"%s is %q, expected a folder under %s", name, folder, workload.CacheDir)
 	}
 	if claim := b.want.WeightsClaim(); claim != "" {
 		requireWeights(b, claim, f)
@@ -80,8 +79,8 @@ func mounts(b backend, f *findings) string {
 }
 
 // requireMount judges one of the runtime's own mounts. The API server may have filled in its volume's defaults.
-func requireMount(b backend, want manifests.Mount, f *findings) {
-	mount, volume := manifests.MountAt(b.pod, b.engine, want.MountPath)
+func requireMount(b backend, want workload.Mount, f *findings) {
+	mount, volume := workload.MountAt(b.pod, b.engine, want.MountPath)
 	mounted := volume != nil && equality.Semantic.DeepDerivative(want.Source, volume.VolumeSource) &&
 		mount.SubPath == want.SubPath
 	f.require(mounted, "the runtime's volume %s is not mounted at %s", want.Name, want.MountPath)
@@ -91,8 +90,8 @@ func requireMount(b backend, want manifests.Mount, f *findings) {
 
 // requireWeights judges the claim of a pvc:// model, which is the user's own.
 func requireWeights(b backend, claim string, f *findings) {
-	mount, volume := manifests.MountAt(b.pod, b.engine, manifests.ModelsDir)
+	mount, volume := workload.MountAt(b.pod, b.engine, workload.ModelsDir)
 	mounted := volume != nil && volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == claim
-	f.require(mounted, "the model's claim %s is not mounted at %s", claim, manifests.ModelsDir)
+	f.require(mounted, "the model's claim %s is not mounted at %s", claim, workload.ModelsDir)
 	f.require(!mounted || mount.ReadOnly || volume.PersistentVolumeClaim.ReadOnly, "the model's claim %s is writable", claim)
 }

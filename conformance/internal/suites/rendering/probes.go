@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -22,16 +22,16 @@ var Probes = harness.Check{
 	Uses: harness.UsesRendering,
 	Faults: []harness.Fault{{
 		Name: "wrong-probe", Does: "Probes another path", Cause: "/version",
-		Tamper: func(m manifests.Manifests) {
+		Tamper: func(m workload.Spec) {
 			get := &corev1.HTTPGetAction{Path: "/version", Port: m.Port()}
-			m.Runtime.Spec.Health.Readiness = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}}
+			m.SetReadiness(&corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}})
 		},
 	}},
 	Run: ofEachBackend(probes),
 }
 
 func probes(b backend, f *findings) string {
-	health := b.want.Runtime.Spec.Health
+	health := b.want.Probes()
 	standard := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: b.want.Port()}}}
 	readiness := cmp.Or(b.action(health.Readiness), b.action(standard))
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -21,9 +21,7 @@ var Resources = harness.Check{
 	Uses: harness.UsesRendering,
 	Faults: []harness.Fault{{
 		Name: "extra-accelerator", Does: "Asks for one more device", Cause: "the limit of",
-		Tamper: func(m manifests.Manifests) {
-			m.Service.Spec.Resources.Accelerators = new(int32(m.Accelerators() + 1))
-		},
+		Tamper: func(m workload.Spec) { m.SetAccelerators(m.Accelerators() + 1) },
 	}},
 	Run: ofEachBackend(resources),
 }
@@ -32,16 +30,9 @@ func resources(b backend, f *findings) string {
 	requests, limits := b.engine.Resources.Requests, b.engine.Resources.Limits
 	equal := func(what string, list corev1.ResourceList, name corev1.ResourceName, want *resource.Quantity) {
 		got := list[name]
-		f.require(want == nil || got.Cmp(*want) == 0, "the %s of %s is %s, expected %s", what, name, &got, want)
+		f.require(got.Cmp(*want) == 0, "the %s of %s is %s, expected %s", what, name, &got, want)
 	}
-	asked := b.want.Service.Spec.Resources.DeepCopy()
-	if b.want.DeviceClass() != "" { // these entries then only say how many devices to claim
-		delete(asked.Requests, b.want.CountedAs())
-		delete(asked.Limits, b.want.CountedAs())
-	}
-	equal("request", requests, corev1.ResourceCPU, asked.CPU)
-	equal("request", requests, corev1.ResourceMemory, asked.Memory)
-	equal("limit", limits, corev1.ResourceMemory, asked.Memory)
+	asked := b.want.Resources()
 	for name, want := range asked.Requests {
 		equal("request", requests, name, &want)
 	}

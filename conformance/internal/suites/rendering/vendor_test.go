@@ -6,15 +6,16 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/operator/render"
 )
 
 // withVendorFields has a command, rights and a volume of the runtime's own, and a variable of the service's own.
-func withVendorFields() manifests.Manifests {
-	m := manifests.Main(devices.All()[0])
+func withVendorFields() workload.Spec {
+	m := workload.Main(devices.All()[0])
 	runtime := &m.Runtime.Spec
 	runtime.Container.Command = []string{"vllm", "serve"}
 	runtime.Container.SecurityContext = &corev1.SecurityContext{RunAsGroup: new(int64(44))}
@@ -37,9 +38,9 @@ func TestAnOperatorThatMishandlesAVendorsFieldsIsFound(t *testing.T) {
 		g, want := NewWithT(t), withVendorFields()
 		children, err := render.Render(want.Service, want.Runtime, render.Images{Gateway: "gateway"})
 		g.Expect(err).NotTo(HaveOccurred())
-		b := backendOf(want, children.Backend)
+		b := backendOf(noctaya.Reference(), want, &children.Backend.Spec.Template)
 		judged := func() (f findings) {
-			workload(b, &f)
+			engineAndPlacement(b, &f)
 			mounts(b, &f)
 			return f
 		}
@@ -51,12 +52,12 @@ func TestAnOperatorThatMishandlesAVendorsFieldsIsFound(t *testing.T) {
 
 func TestThePlainPodHasAVendorsFieldsToo(t *testing.T) {
 	g, want := NewWithT(t), withVendorFields()
-	pod := &manifests.PlainPod(want, 1).Spec
+	pod := &workload.PlainPod(want, 1).Spec
 	b := backend{want: want, pod: pod, engine: &pod.Containers[0]}
 	var f findings
 	requireMount(b, want.Mounts()[0], &f)
 	g.Expect(f).To(BeEmpty())
 	g.Expect(b.engine.Command).To(Equal([]string{"vllm", "serve"}))
 	g.Expect(b.engine.SecurityContext).To(Equal(want.Runtime.Spec.Container.SecurityContext))
-	g.Expect(manifests.EnvValue(b.engine.Env, "MODE")).To(Equal("fast"))
+	g.Expect(workload.EnvValue(b.engine.Env, "MODE")).To(Equal("fast"))
 }

@@ -11,8 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -25,28 +24,25 @@ var Workload = harness.Check{
 	Uses: harness.UsesRendering,
 	Faults: []harness.Fault{{
 		Name: "wrong-argument", Does: "Adds an engine argument", Cause: "--enforce-eager",
-		Tamper: func(m manifests.Manifests) {
-			m.Service.Spec.Runtime.ArgsOverride = append(m.Service.Spec.Runtime.ArgsOverride, "--enforce-eager")
-		},
+		Tamper: func(m workload.Spec) { m.AddArgument("--enforce-eager") },
 	}},
-	Run: ofEachBackend(workload),
+	Run: ofEachBackend(engineAndPlacement),
 }
 
-func workload(b backend, f *findings) string {
-	runtime := b.want.Runtime.Spec
-	f.require(b.engine.Image == runtime.Container.Image, "the image is %q, expected %q", b.engine.Image, runtime.Container.Image)
+func engineAndPlacement(b backend, f *findings) string {
+	f.require(b.engine.Image == b.want.Image(), "the image is %q, expected %q", b.engine.Image, b.want.Image())
 	f.require(slices.Equal(b.engine.Args, b.want.Args()), "the arguments are %q, expected %q", b.engine.Args, b.want.Args())
 	if command := b.want.Command(); len(command) > 0 {
 		f.require(slices.Equal(b.engine.Command, command), "the command is %q, expected %q", b.engine.Command, command)
 	} else {
 		f.require(len(b.engine.Command) == 0, "the command %q replaces the image's entrypoint", b.engine.Command)
 	}
-	if rights := runtime.Container.SecurityContext; rights != nil {
+	if rights := b.want.SecurityContext(); rights != nil {
 		f.require(equality.Semantic.DeepEqual(b.engine.SecurityContext, rights),
 			"the securityContext is not as the runtime sets it")
 	}
 	for _, want := range b.want.Env() {
-		got, set := manifests.Variable(b.engine.Env, want.Name)
+		got, set := workload.Variable(b.engine.Env, want.Name)
 		sameSource := (got.ValueFrom == nil) == (want.ValueFrom == nil) &&
 			equality.Semantic.DeepDerivative(want.ValueFrom, got.ValueFrom)
 		f.require(set && got.Value == want.Value && sameSource,
@@ -54,7 +50,7 @@ func workload(b backend, f *findings) string {
 	}
 	f.require(slices.ContainsFunc(b.engine.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == b.want.Port().IntVal }),
 		"the engine does not expose the port %d", b.want.Port().IntVal)
-	for label, want := range map[string]string{v1alpha1.LabelService: b.want.Service.Name, v1alpha1.LabelRuntime: b.want.Runtime.Name} {
+	for label, want := range b.labels {
 		f.require(b.template.Labels[label] == want, "the label %s is %q, expected %q", label, b.template.Labels[label], want)
 	}
 
@@ -66,15 +62,15 @@ func workload(b backend, f *findings) string {
 		f.require(slices.ContainsFunc(b.pod.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&want) }),
 			"the toleration of %q is missing", want.Key)
 	}
-	scheduler := runtime.Accelerator.Scheduler
-	f.require(scheduler.Name == "" || b.pod.SchedulerName == scheduler.Name, "the scheduler is %q, expected %q", b.pod.SchedulerName, scheduler.Name)
-	queue := b.template.Annotations[manifests.VolcanoQueueAnnotation]
-	f.require(queue == scheduler.Queue, "the scheduler's queue is %q, expected %q", queue, scheduler.Queue)
+	scheduler, wantedQueue := b.want.Scheduler()
+	f.require(scheduler == "" || b.pod.SchedulerName == scheduler, "the scheduler is %q, expected %q", b.pod.SchedulerName, scheduler)
+	queue := b.template.Annotations[workload.VolcanoQueueAnnotation]
+	f.require(queue == wantedQueue, "the scheduler's queue is %q, expected %q", queue, wantedQueue)
 	class := ptr.Deref(b.pod.RuntimeClassName, "")
-	f.require(class == runtime.Accelerator.RuntimeClassName, "the RuntimeClass is %q, expected %q", class, runtime.Accelerator.RuntimeClassName)
+	f.require(class == b.want.RuntimeClass(), "the RuntimeClass is %q, expected %q", class, b.want.RuntimeClass())
 	grace := time.Duration(ptr.Deref(b.pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
-	drain := b.want.Scaling().DrainTimeout.Duration
-	f.require(grace >= drain || !*runtime.Lifecycle.PreStopDrain, "the grace period of %s does not cover the drain timeout of %s", grace, drain)
+	drain := b.want.Scaling().DrainTimeout
+	f.require(grace >= drain || !b.want.Drains(), "the grace period of %s does not cover the drain timeout of %s", grace, drain)
 
 	return fmt.Sprintf("the backend names %s, with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
 }

@@ -1,2 +1,2 @@
-// Package runtime checks the engine on the device, without an operator: in a plain pod, or at the user's endpoint.
+// Package runtime checks the engine on the device, without a stack: in a plain pod, or at the user's endpoint.
 package runtime

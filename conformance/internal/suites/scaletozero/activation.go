@@ -1,7 +1,9 @@
 package scaletozero
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -9,9 +11,9 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/probe"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
+	"github.com/assay-project/assay/conformance/internal/stack"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -27,14 +29,14 @@ const (
 var ActivationFailure = harness.Check{
 	ID:    reports.CheckScaleActivationFailure,
 	Level: reports.LevelScaleToZero,
-	Summary: "If the image cannot be pulled, a request gets 503 within the activation timeout. " +
+	Summary: "If the image cannot be pulled, a request starts a pod, and gets an error within the activation timeout. " +
 		"A stream gets an error within that time. " +
-		"The service's status says `ImagePullFailed`. " +
+		"For an `LLMService`, that error is 503, and the status says `ImagePullFailed`. " +
 		"Demand and replicas then fall to zero",
 	Uses: harness.UsesOwnService | harness.UsesOwnDevice,
 	Faults: []harness.Fault{{
 		Name: "hung-activation", Does: "The activation timeout is an hour", Cause: "still unanswered",
-		Tamper: func(m manifests.Manifests) { m.Service.Spec.Scaling.ActivationTimeout.Duration = time.Hour },
+		Tamper: func(m workload.Spec) { m.Rescale(func(s *workload.Scaling) { s.ActivationTimeout = time.Hour }) },
 	}},
 	Run: activationFailure,
 }
@@ -44,35 +46,36 @@ func activationFailure(ctx context.Context, t *harness.T) (string, error) {
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-
 	gateway := service.Gateway
 	gateway.Limit = activationTimeout + transit
 	var held, streamed probe.Record
 	var requests sync.WaitGroup
 	requests.Go(func() { held = gateway.Question(ctx, harness.AsJSON) })
 	requests.Go(func() { streamed = gateway.Question(ctx, harness.AsStream) })
-	statusErr := awaitReason(ctx, t, service, activationTimeout)
+	tried, attemptErr := awaitAttempt(ctx, t, service, activationTimeout)
 	t.Waiting(ctx, "the activation timeout")
 	requests.Wait()
 
-	if err := harness.RefusedWith(http.StatusServiceUnavailable, held); err != nil {
+	if err := gaveUp(service, held); err != nil {
 		return "", fmt.Errorf("with an activation timeout of %s: %w", activationTimeout, err)
 	}
-	if streamed.ErrorEvent == "" && harness.RefusedWith(http.StatusServiceUnavailable, streamed) != nil {
+	if streamed.ErrorEvent == "" && gaveUp(service, streamed) != nil {
 		return "", fmt.Errorf("expected the stream to end with an error event within the activation timeout of %s: %w",
 			activationTimeout, streamed.Complete())
 	}
-	if err := service.Counted(ctx, "activation_timeout", 2); err != nil {
-		return "", err
+	if service.ShowsGateway() {
+		if err := service.Counted(ctx, stack.RefusalTimeout, 2); err != nil {
+			return "", err
+		}
 	}
-	if statusErr != nil {
+	if attemptErr != nil {
 		// On a busy cluster, the pod may not get as far as its pull within one activation.
 		stop := service.KeepAwake(ctx)
-		statusErr = awaitReason(ctx, t, service, t.Profile.Limits.Ready.Duration)
+		tried, attemptErr = awaitAttempt(ctx, t, service, t.Profile.Limits.Ready.Duration)
 		stop()
 	}
-	if statusErr != nil {
-		return "", statusErr
+	if attemptErr != nil {
+		return "", attemptErr
 	}
 
 	what := "demand to fall back and the backend to return to zero"
@@ -80,17 +83,17 @@ func activationFailure(ctx context.Context, t *harness.T) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("with an image that cannot be pulled, a request got 503 after %s and a stream an error; "+
-		"the status said %s; demand and replicas fell to zero",
-		held.End.Sub(held.Start).Round(100*time.Millisecond), v1alpha1.ReasonImagePullFailed), nil
+	return fmt.Sprintf("with an image that cannot be pulled, a request got %d after %s and a stream an error; "+
+		"%s; demand and replicas fell to zero",
+		held.Status, held.End.Sub(held.Start).Round(100*time.Millisecond), tried), nil
 }
 
 // applyBroken returns a service at zero whose backend would get a device, but can never start.
 func applyBroken(ctx context.Context, t *harness.T) (*harness.Service, error) {
-	service, err := t.Apply(ctx, "broken", func(m manifests.Manifests) {
+	service, err := t.Apply(ctx, "broken", func(m workload.Spec) {
 		m.Disposable()
-		m.Runtime.Spec.Container.Image = unpullableImage
-		m.Service.Spec.Scaling.ActivationTimeout.Duration = activationTimeout
+		m.SetImage(unpullableImage)
+		m.Rescale(func(s *workload.Scaling) { s.ActivationTimeout = activationTimeout })
 	})
 	if err != nil {
 		return nil, err
@@ -101,8 +104,32 @@ func applyBroken(ctx context.Context, t *harness.T) (*harness.Service, error) {
 	return service, service.AwaitRoom(ctx)
 }
 
-func awaitReason(ctx context.Context, t *harness.T, service *harness.Service, limit time.Duration) error {
+// gaveUp fails unless a response says that the service could not be started.
+func gaveUp(service *harness.Service, record probe.Record) error {
+	switch {
+	case service.ShowsGateway():
+		return harness.RefusedWith(http.StatusServiceUnavailable, record)
+	case record.Status < http.StatusInternalServerError:
+		return harness.Unexpected("a status of 500 or above", record)
+	}
+	return nil
+}
+
+// awaitAttempt waits until the stack has tried to start the backend, and says what showed that. Without it, an address
+// that fails every request would pass.
+func awaitAttempt(
+	ctx context.Context, t *harness.T, service *harness.Service, limit time.Duration,
+) (observed string, _ error) {
 	defer service.KeepStatus(ctx, "failing")
-	const reason = v1alpha1.ReasonImagePullFailed
-	return t.Await(ctx, "the status to say "+reason, limit, service.HasReason(reason))
+	if status, explains := service.Handle.(stack.Explainer); explains {
+		err := t.Await(ctx, "the status to say ImagePullFailed", limit, status.SaysPullFailed)
+		return "the status said ImagePullFailed", err
+	}
+	return "the stack had made a pod", t.Await(ctx, "the request to start a pod", limit, func(ctx context.Context) error {
+		pods, err := service.Replicas(ctx)
+		if len(pods) == 0 {
+			return cmp.Or(err, errors.New("there is none"))
+		}
+		return nil
+	})
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // autoscalerAgrees holds once the backend's HorizontalPodAutoscaler, if it has one, reads the demand and wants the
@@ -19,11 +18,11 @@ import (
 func autoscalerAgrees(t *harness.T, service *harness.Service, want int) kube.Condition {
 	return func(ctx context.Context) error {
 		var list autoscalingv2.HorizontalPodAutoscalerList
-		if err := t.Cluster.List(ctx, &list, client.InNamespace(service.Service.Namespace)); err != nil {
+		if err := t.Cluster.List(ctx, &list, client.InNamespace(service.Namespace())); err != nil {
 			return harness.Unobserved(err)
 		}
 		for _, hpa := range list.Items {
-			if hpa.Spec.ScaleTargetRef.Name == v1alpha1.BackendName(service.Name) {
+			if hpa.Spec.ScaleTargetRef.Name == service.Handle.Deployment() {
 				return wantsReplicas(hpa.Status, want)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -20,10 +20,9 @@ var Drain = harness.Check{
 	Uses: harness.UsesMainService,
 	Faults: []harness.Fault{{
 		Name: "no-drain", Does: "The drain is off", Cause: "did not survive",
-		Tamper: func(m manifests.Manifests) {
+		Tamper: func(m workload.Spec) {
 			// With a long grace period, nothing but a stream can show the fault.
-			m.Runtime.Spec.Lifecycle.PreStopDrain = new(false)
-			m.Runtime.Spec.Lifecycle.TerminationGracePeriodSeconds = new(int64(600))
+			m.DropDrain(10 * time.Minute)
 		},
 	}},
 	Run: harness.OnMain(drain),

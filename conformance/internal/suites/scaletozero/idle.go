@@ -16,12 +16,13 @@ const restPeriod = 4 * time.Second
 
 // Idle checks that a service with no requests rests at zero, and that monitoring does not wake it.
 var Idle = harness.Check{
-	ID:      reports.CheckScaleIdle,
-	Level:   reports.LevelScaleToZero,
-	Summary: "The backend has no pod for 4 s, while the gateway is ready and is being monitored",
-	Uses:    harness.UsesMainService,
-	Faults:  []harness.Fault{faults.NeverIdle},
-	Run:     harness.OnMain(idle),
+	ID:    reports.CheckScaleIdle,
+	Level: reports.LevelScaleToZero,
+	Summary: "The backend has no pod for 4 s, while the stack in front of it is ready. " +
+		"An `LLMService`'s gateway is monitored meanwhile, and shows no demand",
+	Uses:   harness.UsesMainService,
+	Faults: []harness.Fault{faults.NeverIdle},
+	Run:    harness.OnMain(idle),
 }
 
 func idle(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
@@ -38,6 +39,9 @@ func idle(ctx context.Context, t *harness.T, service *harness.Service) (string, 
 	}
 	service.KeepState(ctx)
 	t.Facts.SawReplicas(0)
-	return fmt.Sprintf("the backend had no pod for %s, while the gateway answered its health, queue and metrics routes",
-		restPeriod), nil
+	front := "the stack in front of it was ready"
+	if service.ShowsGateway() {
+		front = "the gateway answered its health, queue and metrics routes"
+	}
+	return fmt.Sprintf("the backend had no pod for %s, while %s", restPeriod, front), nil
 }

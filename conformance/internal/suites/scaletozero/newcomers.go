@@ -14,7 +14,7 @@ import (
 
 // lookForNewcomers counts a device as given again if another team's pod now has it. It returns the node as it is.
 func (n *usedNode) lookForNewcomers(ctx context.Context) (allocation.Node, error) {
-	nodes, err := n.t.Allocator.Capacity(ctx, n.service.Manifests)
+	nodes, err := n.t.Allocator.Capacity(ctx, n.service.Spec)
 	if err != nil {
 		return allocation.Node{}, err
 	}

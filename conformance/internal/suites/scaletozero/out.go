@@ -14,9 +14,9 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/suites/faults"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/reports"
 	"github.com/assay-project/assay/stub/simulation"
@@ -38,7 +38,9 @@ var Out = harness.Check{
 	Faults: []harness.Fault{
 		{
 			Name: "stuck-at-one", Does: "The maximum is one replica", Cause: "is scaled to 1",
-			Tamper: harness.InMainService(func(m manifests.Manifests) { m.Service.Spec.Scaling.Max = 1 }),
+			Tamper: harness.InMainService(func(m workload.Spec) {
+				m.Rescale(func(s *workload.Scaling) { s.Max = 1 })
+			}),
 		},
 		{
 			Name: "shared-device", Does: "The devices are shares of one", Cause: "share one physical device",
@@ -46,7 +48,9 @@ var Out = harness.Check{
 		},
 		{
 			Name: "ignored-maximum", Does: "The maximum is one replica higher", Cause: "expected at most",
-			Tamper: harness.InMainService(func(m manifests.Manifests) { m.Service.Spec.Scaling.Max = m.Scaling().Max + 1 }),
+			Tamper: harness.InMainService(func(m workload.Spec) {
+				m.Rescale(func(s *workload.Scaling) { s.Max++ })
+			}),
 		},
 		faults.BackendOnCPU,
 		faults.IdleDevice,
@@ -70,7 +74,7 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	stopLoad := service.Gateway.Load(ctx, demandFor(service.Manifests, want))
+	stopLoad := service.Gateway.Load(ctx, demandFor(service.Spec, want))
 	replicas, err := serveAtOnce(ctx, t, service, want)
 	streams, loadErr := stopLoad()
 	if err := cmp.Or(loadErr, err); err != nil {
@@ -92,7 +96,7 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 	err = cmp.Or(identity.Distinct(devices...), distinctInside(replicas))
 	shared := errors.Is(err, identity.ErrSameDevice) || errors.Is(err, identity.ErrShared)
 	switch {
-	case shared && service.Runtime.Spec.Accelerator.Sharing.Supported:
+	case shared && service.SharesDevices():
 		return observed + "; the runtime allows sharing, and the devices do not count as distinct", nil
 	case err != nil && !shared:
 		return "", harness.Unobserved(err)
@@ -102,19 +106,18 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 
 // demandFor is the number of streams that asks for want replicas. At the maximum it asks for a quarter more, which is
 // beyond the autoscaler's tolerance of a tenth, as far as the gateway's queue allows.
-func demandFor(m manifests.Manifests, want int) int {
+func demandFor(m workload.Spec, want int) int {
 	scaling := m.Scaling()
 	demand := want * int(scaling.Target)
 	if want < int(scaling.Max) {
 		return demand
 	}
-	queue := int(cmp.Or(m.Service.Spec.Endpoint.MaxQueue, 100))
-	return max(demand, min(demand+(demand+3)/4, queue))
+	return max(demand, min(demand+(demand+3)/4, int(scaling.Queue)))
 }
 
 // reachable is the configured maximum, or fewer if other workloads leave no room for it.
 func reachable(ctx context.Context, t *harness.T, service *harness.Service, first *corev1.Pod) (int, error) {
-	nodes, err := t.Allocator.Capacity(ctx, service.Manifests)
+	nodes, err := t.Allocator.Capacity(ctx, service.Spec)
 	if err != nil {
 		return 0, err
 	}
@@ -182,7 +185,7 @@ func withinMaximum(service *harness.Service) kube.Condition {
 		if err != nil {
 			return err
 		}
-		asked, most := *backend.Spec.Replicas, service.Scaling().Max
+		asked, most := backend.ScaledTo(), int(service.Scaling().Max)
 		if asked > most {
 			return fmt.Errorf("the backend is scaled to %d, expected at most %d, which is scaling.max", asked, most)
 		}

@@ -14,9 +14,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
 
@@ -36,7 +35,10 @@ var Prewarm = harness.Check{
 }
 
 func prewarm(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
-	if !service.Service.Spec.Cache.Prewarm {
+	if !t.Stack.Prewarms {
+		return "", harness.NotApplicable("the stack " + t.Stack.Name + " does not prewarm")
+	}
+	if !service.Cache().Prewarm {
 		return "", harness.NotApplicable("the profile's service has prewarming off")
 	}
 	job := service.Prewarmed.Pod
@@ -47,14 +49,14 @@ func prewarm(ctx context.Context, t *harness.T, service *harness.Service) (strin
 		return "", harness.Unobserved(service.Prewarmed.ListErr)
 	}
 	// A backend that ignored the cache would leave it unchanged too.
-	backend, err := service.Backend(ctx)
+	template, err := service.Template(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	pod := &backend.Spec.Template.Spec
-	filledAt, filled := manifests.MountAt(&job.Spec, &job.Spec.Containers[0], manifests.CacheDir)
-	engine := kube.Container(pod, v1alpha1.ServingContainer)
-	readAt, read := manifests.MountAt(pod, engine, manifests.CacheDir)
+	pod := &template.Spec
+	filledAt, filled := workload.MountAt(&job.Spec, &job.Spec.Containers[0], workload.CacheDir)
+	engine := kube.Container(pod, t.Stack.Container)
+	readAt, read := workload.MountAt(pod, engine, workload.CacheDir)
 	sameVolume := read != nil && equality.Semantic.DeepEqual(read.VolumeSource, filled.VolumeSource)
 	if !sameVolume || readAt.SubPath != filledAt.SubPath {
 		return "", errors.New("the backend does not mount the volume that the prewarm Job filled")
@@ -77,13 +79,13 @@ func prewarm(ctx context.Context, t *harness.T, service *harness.Service) (strin
 // withoutCompileCaches leaves out what the engine compiled: the files in the folders that its variables name for
 // that. Whatever was prewarmed, and whatever is in a hub's own folder, stays. So does a folder that holds those.
 func withoutCompileCaches(files, prewarmed []devices.CachedFile, env []corev1.EnvVar) []devices.CachedFile {
-	weights := []string{manifests.EnvValue(env, "HF_HOME"), manifests.EnvValue(env, "MODELSCOPE_CACHE")}
+	weights := []string{workload.EnvValue(env, "HF_HOME"), workload.EnvValue(env, "MODELSCOPE_CACHE")}
 	for _, file := range prewarmed {
 		weights = append(weights, file.Path)
 	}
 	files = slices.Clone(files)
 	for _, name := range []string{"VLLM_CACHE_ROOT", "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"} {
-		compiled := manifests.EnvValue(env, name)
+		compiled := workload.EnvValue(env, name)
 		overlaps := func(other string) bool { return isWithin(other, compiled) || isWithin(compiled, other) }
 		if !slices.ContainsFunc(weights, overlaps) {
 			files = slices.DeleteFunc(files, func(file devices.CachedFile) bool { return isWithin(file.Path, compiled) })

@@ -12,8 +12,8 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/manifests"
 	"github.com/assay-project/assay/conformance/internal/prose"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices/identity"
 )
 
@@ -164,7 +164,7 @@ func (n *usedNode) holdAllFree(ctx context.Context, node allocation.Node) (*hold
 	if !errors.Is(err, harness.ErrCannotIdle) {
 		return &holder{pod: pod, idle: true}, err
 	}
-	pod = manifests.PlainPod(n.service.Manifests, count)
+	pod = workload.PlainPod(n.service.Spec, count)
 	pod.GenerateName = "reallocation-"
 	n.service.AddWeights(pod, n.t.StagerImage)
 	return &holder{pod: pod}, n.t.StartPod(ctx, pod, n.name, limit)

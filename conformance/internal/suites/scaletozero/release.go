@@ -90,7 +90,7 @@ func devicesInUse(ctx context.Context, t *harness.T, service *harness.Service, i
 		return nil, err
 	}
 	defer stop()
-	capacity, err := t.Allocator.Capacity(ctx, service.Manifests)
+	capacity, err := t.Allocator.Capacity(ctx, service.Spec)
 	if err != nil {
 		return nil, err
 	}

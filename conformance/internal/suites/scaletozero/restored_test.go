@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
-	"github.com/assay-project/assay/conformance/internal/manifests"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/reports"
 )
@@ -53,7 +53,7 @@ func TestDemandGoesBeyondTheMaximumOnlyWhereTheMaximumIsReached(t *testing.T) {
 	} {
 		service := &v1alpha1.LLMService{}
 		service.Spec.Scaling.Max, service.Spec.Scaling.Target, service.Spec.Endpoint.MaxQueue = c.most, c.target, c.queue
-		if got := demandFor(manifests.Manifests{Service: service}, c.want); got != c.demand {
+		if got := demandFor(workload.Spec{Service: service}, c.want); got != c.demand {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}
