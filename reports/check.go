@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,4 +92,13 @@ type Check struct {
 // WentWrong reports whether the check failed, or could not observe.
 func (c Check) WentWrong() bool { return c.Status == StatusFailed || c.Status == StatusError }
 
-func (c Check) ran() bool { return c.Status != StatusNotRun }
+// Ran reports whether the check has any result.
+func (c Check) Ran() bool { return c.Status != StatusNotRun }
+
+// Title names the check and its status: "scale.drain failed".
+func (c Check) Title() string {
+	if c.Status == StatusError {
+		return fmt.Sprintf("%s could not observe", c.ID)
+	}
+	return fmt.Sprintf("%s %s", c.ID, c.Status)
+}

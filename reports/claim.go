@@ -62,3 +62,11 @@ func (r *Report) Shortfalls() []string {
 func (p *Proof) holds() bool {
 	return p != nil && strings.TrimSpace(p.Detail) != "" && strings.TrimSpace(p.Source) != ""
 }
+
+// String returns the fact with its origin, or "" for a proof that does not count.
+func (p *Proof) String() string {
+	if !p.holds() {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s)", p.Detail, p.Source)
+}

@@ -39,7 +39,8 @@ const (
 	MomentReleased Moment = "released"
 )
 
-func moments() []Moment { return []Moment{MomentIdle, MomentQuiet, MomentServing, MomentReleased} }
+// Moments lists the moments, in the order in which a run meets them.
+func Moments() []Moment { return []Moment{MomentIdle, MomentQuiet, MomentServing, MomentReleased} }
 
 // DeviceUse says how an engine's work on its devices is to be shown. A report has one for each on-device check,
 // and one for each replica of scale.out. It states no result: [Observations.CheckUse] works that out.
@@ -84,5 +85,11 @@ func (o Observations) CheckUse(use DeviceUse) error {
 // none, such as one that another workload held then, it returns the other device's that shows the most memory in use.
 // Of several readings of one device, it takes the one with the most too. It is nil if no device was read while idle.
 func (o Observations) IdleReading(node, device string) (idle *DeviceReading, own bool) {
-	return indexReadingsV2(o.DeviceReadings).idleOn(node)(device)
+	return o.IdleReadings()(node, device)
+}
+
+// IdleReadings returns [Observations.IdleReading] for many calls: it goes through the readings only once.
+func (o Observations) IdleReadings() func(node, device string) (idle *DeviceReading, own bool) {
+	index := indexReadingsV2(o.DeviceReadings)
+	return func(node, device string) (*DeviceReading, bool) { return index.idleOn(node)(device) }
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func TestASignatureDoesNotExcuseAForgedOrMalformedDeviceProof(t *testing.T) {
@@ -62,7 +63,7 @@ func TestVersion1HardwareStillVerifiesWithARemark(t *testing.T) {
 		t.Errorf("got %+v", r.Claim)
 	}
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r.Report, ""))
+	sample.Must(t, view.WriteSummary(&summary, r.Report, ""))
 	if !strings.Contains(r.Warning(), "not shown on the device") || !strings.HasPrefix(summary.String(), r.Warning()) {
 		t.Errorf("the remark is not first in\n%s", &summary)
 	}

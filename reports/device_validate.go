@@ -40,8 +40,8 @@ func (u DeviceUse) validate() error {
 
 func (r DeviceReading) validate() error {
 	switch {
-	case !slices.Contains(moments(), r.Moment):
-		return fmt.Errorf("the moment %.40q, expected one of %v", r.Moment, moments())
+	case !slices.Contains(Moments(), r.Moment):
+		return fmt.Errorf("the moment %.40q, expected one of %v", r.Moment, Moments())
 	case r.MemoryUsedMiB != nil && *r.MemoryUsedMiB < 0:
 		return fmt.Errorf("%d MiB in use, expected 0 or more", *r.MemoryUsedMiB)
 	case r.LoadPercent != nil && (*r.LoadPercent < 0 || *r.LoadPercent > 100):

@@ -1,10 +1,10 @@
 package reports
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/assay-project/assay/reports/internal/cause"
 )
 
 // Diagnosis tells a reader where to start with a check that failed or could not observe. Every view shows the same
@@ -19,6 +19,9 @@ type Diagnosis struct {
 	// Blocked lists the checks that did not run because of this one. They have no diagnosis of their own.
 	Blocked []CheckID
 }
+
+// mostWithFiles is more than there are built-in checks. It bounds the searches through a report's files.
+const mostWithFiles = 64
 
 // blockedMessage is that of a check which needed something that another check could not set up.
 var blockedMessage = regexp.MustCompile(`not run, because .*; see (\S+)$`)
@@ -42,13 +45,21 @@ func (r *Report) Diagnoses() []Diagnosis {
 			others = append(others, Diagnosis{Check: check})
 		}
 	}
+	var files []cause.File
+	for _, file := range r.Files {
+		files = append(files, cause.File{Path: file.Path, Empty: file.Size == 0})
+	}
 	all := append(core, others...)
 	for i := range all {
 		d := &all[i]
-		likely := likelyCause(d.Check)
-		d.Cause, d.Blocked = likely.text, blocked[d.ID]
+		trouble := cause.Trouble{
+			Check: string(d.ID), Message: d.Message, Cited: d.Evidence,
+			Unobserved: d.Status == StatusError, Custom: d.ID.Custom(),
+		}
+		d.Cause, d.Blocked = trouble.Cause(), blocked[d.ID]
 		if i < mostWithFiles {
-			d.findFiles(likely, r.Files)
+			found := trouble.Evidence(files)
+			d.Logs, d.Manifests, d.Other = found.Logs, found.Manifests, found.Other
 		}
 	}
 	return all
@@ -62,48 +73,3 @@ func (c Check) blockedBy() CheckID {
 	}
 	return CheckID(match[1])
 }
-
-// title is "scale.drain failed".
-func (c Check) title() string {
-	if c.Status == StatusError {
-		return fmt.Sprintf("%s could not observe", c.ID)
-	}
-	return fmt.Sprintf("%s %s", c.ID, c.Status)
-}
-
-// advice is what every view says after the observation. spell writes a path as the view's reader needs it.
-func (d Diagnosis) advice(spell func(path string) string) []fact {
-	var lines []fact
-	if d.Cause != "" {
-		lines = append(lines, fact{"Likely cause", d.Cause})
-	}
-	for _, group := range d.fileGroups() {
-		for _, path := range group.paths {
-			lines = append(lines, fact{group.label, spell(path)})
-		}
-	}
-	if len(d.Blocked) > 0 {
-		lines = append(lines, fact{"Not run because of this", d.blockedText()})
-	}
-	return lines
-}
-
-type fileGroup struct {
-	label string
-	paths []string
-}
-
-func (d Diagnosis) fileGroups() []fileGroup {
-	return []fileGroup{{"Log", d.Logs}, {"Manifest", d.Manifests}, {"See also", d.Other}}
-}
-
-func (d Diagnosis) blockedText() string {
-	var ids []string
-	for _, id := range d.Blocked {
-		ids = append(ids, string(id))
-	}
-	return strings.Join(ids, ", ")
-}
-
-// inFolder spells a path as report.json does.
-func inFolder(path string) string { return path }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // evidenceOfARun has the backends model-a1 and model-a12, of which a check of the main service saw both, and the
@@ -35,7 +36,7 @@ func failing(t *testing.T, check reports.Check) (*reports.Report, string) {
 	}
 	sample.Write(t, filepath.Join(dir, "evidence/logs/backend/model-a12/silent.log"), "")
 	r.Record(check)
-	sample.Must(t, reports.Finish(dir, r, sample.Key(t)))
+	sample.Must(t, view.Finish(dir, r, sample.Key(t)))
 	return r, dir
 }
 
@@ -47,7 +48,7 @@ var undrained = reports.Check{
 func TestEveryViewOfAFailureSaysWhatWasSeenItsCauseAndWhereToLook(t *testing.T) {
 	r, dir := failing(t, undrained)
 	var terminal strings.Builder
-	sample.Must(t, reports.WriteSummary(&terminal, r, dir))
+	sample.Must(t, view.WriteSummary(&terminal, r, dir))
 	var junit struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
 	}
@@ -147,4 +148,15 @@ func TestAFailedExtendedCheckFailsThePageAndIsExplained(t *testing.T) {
 	_, dir := failing(t, reports.Check{ID: "extended.accuracy", Status: reports.StatusFailed, Message: "it differs"})
 	top, _, _ := strings.Cut(sample.Read(t, dir, reports.HTMLFile), `<section id="figures">`)
 	wantIn(t, top, ">Failed<", "failed the check extended.accuracy", "it differs", "Likely cause")
+}
+
+// wantIn looks for each of wanted in a view, whatever its padding.
+func wantIn(t *testing.T, view string, wanted ...string) {
+	t.Helper()
+	view = strings.Join(strings.Fields(view), " ")
+	for _, want := range wanted {
+		if !strings.Contains(view, want) {
+			t.Errorf("%q is missing", want)
+		}
+	}
 }

@@ -45,12 +45,9 @@ const (
 
 var (
 	Statuses     = statuses
-	Moments      = moments
 	Methods      = methods
 	CheckVersion = checkVersion
 	ParseReport  = parseReport
 	OpenBundle   = openBundle
 	SignPayload  = signPayload
-	WriteHTML    = writeHTML
-	WriteJUnit   = writeJUnit
 )

@@ -5,25 +5,28 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 )
 
-// Finish turns dir, whose evidence/ is complete, into a signed report folder. It computes the claim, makes report.md,
-// report.html and junit.xml, hashes every file, makes report.json and signs it. On success r is what was stored.
+// Pages holds, by the name of its file, what writes each view of a report.
+type Pages map[string]func(io.Writer, *Report) error
+
+// Finish turns dir, whose evidence/ is complete, into a signed report folder. It computes the claim, makes the pages,
+// hashes every file, makes report.json and signs it. On success r is what was stored.
 //
 // A failed run is no error here: see [Report.Passed]. Nothing else may write to dir afterwards, but a later Finish may
 // replace the report. The caller has already removed secrets from r and from the evidence.
-func Finish(dir string, r *Report, key *SigningKey) error {
-	if err := finish(dir, r, key); err != nil {
+func Finish(dir string, r *Report, key *SigningKey, pages Pages) error {
+	if err := finish(dir, r, key, pages); err != nil {
 		return fmt.Errorf("writing the report in %s: %w", dir, err)
 	}
 	return nil
 }
 
-func finish(dir string, r *Report, key *SigningKey) error {
+func finish(dir string, r *Report, key *SigningKey, pages Pages) error {
 	stored, err := asStored(*r)
 	if err != nil {
 		return err
@@ -39,14 +42,14 @@ func finish(dir string, r *Report, key *SigningKey) error {
 		return err
 	}
 	defer root.Close()
-	pages, err := listWithPages(root, stored)
+	made, err := listWithPages(root, stored, pages)
 	if err != nil {
 		return err
 	}
 	if err := stored.validate(); err != nil {
 		return err
 	}
-	if err := seal(root, stored, key, pages...); err != nil {
+	if err := seal(root, stored, key, made...); err != nil {
 		return err
 	}
 	*r = *stored
@@ -79,30 +82,31 @@ type output struct {
 }
 
 // listWithPages makes the views of r, and sets r.Files to them and to every other file in root.
-func listWithPages(root *os.Root, r *Report) ([]output, error) {
+func listWithPages(root *os.Root, r *Report, pages Pages) ([]output, error) {
 	files, err := listFiles(root)
 	if err != nil {
 		return nil, err
 	}
-	earlierPage := func(f File) bool { return f.Path == MarkdownFile || f.Path == JUnitFile || f.Path == HTMLFile }
+	earlierPage := func(f File) bool { return pages[f.Path] != nil }
 	files = slices.DeleteFunc(files, earlierPage)
 	if err := hashFiles(root, files); err != nil {
 		return nil, err
 	}
 
 	r.Files = files // the views link to these
-	var markdown, junit, html bytes.Buffer
-	if err := errors.Join(writeMarkdown(&markdown, r), writeJUnit(&junit, r), writeHTML(&html, r)); err != nil {
-		return nil, err
-	}
-	pages := []output{{MarkdownFile, markdown.Bytes()}, {JUnitFile, junit.Bytes()}, {HTMLFile, html.Bytes()}}
-	for _, page := range pages {
-		sum := sha256.Sum256(page.data)
-		files = append(files, File{Path: page.name, SHA256: hex.EncodeToString(sum[:]), Size: int64(len(page.data))})
+	var made []output
+	for name, write := range pages {
+		var page bytes.Buffer
+		if err := write(&page, r); err != nil {
+			return nil, err
+		}
+		made = append(made, output{name, page.Bytes()})
+		sum := sha256.Sum256(page.Bytes())
+		files = append(files, File{Path: name, SHA256: hex.EncodeToString(sum[:]), Size: int64(page.Len())})
 	}
 	slices.SortFunc(files, byPath)
 	r.Files = files
-	return pages, nil
+	return made, nil
 }
 
 // seal signs r as it is, and only then writes the pages, report.json and the attestation. A report that is being

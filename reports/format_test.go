@@ -111,6 +111,11 @@ func validator(t *testing.T, schema *jsonschema.Schema) func(string) error {
 	}
 }
 
+// storedJSON finishes r and returns its report.json.
+func storedJSON(t *testing.T, r *reports.Report) string {
+	return sample.Read(t, sample.Folder(t, r, sample.Key(t)), reports.ReportFile)
+}
+
 func TestReportSchema(t *testing.T) {
 	claims := []reports.ClaimLevel{reports.ClaimNone}
 	for _, level := range reports.Levels() {
@@ -142,9 +147,9 @@ func TestReportSchema(t *testing.T) {
 	samples.MinItems, samples.MaxItems = new(1), new(reports.MaxSamples)
 	validate := published(t, "schema/report.v3.schema.json", "Assay report.json, version 3", schema)
 
-	stored := views(t, sample.Measured())[reports.ReportFile]
+	stored := storedJSON(t, sample.Measured())
 	sample.Must(t, validate(stored))
-	sample.Must(t, validate(views(t, sample.Endpoint())[reports.ReportFile]))
+	sample.Must(t, validate(storedJSON(t, sample.Endpoint())))
 	for old, wrong := range map[string]string{
 		`"passed"`:              `"ok"`,
 		`"schemaVersion": 3`:    `"schemaVersion": 2`,
@@ -186,7 +191,7 @@ func TestTheSchemasOfEarlierVersionsAreAsReleased(t *testing.T) {
 		for _, dir := range c.fixtures {
 			sample.Must(t, validate(sample.Read(t, dir, reports.ReportFile)))
 		}
-		if validate(views(t, sample.Hardware())[reports.ReportFile]) == nil {
+		if validate(storedJSON(t, sample.Hardware())) == nil {
 			t.Errorf("%s accepts a report of a later version", c.file)
 		}
 	}

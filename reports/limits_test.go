@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // repeated joins as many copies of entry as fill size bytes.
@@ -70,7 +71,7 @@ func TestTheLimitsAdmitTheTimelineOfALongRun(t *testing.T) {
 func TestFinishDoesNotSignWhatAVerifierWouldRefuse(t *testing.T) {
 	dir, r := t.TempDir(), sample.Hardware()
 	r.Observations.Lifecycle = make([]int, 10_001)
-	sample.WantError(t, reports.Finish(dir, r, sample.Key(t)), "stays unsigned")
+	sample.WantError(t, view.Finish(dir, r, sample.Key(t)), "stays unsigned")
 	wantIn(t, sample.Read(t, dir, reports.ReportFile), `"lifecycle"`)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func TestTheTailIsTheSlowEndOfTheSamples(t *testing.T) {
@@ -53,6 +54,6 @@ func TestFinishNamesAMeasurementThatIsNotFinite(t *testing.T) {
 	for _, value := range []float64{math.NaN(), math.Inf(1)} {
 		r := sample.Measured()
 		r.Measurements[0].Samples[0] = value
-		sample.WantError(t, reports.Finish(t.TempDir(), r, sample.Key(t)), `"cold-start" has the sample`)
+		sample.WantError(t, view.Finish(t.TempDir(), r, sample.Key(t)), `"cold-start" has the sample`)
 	}
 }

@@ -83,7 +83,7 @@ func (r *Report) problem() string {
 		return untested + "the run was interrupted"
 	case len(unobserved) > 0:
 		return untested + unobserved[0] + " could not observe"
-	case r.Run.Error != "" && !slices.ContainsFunc(r.Checks, Check.ran):
+	case r.Run.Error != "" && !slices.ContainsFunc(r.Checks, Check.Ran):
 		return "was not tested, because the run could not start"
 	case r.Run.Error != "":
 		return "did not pass, because the run went wrong outside its checks"
@@ -120,7 +120,7 @@ func (r *Report) shown() string {
 	return joinWords(deeds, "and")
 }
 
-// missing names the largest gaps that a reader might overlook. [Report.notShown] has them all.
+// missing names the largest gaps that a reader might overlook. The page lists them all.
 func (r *Report) missing() []string {
 	level := r.Claim.Level
 	if !level.Reaches(LevelRuntime) {

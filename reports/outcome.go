@@ -29,7 +29,7 @@ func (r *Report) Outcome() Outcome {
 		return OutcomePassed
 	case r.Run.Error != "" || r.Run.Interrupted || slices.ContainsFunc(r.Checks, Check.WentWrong):
 		return OutcomeFailed
-	case slices.ContainsFunc(r.Checks, Check.ran) && slices.ContainsFunc(core, leftOut):
+	case slices.ContainsFunc(r.Checks, Check.Ran) && slices.ContainsFunc(core, leftOut):
 		return OutcomePartial
 	}
 	return OutcomeFailed
@@ -45,7 +45,7 @@ func (r *Report) OutcomeText() string {
 	}
 	causes := r.wrongChecks()
 	if len(causes) == 0 {
-		causes = r.briefShortfalls()
+		causes = r.BriefShortfalls()
 	}
 	return text.Line(fmt.Sprintf("%s: %.1000s", OutcomeFailed, strings.Join(causes, ", ")))
 }
@@ -64,7 +64,33 @@ func (r *Report) excused() string {
 func (r *Report) wrongChecks() []string {
 	var titles []string
 	for _, diagnosis := range r.Diagnoses() {
-		titles = append(titles, diagnosis.title())
+		titles = append(titles, diagnosis.Title())
 	}
 	return titles
+}
+
+// Headline gives the verdict, the device and the claim on one line.
+func (r *Report) Headline() string {
+	switch r.Outcome() {
+	case OutcomePassed:
+		return text.Line(fmt.Sprintf("PASSED: %s on %s%s", r.Claim.Level, r.Device, r.excused()))
+	case OutcomePartial:
+		return text.Line(fmt.Sprintf("PARTIAL: some checks of %s were left out on %s, and none failed; the claim is %s",
+			r.RequestedLevel, r.Device, r.Claim.Level))
+	}
+	return text.Line(fmt.Sprintf("FAILED: %s on %s; the claim is %s", r.RequestedLevel, r.Device, r.Claim.Level))
+}
+
+// BriefShortfalls is Shortfalls with a count in place of the checks that did not run.
+func (r *Report) BriefShortfalls() []string {
+	if r.Run.Error != "" && !slices.ContainsFunc(r.Checks, Check.Ran) {
+		return []string{"the run could not start: " + r.Run.Error}
+	}
+	all := r.Shortfalls()
+	notRun := func(reason string) bool { return strings.HasSuffix(reason, ": "+string(StatusNotRun)) }
+	brief := slices.DeleteFunc(slices.Clone(all), notRun)
+	if count := len(all) - len(brief); count > 0 {
+		brief = append(brief, fmt.Sprintf("%d of the core checks did not run", count))
+	}
+	return brief
 }

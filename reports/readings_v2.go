@@ -16,6 +16,8 @@ type readingsV2 struct {
 
 type engineV2 struct{ name, node string }
 
+type deviceKey struct{ node, device string }
+
 // activityV2 is what one device did under one engine.
 type activityV2 struct{ quiet, serving summaryV2 }
 

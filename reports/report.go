@@ -1,6 +1,9 @@
 package reports
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // SchemaVersion is the version of report.json that this package writes.
 const SchemaVersion = 3
@@ -139,4 +142,15 @@ func (r *Report) Check(id CheckID) Check {
 		}
 	}
 	return Check{ID: id, Status: StatusNotRun}
+}
+
+// String rounds s for reading: "0.25 s", "12.3 s", "4m5s".
+func (s Seconds) String() string {
+	switch {
+	case s < 10:
+		return fmt.Sprintf("%.2f s", float64(s))
+	case s < 120:
+		return fmt.Sprintf("%.1f s", float64(s))
+	}
+	return (time.Duration(s) * time.Second).String()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func TestTheClaimCountsOnlyDevicesThatEveryEngineWorkedOn(t *testing.T) {
@@ -74,7 +75,7 @@ func TestTheSummarySaysThatAModelSpansDevices(t *testing.T) {
 	r := sample.Spanning()
 	r.Claim = reports.ComputeClaim(r)
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r, ""))
+	sample.Must(t, view.WriteSummary(&summary, r, ""))
 	if !strings.Contains(summary.String(), "Devices per replica: 2") {
 		t.Errorf("the summary does not count the devices:\n%s", &summary)
 	}

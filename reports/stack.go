@@ -1,5 +1,10 @@
 package reports
 
+import (
+	"cmp"
+	"fmt"
+)
+
 // BaselineItem is one fact about the stack under test: a value with its source, or the reason that it is unknown.
 // Group and Name identify it within a report, and across reports in a diff.
 type BaselineItem struct {
@@ -71,3 +76,19 @@ const (
 	// NoteNotRun means that no container was seen to run the image.
 	NoteNotRun ImageNoteKind = "not-run"
 )
+
+// Text returns the value, or "unknown" with the reason.
+func (b BaselineItem) Text() string {
+	if b.Value == "" {
+		return "unknown: " + cmp.Or(b.Unknown, "no reason was recorded")
+	}
+	return b.Value
+}
+
+// String returns the kind, with any detail.
+func (n ImageNote) String() string {
+	if n.Detail == "" {
+		return string(n.Kind)
+	}
+	return fmt.Sprintf("%s (%s)", n.Kind, n.Detail)
+}

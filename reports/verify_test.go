@@ -14,6 +14,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func wantRefused(t *testing.T, dir string, key *reports.SigningKey, reason string) {
@@ -159,7 +160,10 @@ func FuzzReport(f *testing.F) {
 		if r.Claim = reports.ComputeClaim(r); r.Claim.Hardware && r.Observations.Simulated {
 			t.Error("a simulated run claims hardware")
 		}
-		sample.Must(t, errors.Join(reports.WriteHTML(io.Discard, r), reports.WriteJUnit(io.Discard, r), reports.WriteSummary(io.Discard, r, "")))
+		for _, write := range view.Pages() {
+			sample.Must(t, write(io.Discard, r))
+		}
+		sample.Must(t, view.WriteSummary(io.Discard, r, ""))
 	})
 }
 

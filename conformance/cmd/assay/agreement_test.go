@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func TestEveryViewGivesTheSameOutcome(t *testing.T) {
@@ -43,7 +44,7 @@ func TestEveryViewGivesTheSameOutcome(t *testing.T) {
 			}
 
 			var summary strings.Builder // this is what a run prints
-			orFatal(t, reports.WriteSummary(&summary, r, dir))
+			orFatal(t, view.WriteSummary(&summary, r, dir))
 			junit, page := sample.Read(t, dir, reports.JUnitFile), sample.Read(t, dir, reports.HTMLFile)
 			markdown := sample.Read(t, dir, reports.MarkdownFile)
 			views := map[string]string{"run": summary.String(), "JUnit": junit, "page": page, "Markdown": markdown}

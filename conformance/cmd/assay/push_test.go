@@ -22,6 +22,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/release/publish"
 	"github.com/assay-project/assay/internal/servertest"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 const evidenceLog = "evidence/engine.log"
@@ -81,7 +82,7 @@ func (c candidate) run(t *testing.T, coldStarts ...float64) string {
 	}
 	orFatal(t, os.Mkdir(filepath.Join(dir, reports.EvidenceDir), 0o755))
 	orFatal(t, os.WriteFile(filepath.Join(dir, evidenceLog), []byte("the engine is ready\n"), 0o644))
-	orFatal(t, reports.Finish(dir, r, c.key))
+	orFatal(t, view.Finish(dir, r, c.key))
 	return dir
 }
 
@@ -255,7 +256,7 @@ func (c candidate) failedRun(t *testing.T, later time.Duration) string {
 	orFatal(t, err)
 	r.Run.ID, r.Run.Ended = "bad", r.Run.Ended.Add(later)
 	r.Record(reports.Check{ID: reports.CheckRenderingProbes, Status: reports.StatusFailed, Message: "the wrong port"})
-	orFatal(t, reports.Finish(dir, r, c.key))
+	orFatal(t, view.Finish(dir, r, c.key))
 	return dir
 }
 

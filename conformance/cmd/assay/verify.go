@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/release/publish"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // verification is the output of `assay verify --json`. Only Authentic, Passed and Problems are set for a folder that
@@ -102,7 +103,7 @@ func (v *verification) WriteText(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	}
-	if err := reports.WriteSummary(w, v.report.Report, ""); err != nil {
+	if err := view.WriteSummary(w, v.report.Report, ""); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(w,

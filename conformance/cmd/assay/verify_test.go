@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 const (
@@ -52,7 +53,7 @@ func signAgain(t testing.TB, dir string, change func(*reports.Report)) string {
 	report, err := reports.ReadUnverified(storedReport)
 	orFatal(t, err)
 	change(report)
-	orFatal(t, reports.Finish(dir, report, key))
+	orFatal(t, view.Finish(dir, report, key))
 	return key.PublicPath()
 }
 

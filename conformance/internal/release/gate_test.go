@@ -14,6 +14,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/internal/reporting/gate"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // madeUpReport writes the report of a simulated run in which images passed every check.
@@ -29,7 +30,7 @@ func madeUpReport(t *testing.T, key *reports.SigningKey, device, scalerMode stri
 		r.Images = append(r.Images, reports.Image{Role: role, Reference: image, Digest: digest, IndexDigest: digest})
 	}
 	dir = t.TempDir()
-	NewWithT(t).Expect(reports.Finish(dir, r, key)).To(Succeed())
+	NewWithT(t).Expect(view.Finish(dir, r, key)).To(Succeed())
 	return dir
 }
 

@@ -11,7 +11,7 @@ func TestEveryBuiltInCheckHasALikelyCause(t *testing.T) {
 	for _, check := range suites.All {
 		report := reports.Report{Checks: []reports.Check{{ID: check.ID, Status: reports.StatusFailed}}}
 		if report.Diagnoses()[0].Cause == "" {
-			t.Errorf("%s has no likely cause; add one to reports/causes_usual.go", check.ID)
+			t.Errorf("%s has no likely cause; add one to reports/internal/cause/usual.go", check.ID)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // Hostile is text that would be markup, a table cell, a terminal command or a broken encoding if it were not escaped.
@@ -124,7 +125,7 @@ func Folder(t testing.TB, r *reports.Report, key *reports.SigningKey) string {
 	t.Helper()
 	dir := t.TempDir()
 	Write(t, filepath.Join(dir, Log), "2026-01-15T09:30:13Z a made-up log\n")
-	Must(t, reports.Finish(dir, r, key))
+	Must(t, view.Finish(dir, r, key))
 	return dir
 }
 

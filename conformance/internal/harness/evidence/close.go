@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // Close ends every stream, and frees the room that was reserved for the report. It then redacts again each name, and
@@ -62,7 +63,7 @@ func (f *Folder) Finish(report *reports.Report, key *reports.SigningKey) error {
 	if err := f.Close(); err != nil {
 		return err
 	}
-	return reports.Finish(f.dir, report, key)
+	return view.Finish(f.dir, report, key)
 }
 
 func (f *Folder) redactAgain(path string) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // console tells the user what a run does. It is safe for concurrent use.
@@ -43,7 +44,7 @@ func (c *console) say(line string) {
 // summarise is the last that a run prints. rerun may be empty.
 func (c *console) summarise(outcome *Outcome, publicKey, rerun string) error {
 	out := c.lastWords()
-	if err := reports.WriteSummary(out, outcome.Report, outcome.Dir); err != nil {
+	if err := view.WriteSummary(out, outcome.Report, outcome.Dir); err != nil {
 		return err
 	}
 	lines := []string{
@@ -62,7 +63,7 @@ func (c *console) summarise(outcome *Outcome, publicKey, rerun string) error {
 func (c *console) summariseUnsigned(report *reports.Report, cause error) {
 	report.Run.Error = c.redactor.ForConsole("no report could be written: " + cause.Error())
 	report.Claim = reports.ComputeClaim(report)
-	_ = reports.WriteSummary(c.lastWords(), report, "") // the caller has a worse error to return
+	_ = view.WriteSummary(c.lastWords(), report, "") // the caller has a worse error to return
 }
 
 // lastWords returns the output, and silences say: work that the run gave up on must not write there later.

@@ -1,9 +1,9 @@
-package reports
+package cause
 
 // symptom ties the words of a check's message to a cause.
 type symptom struct {
 	// only, if set, is the one check to which the symptom applies.
-	only CheckID
+	only string
 	// words holds phrases, of which the message needs one.
 	words []string
 	cause cause
@@ -28,7 +28,7 @@ var symptoms = []symptom{
 		[]string{logOperator}, []string{fileRuntime, fileService},
 	}},
 	// This check asks for an image that cannot be pulled, so that is not what went wrong.
-	{only: CheckScaleActivationFailure, words: pullFailures, cause: usualCauses[CheckScaleActivationFailure]},
+	{only: "scale.activation-failure", words: pullFailures, cause: usualCauses["scale.activation-failure"]},
 	{words: pullFailures, cause: cause{
 		"The node cannot pull the image: its name is wrong, the registry is out of reach, or credentials are " +
 			"missing. Try -image-mirror, or imagePullSecrets with -secrets-from.",
@@ -60,46 +60,46 @@ var symptoms = []symptom{
 	}},
 
 	// These tell apart the ways in which one check can fail.
-	{only: CheckScaleDrain, words: []string{"not provably in flight"}, cause: cause{
+	{only: "scale.drain", words: []string{"not provably in flight"}, cause: cause{
 		"The device ends the long stream too soon to test a drain. Raise longStream.tokens in profile.yaml.",
 		nil, []string{fileProfile, fileRequests},
 	}},
-	{only: CheckScaleDrain, words: []string{"needs longer than the drain timeout"}, cause: usualCauses[CheckScaleDrain]},
-	{only: CheckScaleDrain, words: []string{"did not survive"}, cause: cause{
+	{only: "scale.drain", words: []string{"needs longer than the drain timeout"}, cause: usualCauses["scale.drain"]},
+	{only: "scale.drain", words: []string{"did not survive"}, cause: cause{
 		"The engine was told to stop before its stream had ended. Set lifecycle.preStopDrain in runtime.yaml, and " +
 			"give scaling.drainTimeout in service.yaml time for the longest response.",
 		[]string{logBackend}, servingFiles,
 	}},
-	{only: CheckScaleOut, words: []string{"expected at most"}, cause: cause{
+	{only: "scale.out", words: []string{"expected at most"}, cause: cause{
 		"The autoscaler went past the service's maximum. Compare scaling.max with the limit in the ScaledObject.",
 		[]string{logOperator, logKEDA}, scalingFiles,
 	}},
-	{only: CheckScaleOut, words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},
-	{only: CheckScaleOut, words: []string{"share one physical device"}, cause: cause{
+	{only: "scale.out", words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},
+	{only: "scale.out", words: []string{"share one physical device"}, cause: cause{
 		"The device plugin hands out shares of one device, as MIG, time-slicing and vNPU do. Turn sharing off, or " +
 			"declare accelerator.sharing.supported in runtime.yaml.",
 		[]string{logPlugin}, deviceFiles,
 	}},
-	{only: CheckScaleRelease, words: []string{"another workload may be the cause"}, cause: cause{
+	{only: "scale.release", words: []string{"another workload may be the cause"}, cause: cause{
 		"Another workload used the node while the check looked. Run the check again when the node is quiet.",
 		nil, []string{"capacity/*", fileEvents},
 	}},
-	{only: CheckIntegratedIsolation, words: []string{"sees another device"}, cause: cause{
+	{only: "integrated.isolation", words: []string{"sees another device"}, cause: cause{
 		"The device plugin and the container runtime disagree on which device the pod has, or a variable of the " +
 			"engine, such as NVIDIA_VISIBLE_DEVICES, overrides the allocation.",
 		pluginLogs, deviceFiles,
 	}},
-	{only: CheckScaleRelease, words: []string{"the health of the device"}, cause: cause{
+	{only: "scale.release", words: []string{"the health of the device"}, cause: cause{
 		"The device reported a fault during the run. Read the vendor's tool and the node's kernel log before you " +
 			"use it again.",
 		pluginLogs, deviceFiles,
 	}},
-	{only: CheckScaleRelease, words: []string{"was not freed"}, cause: cause{
+	{only: "scale.release", words: []string{"was not freed"}, cause: cause{
 		"Device memory stayed in use after the pod had gone. A process of the engine outlived its container, or " +
 			"the driver did not free the memory.",
 		pluginLogs, deviceFiles,
 	}},
-	{only: CheckScaleRelease, words: []string{"could not be allocated again"}, cause: cause{
+	{only: "scale.release", words: []string{"could not be allocated again"}, cause: cause{
 		"The device plugin did not offer the device again. It may have marked the device unhealthy, or another " +
 			"workload took it.",
 		[]string{logPlugin}, []string{"capacity/*", fileEvents},

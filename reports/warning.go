@@ -3,6 +3,9 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/assay-project/assay/internal/reporting/text"
 )
 
 // HardwareRemark qualifies an older report's hardware claim, if no load was seen on the device. It is "" for every
@@ -29,7 +32,7 @@ func (r *Report) NoHardwareCause() string {
 	onDevice := []CheckID{CheckRuntimeOnDevice, CheckIntegratedOnDevice}
 	for _, id := range slices.Concat(onDevice, r.rules().coreChecks(LevelRuntime)) {
 		if r.Check(id).WentWrong() {
-			return r.Check(id).title()
+			return r.Check(id).Title()
 		}
 	}
 	for _, id := range onDevice {
@@ -49,4 +52,29 @@ func (r *Report) NoHardwareCause() string {
 		return err.Error()
 	}
 	return ""
+}
+
+// Warning returns what every output must say first, or "" for hardware that was shown on the device, in a run with no
+// injected fault.
+func (r *Report) Warning() string {
+	var sentences []string
+	switch {
+	case r.Observations.Simulated:
+		sentences = append(sentences, "SIMULATED RUN: this is no hardware evidence.")
+		if r.Observations.RealEngine.holds() {
+			sentences = append(sentences, "The engine and its output were real, and the devices were not.")
+		}
+	case !r.Claim.Hardware:
+		sentence := "This is no hardware evidence: the run did not show a real engine serving on a physical device"
+		if cause := r.NoHardwareCause(); cause != "" {
+			sentence += " (" + cause + ")"
+		}
+		sentences = append(sentences, sentence+".")
+	case r.HardwareRemark() != "":
+		sentences = append(sentences, r.HardwareRemark())
+	}
+	if faults := r.Run.InjectedFaults; len(faults) > 0 {
+		sentences = append(sentences, "Faults were injected on purpose: "+strings.Join(faults, ", ")+".")
+	}
+	return text.Line(strings.Join(sentences, " "))
 }

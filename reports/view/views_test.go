@@ -1,4 +1,4 @@
-package reports_test
+package view_test
 
 import (
 	"encoding/xml"
@@ -8,13 +8,14 @@ import (
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // views finishes r and returns every output by name.
 func views(t *testing.T, r *reports.Report) map[string]string {
 	dir := sample.Folder(t, r, sample.Key(t))
 	var summary strings.Builder
-	sample.Must(t, reports.WriteSummary(&summary, r, ""))
+	sample.Must(t, view.WriteSummary(&summary, r, ""))
 	all := map[string]string{"terminal": summary.String()}
 	for _, name := range []string{reports.ReportFile, reports.MarkdownFile, reports.JUnitFile, reports.HTMLFile} {
 		all[name] = sample.Read(t, dir, name)
@@ -91,4 +92,8 @@ func TestJUnitIsRedUnlessTheRunPassed(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got.Suite, want)
 		}
 	}
+}
+
+func set(id reports.CheckID, status reports.Status) func(*reports.Report) {
+	return func(r *reports.Report) { r.Record(reports.Check{ID: id, Status: status}) }
 }

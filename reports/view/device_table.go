@@ -1,10 +1,11 @@
-package reports
+package view
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
 const notRead = "not read"
@@ -31,16 +32,16 @@ type engineOnDevice struct {
 }
 
 // deviceProofTable has a row for each device of each use, and a column of reasons if any use has one.
-func (r *Report) deviceProofTable() text.Table {
+func deviceProofTable(r *reports.Report) text.Table {
 	seen := r.Observations
 	table := text.Table{
 		Header: []string{"Engine", "Device", "Method", "Idle memory", "Peak memory", "Peak load", "After release"},
 	}
-	hasReasons := slices.ContainsFunc(seen.DeviceUses, func(use DeviceUse) bool { return use.Reason != "" })
+	hasReasons := slices.ContainsFunc(seen.DeviceUses, func(use reports.DeviceUse) bool { return use.Reason != "" })
 	if hasReasons {
 		table.Header = append(table.Header, "Reason")
 	}
-	index := indexReadingsV2(seen.DeviceReadings)
+	idleOf := seen.IdleReadings()
 	serving := servingPeaks(seen.DeviceReadings)
 	released := lastReleased(seen.DeviceReadings)
 	for _, use := range seen.DeviceUses {
@@ -54,21 +55,20 @@ func (r *Report) deviceProofTable() text.Table {
 		if len(use.Devices) == 0 {
 			add("unknown", notRead, notRead, notRead, notRead)
 		}
-		idleOf := index.idleOn(use.Node)
 		for _, device := range use.Devices {
 			key := deviceKey{use.Node, device}
 			peak := serving[engineOnDevice{use.Engine, key}]
-			add(key.String()+r.simulatedSuffix(), idleText(idleOf(device)),
+			add(key.String()+simulatedSuffix(r), idleText(idleOf(use.Node, device)),
 				memoryText(peak.memory), loadText(peak.load), memoryText(released[key].MemoryUsedMiB))
 		}
 	}
 	return table
 }
 
-func servingPeaks(readings []DeviceReading) map[engineOnDevice]peaks {
+func servingPeaks(readings []reports.DeviceReading) map[engineOnDevice]peaks {
 	all := map[engineOnDevice]peaks{}
 	for _, reading := range readings {
-		if reading.Moment == MomentServing {
+		if reading.Moment == reports.MomentServing {
 			key := engineOnDevice{reading.Engine, deviceKey{reading.Node, reading.Device}}
 			peak := all[key]
 			all[key] = peaks{higher(peak.memory, reading.MemoryUsedMiB), higher(peak.load, reading.LoadPercent)}
@@ -85,18 +85,18 @@ func higher[T int | float64](a, b *T) *T {
 }
 
 // lastReleased returns the latest reading of each device's memory after a release.
-func lastReleased(readings []DeviceReading) map[deviceKey]DeviceReading {
-	last := map[deviceKey]DeviceReading{}
+func lastReleased(readings []reports.DeviceReading) map[deviceKey]reports.DeviceReading {
+	last := map[deviceKey]reports.DeviceReading{}
 	for _, reading := range readings {
 		key := deviceKey{reading.Node, reading.Device}
-		if reading.Moment == MomentReleased && reading.MemoryUsedMiB != nil && !reading.Time.Before(last[key].Time) {
+		if reading.Moment == reports.MomentReleased && reading.MemoryUsedMiB != nil && !reading.Time.Before(last[key].Time) {
 			last[key] = reading
 		}
 	}
 	return last
 }
 
-func idleText(idle *DeviceReading, own bool) string {
+func idleText(idle *reports.DeviceReading, own bool) string {
 	switch {
 	case idle == nil:
 		return notRead

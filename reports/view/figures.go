@@ -1,4 +1,4 @@
-package reports
+package view
 
 import (
 	"cmp"
@@ -7,20 +7,21 @@ import (
 	"strconv"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
 // metricWords has each metric's name and meaning for a reader who does not know the field.
-var metricWords = map[Metric]struct{ title, meaning string }{
-	MetricColdStart:         {"Cold start", "From zero replicas to the first token"},
-	MetricScaleOut:          {"Scale-out", "To add a replica under load"},
-	MetricRelease:           {"Release", "From the last response to zero replicas"},
-	MetricTimeToFirstToken:  {"Time to first token", "Until a warm service begins to answer"},
-	MetricTimeBetweenTokens: {"Time between tokens", "The pace of an answer once it has begun"},
-	MetricTokensPerSecond:   {"Tokens a second", "The output of all requests together"},
+var metricWords = map[reports.Metric]struct{ title, meaning string }{
+	reports.MetricColdStart:         {"Cold start", "From zero replicas to the first token"},
+	reports.MetricScaleOut:          {"Scale-out", "To add a replica under load"},
+	reports.MetricRelease:           {"Release", "From the last response to zero replicas"},
+	reports.MetricTimeToFirstToken:  {"Time to first token", "Until a warm service begins to answer"},
+	reports.MetricTimeBetweenTokens: {"Time between tokens", "The pace of an answer once it has begun"},
+	reports.MetricTokensPerSecond:   {"Tokens a second", "The output of all requests together"},
 }
 
 // timingMetrics ties the single timings of every run to the metrics that -measure takes more samples of.
-var timingMetrics = map[string]Metric{"cold start": MetricColdStart, "scale-down": MetricRelease}
+var timingMetrics = map[string]reports.Metric{"cold start": reports.MetricColdStart, "scale-down": reports.MetricRelease}
 
 // timingMeanings says what the other timings span.
 var timingMeanings = map[string]string{
@@ -42,14 +43,14 @@ type figureValue struct {
 }
 
 // figures are the measurements. A metric that was not measured falls back on the run's single timing, if it has one.
-func (r *Report) figures() []figure {
+func figures(r *reports.Report) []figure {
 	var figures []figure
-	for _, metric := range Metrics() {
+	for _, metric := range reports.Metrics() {
 		f := figure{Title: metricWords[metric].title, Meaning: metricWords[metric].meaning}
-		for _, m := range r.measurementsOf(metric) {
-			f.Values = append(f.Values, figureValue{m.loadText(), m.Unit.format(m.Median), m.spreadText()})
+		for _, m := range measurementsOf(r, metric) {
+			f.Values = append(f.Values, figureValue{concurrencyText(m), rounded(m.Unit, m.Median), spreadText(m)})
 		}
-		i := slices.IndexFunc(r.Timings, func(t Timing) bool { return timingMetrics[t.Name] == metric })
+		i := slices.IndexFunc(r.Timings, func(t reports.Timing) bool { return timingMetrics[t.Name] == metric })
 		if len(f.Values) == 0 && i >= 0 {
 			f.Values = []figureValue{{Value: r.Timings[i].Duration.String(), Detail: "one sample"}}
 		}
@@ -61,14 +62,14 @@ func (r *Report) figures() []figure {
 }
 
 // measurementsOf returns them in order of concurrency.
-func (r *Report) measurementsOf(metric Metric) []Measurement {
-	found := slices.DeleteFunc(slices.Clone(r.Measurements), func(m Measurement) bool { return m.Name != metric })
-	slices.SortFunc(found, func(a, b Measurement) int { return cmp.Compare(a.Concurrency, b.Concurrency) })
+func measurementsOf(r *reports.Report, metric reports.Metric) []reports.Measurement {
+	found := slices.DeleteFunc(slices.Clone(r.Measurements), func(m reports.Measurement) bool { return m.Name != metric })
+	slices.SortFunc(found, func(a, b reports.Measurement) int { return cmp.Compare(a.Concurrency, b.Concurrency) })
 	return found
 }
 
 // figuresTitle keeps a figure from being quoted as the device's, unless the device was shown at work.
-func (r *Report) figuresTitle() string {
+func figuresTitle(r *reports.Report) string {
 	switch {
 	case r.Observations.Simulated:
 		return "Figures of a simulated run, not of the device"
@@ -79,32 +80,32 @@ func (r *Report) figuresTitle() string {
 }
 
 // measurementTable has no rows for a run without -measure.
-func (r *Report) measurementTable() text.Table {
+func measurementTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Figure", "Load", "Median", "Slowest 5%", "Samples"}}
-	for _, metric := range Metrics() {
-		for _, m := range r.measurementsOf(metric) {
+	for _, metric := range reports.Metrics() {
+		for _, m := range measurementsOf(r, metric) {
 			tail := ""
 			if len(m.Samples) > 1 {
-				tail = m.Unit.format(m.Tail)
+				tail = rounded(m.Unit, m.Tail)
 			}
-			table.Add(metricWords[metric].title, m.loadText(), m.Unit.format(m.Median), tail, strconv.Itoa(len(m.Samples)))
+			table.Add(metricWords[metric].title, concurrencyText(m), rounded(m.Unit, m.Median), tail, strconv.Itoa(len(m.Samples)))
 		}
 	}
 	return table
 }
 
 // methodTable says how each measurement was taken.
-func (r *Report) methodTable() text.Table {
+func methodTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Measurement", "Method"}}
-	for _, metric := range Metrics() {
-		for _, m := range r.measurementsOf(metric) {
+	for _, metric := range reports.Metrics() {
+		for _, m := range measurementsOf(r, metric) {
 			table.Add(m.Label(), m.Method)
 		}
 	}
 	return table
 }
 
-func (r *Report) timingTable() text.Table {
+func timingTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Step", "What it spans", "Time"}}
 	for _, timing := range r.Timings {
 		meaning := cmp.Or(timingMeanings[timing.Name], metricWords[timingMetrics[timing.Name]].meaning)
@@ -113,7 +114,7 @@ func (r *Report) timingTable() text.Table {
 	return table
 }
 
-func (m Measurement) loadText() string {
+func concurrencyText(m reports.Measurement) string {
 	switch m.Concurrency {
 	case 0:
 		return ""
@@ -123,22 +124,22 @@ func (m Measurement) loadText() string {
 	return fmt.Sprintf("%d requests", m.Concurrency)
 }
 
-func (m Measurement) spreadText() string {
+func spreadText(m reports.Measurement) string {
 	if len(m.Samples) == 1 {
 		return "one sample"
 	}
-	return fmt.Sprintf("median of %d; slowest 5%%: %s", len(m.Samples), m.Unit.format(m.Tail))
+	return fmt.Sprintf("median of %d; slowest 5%%: %s", len(m.Samples), rounded(m.Unit, m.Tail))
 }
 
-// format rounds a value to about three digits: "8.20 ms", "1.75 s", "348 tokens/s".
-func (u Unit) format(value float64) string {
+// rounded gives a value to about three digits: "8.20 ms", "1.75 s", "348 tokens/s".
+func rounded(u reports.Unit, value float64) string {
 	switch {
-	case u != UnitSeconds:
+	case u != reports.UnitSeconds:
 		return threeDigits(value) + " " + string(u)
 	case value < 1:
 		return threeDigits(1000*value) + " ms"
 	}
-	return Seconds(value).String()
+	return reports.Seconds(value).String()
 }
 
 func threeDigits(value float64) string {

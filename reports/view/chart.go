@@ -1,4 +1,4 @@
-package reports
+package view
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/assay-project/assay/reports"
 )
 
 // The geometry of the chart, in SVG units: panels, one below the other, that share the time axis.
@@ -41,7 +43,7 @@ type timeAxis struct {
 	span  float64
 }
 
-func axisOver(samples []Sample, readings []DeviceReading) timeAxis {
+func axisOver(samples []reports.Sample, readings []reports.DeviceReading) timeAxis {
 	var times []time.Time
 	for _, sample := range samples {
 		times = append(times, sample.Time)
@@ -62,7 +64,7 @@ func (a timeAxis) xAfter(seconds float64) float64 {
 }
 
 // newChart returns nil if there are no device readings, and the timeline spans no time.
-func newChart(seen Observations) *chart {
+func newChart(seen reports.Observations) *chart {
 	samples, readings := seen.Timeline, seen.DeviceReadings
 	if len(samples) < 2 || !samples[len(samples)-1].Time.After(samples[0].Time) {
 		samples = nil
@@ -88,7 +90,7 @@ func newChart(seen Observations) *chart {
 }
 
 // addTimeline draws replicas and demand from the first sample to the last, which may be less than the whole axis.
-func (c *chart) addTimeline(samples []Sample, axis timeAxis) {
+func (c *chart) addTimeline(samples []reports.Sample, axis timeAxis) {
 	for _, s := range samples {
 		c.PeakReplicas = max(c.PeakReplicas, s.Replicas, s.Ready)
 		if s.Demand != nil {
@@ -171,22 +173,22 @@ func (s *steps) end(x float64) string {
 
 // bar is a phase of the waterfall, placed in percent of the whole cold start.
 type bar struct {
-	Phase
+	reports.Phase
 	Left, Width string
 }
 
 // endOf is when the last of the phases ended, to the millisecond.
-func endOf(phases []Phase) Seconds {
-	var end Seconds
+func endOf(phases []reports.Phase) reports.Seconds {
+	var end reports.Seconds
 	for _, phase := range phases {
 		end = max(end, phase.Start+phase.Duration)
 	}
-	return Seconds(math.Round(1000*float64(end)) / 1000)
+	return reports.Seconds(math.Round(1000*float64(end)) / 1000)
 }
 
-func newWaterfall(phases []Phase) []bar {
+func newWaterfall(phases []reports.Phase) []bar {
 	total := max(endOf(phases), 0.001)
-	percent := func(s Seconds) string { return fmt.Sprintf("%.2f%%", float64(100*max(s, 0)/total)) }
+	percent := func(s reports.Seconds) string { return fmt.Sprintf("%.2f%%", float64(100*max(s, 0)/total)) }
 	var bars []bar
 	for _, phase := range phases {
 		bars = append(bars, bar{phase, percent(phase.Start), percent(phase.Duration)})

@@ -1,30 +1,31 @@
-package reports
+package view
 
 import (
 	"cmp"
 	"strings"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
-func checkTable(checks []Check) text.Table {
+func checkTable(checks []reports.Check) text.Table {
 	table := text.Table{Header: []string{"Check", "Status", "Time", "Observed"}}
 	for _, check := range checks {
-		table.Add(string(check.ID), string(check.Status), check.took(), check.Message)
+		table.Add(string(check.ID), string(check.Status), took(check), check.Message)
 	}
 	return table
 }
 
-func (c Check) took() string {
+func took(c reports.Check) string {
 	if c.Duration == 0 {
 		return ""
 	}
 	return c.Duration.String()
 }
 
-func (r *Report) deviceTable() text.Table {
+func deviceTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Replica", "Node", "Device", "Parent device"}}
-	suffix := r.simulatedSuffix()
+	suffix := simulatedSuffix(r)
 	for _, replica := range r.Observations.ServingAtOnce {
 		if len(replica.Devices) == 0 {
 			table.Add(replica.Pod, "", "unknown", "unknown")
@@ -37,14 +38,14 @@ func (r *Report) deviceTable() text.Table {
 }
 
 // simulatedSuffix follows the name of a device.
-func (r *Report) simulatedSuffix() string {
+func simulatedSuffix(r *reports.Report) string {
 	if r.Observations.Simulated {
 		return " (simulated)"
 	}
 	return ""
 }
 
-func (r *Report) imageTable() text.Table {
+func imageTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Role", "Reference", "Digest that ran", "Platform", "Notes"}}
 	for _, image := range r.Images {
 		var notes []string
@@ -56,7 +57,7 @@ func (r *Report) imageTable() text.Table {
 	return table
 }
 
-func (r *Report) baselineTable() text.Table {
+func baselineTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Group", "Item", "Value", "Source"}}
 	for _, item := range r.Baseline {
 		table.Add(item.Group, item.Name, item.Text(), item.Source)

@@ -1,17 +1,18 @@
-package reports_test
+package view_test
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 func TestARunThatCouldNotStartGivesOnlyItsReason(t *testing.T) {
 	r := reports.New("device", reports.LevelScaleToZero)
 	r.Run.Error = "KEDA is not installed"
 	var out strings.Builder
-	if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
+	if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -21,7 +22,7 @@ func TestASummaryEndsWithTheFirstCause(t *testing.T) {
 	r.Record(reports.Check{ID: reports.CheckRuntimeServes, Status: reports.StatusFailed, Message: "no answer"})
 	r.Record(reports.Check{ID: reports.CheckRuntimeStreams, Status: reports.StatusError, Message: "no stream"})
 	var out strings.Builder
-	if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
+	if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -41,7 +42,7 @@ func TestOnlyARunThatLeftChecksOutAndFailedNoneIsCalledPartial(t *testing.T) {
 		change(r)
 		r.Claim = reports.ComputeClaim(r)
 		var out strings.Builder
-		if err := reports.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), want) || r.Passed() {
+		if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), want) || r.Passed() {
 			t.Errorf("%v, want %q:\n%s", err, want, &out)
 		}
 	}

@@ -1,4 +1,4 @@
-package reports
+package cause
 
 var idleDevice = cause{
 	"The engine did not compute on the device. Its image may be built for the CPU, or it fell back to the CPU " +
@@ -7,91 +7,91 @@ var idleDevice = cause{
 }
 
 // usualCauses holds, for each built-in check, the cause of a failure whose message shows no symptom.
-var usualCauses = map[CheckID]cause{
-	CheckRenderingWorkload: {
+var usualCauses = map[string]cause{
+	"rendering.workload": {
 		"The operator changed or dropped a setting of the profile. Compare what was sent with what it made.",
 		[]string{logOperator}, renderedFiles,
 	},
-	CheckRenderingResources: {
+	"rendering.resources": {
 		"The operator asks for other accelerators, CPU or memory than the service does, or asks in another " +
 			"container than the engine's.",
 		[]string{logOperator}, renderedFiles,
 	},
-	CheckRenderingMounts: {
+	"rendering.mounts": {
 		"The operator left out a volume that the engine needs, or mounts more of the host than the runtime lists.",
 		[]string{logOperator}, renderedFiles,
 	},
-	CheckRenderingProbes: {
+	"rendering.probes": {
 		"The operator's probes differ from the runtime's, so an engine that loads slowly could be killed.",
 		[]string{logOperator}, renderedFiles,
 	},
-	CheckRuntimeInventory: {
+	"runtime.inventory": {
 		"The node has another product than the profile names, or the vendor's tool cannot reach the driver. " +
 			"Choose the profile for the product that the tool prints.",
 		[]string{logEngine, logPlugin}, []string{fileProfile, fileInventory},
 	},
-	CheckRuntimeServes: {
+	"runtime.serves": {
 		"The engine did not start or did not answer. That is usually a driver that does not match the image, too " +
 			"little device memory, or a wrong argument.",
 		engineLogs, []string{fileRequests, fileEvents},
 	},
-	CheckRuntimeStreams: {
+	"runtime.streams": {
 		"The engine broke off its stream, or does not end one as OpenAI's protocol does.",
 		engineLogs, []string{fileRequests},
 	},
-	CheckRuntimeOnDevice: idleDevice,
-	CheckIntegratedAllocation: {
+	"runtime.on-device": idleDevice,
+	"integrated.allocation": {
 		"The device plugin does not advertise the profile's resource, or does not say which devices it gave to " +
 			"the pod.",
 		[]string{logPlugin}, deviceFiles,
 	},
-	CheckIntegratedIsolation: {
+	"integrated.isolation": {
 		"A pod reaches a device that it was not given. That is usually a privileged container, a mount of the " +
 			"host's /dev, or a container runtime that exposes devices by a variable such as NVIDIA_VISIBLE_DEVICES.",
 		pluginLogs, deviceFiles,
 	},
-	CheckIntegratedInference: {
+	"integrated.inference": {
 		"The backend did not start, or the gateway cannot reach it. If the runtime level passed, look at the " +
 			"cache volume and at network policies.",
 		servingLogs, servingFiles,
 	},
-	CheckIntegratedOnDevice: {
+	"integrated.on-device": {
 		"The operator's backend did not compute on the device. If runtime.on-device passed, the operator changed " +
 			"something that the engine needs, such as its runtime class, a variable or a mount. Compare the two pods.",
 		[]string{logBackend, logOperator}, deviceFiles,
 	},
-	CheckScalePrewarm: {
+	"scale.prewarm": {
 		"The prewarm Job did not fetch the weights, or the engine looks for them elsewhere and fetches its own.",
 		[]string{logPrewarm, logBackend}, []string{fileRuntime, fileService, "cache/*"},
 	},
-	CheckScaleIdle: {
+	"scale.idle": {
 		"Something keeps the backend awake: a minimum above zero, a client that sends requests, or KEDA not " +
 			"hearing from the gateway.",
 		scalingLogs, scalingFiles,
 	},
-	CheckScaleCold: {
+	"scale.cold": {
 		"KEDA did not wake the backend, or the engine took longer to load than the activation timeout allows.",
 		[]string{logBackend, logGateway, logKEDA}, servingFiles,
 	},
-	CheckScaleOut: {
+	"scale.out": {
 		"The autoscaler did not add a replica that serves. Its maximum is too low, or it gets no metric from " +
 			"KEDA's adapter.",
 		scalingLogs, scalingFiles,
 	},
-	CheckScaleRelease: {
+	"scale.release": {
 		"The backend did not go away in time. Demand did not fall to zero, or a pod is slow to terminate.",
 		[]string{logBackend, logGateway, logKEDA}, scalingFiles,
 	},
-	CheckScaleDrain: {
+	"scale.drain": {
 		"The long stream takes more time than the drain allows. Raise scaling.drainTimeout in service.yaml.",
 		[]string{logBackend}, servingFiles,
 	},
-	CheckScaleAdmission: {
+	"scale.admission": {
 		"The gateway does not enforce the service's queue limit or its reject mode, or does not count its " +
 			"refusals.",
 		[]string{logGateway}, []string{fileService, fileRequests},
 	},
-	CheckScaleActivationFailure: {
+	"scale.activation-failure": {
 		"The gateway holds requests past the activation timeout, or the operator does not report why the backend " +
 			"cannot start.",
 		[]string{logGateway, logOperator}, []string{fileService, fileRequests},

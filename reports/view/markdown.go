@@ -1,4 +1,4 @@
-package reports
+package view
 
 import (
 	"errors"
@@ -7,30 +7,31 @@ import (
 	"strings"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
 // writeMarkdown writes report.md. It has no links, so that it reads the same when pasted elsewhere.
-func writeMarkdown(w io.Writer, r *Report) error {
+func writeMarkdown(w io.Writer, r *reports.Report) error {
 	var page markdownPage
 	if warning := r.Warning(); warning != "" {
 		fmt.Fprintf(&page, "> **%s**\n\n", text.Markdown(warning))
 	}
 	fmt.Fprintf(&page, "## %s\n\n%s\n", text.Markdown(r.Headline()), text.Markdown(r.Opening()))
 	page.trouble(r)
-	figuresErr := page.table(r.figuresTitle(), r.measurementTable())
+	figuresErr := page.table(figuresTitle(r), measurementTable(r))
 	page.WriteString("\n### The claim and the run\n\n")
-	page.facts(append(r.claimFacts(), r.runFacts()...))
-	page.list("What this run does not show", r.notShown())
+	page.facts(append(claimFacts(r), runFacts(r)...))
+	page.list("What this run does not show", notShown(r))
 	page.list("Workarounds", r.Workarounds)
 	err := errors.Join(
 		figuresErr,
 		page.table("Checks", checkTable(r.Checks)),
-		page.table("Replicas serving at once", r.deviceTable()),
-		page.table("Device proof", r.deviceProofTable()),
-		page.table("Single timings", r.timingTable()),
-		page.table("How the figures were measured", r.methodTable()),
-		page.table("Images", r.imageTable()),
-		page.table("Baseline", r.baselineTable()),
+		page.table("Replicas serving at once", deviceTable(r)),
+		page.table("Device proof", deviceProofTable(r)),
+		page.table("Single timings", timingTable(r)),
+		page.table("How the figures were measured", methodTable(r)),
+		page.table("Images", imageTable(r)),
+		page.table("Baseline", baselineTable(r)),
 	)
 	if err != nil {
 		return err
@@ -46,15 +47,15 @@ func writeMarkdown(w io.Writer, r *Report) error {
 // markdownPage leaves out sections that have nothing in them.
 type markdownPage struct{ strings.Builder }
 
-func (p *markdownPage) trouble(r *Report) {
-	diagnoses, others := r.Diagnoses(), r.otherShortfalls()
+func (p *markdownPage) trouble(r *reports.Report) {
+	diagnoses, others := r.Diagnoses(), otherShortfalls(r)
 	if len(diagnoses) > 0 && len(others) == 0 {
-		fmt.Fprintf(p, "\n### %s\n", r.troubleTitle())
+		fmt.Fprintf(p, "\n### %s\n", troubleTitle(r))
 	}
-	p.list(r.troubleTitle(), others)
+	p.list(troubleTitle(r), others)
 	for _, d := range diagnoses {
-		fmt.Fprintf(p, "\n#### %s\n\n", text.Markdown(d.title()))
-		p.facts(append([]fact{{"Seen", d.Message}}, d.advice(inFolder)...))
+		fmt.Fprintf(p, "\n#### %s\n\n", text.Markdown(d.Title()))
+		p.facts(append([]fact{{"Seen", d.Message}}, advice(d, inFolder)...))
 	}
 }
 

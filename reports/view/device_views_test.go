@@ -1,6 +1,7 @@
-package reports_test
+package view_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ func wantIn(t *testing.T, view string, wanted ...string) {
 
 func TestTheViewsShowTheDeviceProof(t *testing.T) {
 	r := sample.Hardware()
-	without(reports.MomentIdle, "3")(&r.Observations)
+	idleOfThree := func(d reports.DeviceReading) bool { return d.Moment == reports.MomentIdle && d.Device == "3" }
+	r.Observations.DeviceReadings = slices.DeleteFunc(r.Observations.DeviceReadings, idleOfThree)
 	all := views(t, r)
 	wantIn(t, all["terminal"], "Hardware: yes Device proof: counters")
 	wantIn(t, all[reports.MarkdownFile],
@@ -53,27 +55,6 @@ func TestTheBoundaryNamesACoreCheckThatDidNotApply(t *testing.T) {
 	all := views(t, r)
 	for _, name := range []string{reports.MarkdownFile, reports.HTMLFile} {
 		wantIn(t, all[name], "integrated.isolation, which did not apply: one device only")
-	}
-}
-
-func TestTheWarningNamesWhyARunIsNoHardwareEvidence(t *testing.T) {
-	for want, change := range map[string]func(*reports.Report){
-		"(runtime.on-device failed).":            set(reports.CheckRuntimeOnDevice, reports.StatusFailed),
-		"(runtime.on-device is not-applicable).": set(reports.CheckRuntimeOnDevice, reports.StatusNotApplicable),
-		"(runtime.serves could not observe).":    set(reports.CheckRuntimeServes, reports.StatusError),
-		"(no physical device was seen).":         func(r *reports.Report) { r.Observations.PhysicalDevice = nil },
-		"(no real engine was seen).":             func(r *reports.Report) { r.Observations.RealEngine = nil },
-		"(qwen-1 was not shown at work on its devices).": func(r *reports.Report) {
-			serving("qwen-1", load(0))(&r.Observations)
-		},
-		"on a physical device.": func(r *reports.Report) { r.RequestedLevel = reports.LevelRendering },
-	} {
-		r := sample.Hardware()
-		change(r)
-		r.Claim = reports.ComputeClaim(r)
-		if got := r.Warning(); !strings.HasPrefix(got, "This is no hardware evidence") || !strings.HasSuffix(got, want) {
-			t.Errorf("got %q, want it to end with %q", got, want)
-		}
 	}
 }
 

@@ -1,16 +1,20 @@
-package reports
+package view
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/assay-project/assay/reports"
+)
 
 // deviceColours is how many colours page.css has for devices. Further devices use them again.
 const deviceColours = 6
 
 // markShapes holds the SVG path of each moment's mark, relative to its centre.
-var markShapes = map[Moment]string{
-	MomentIdle:     "m-4 -4h8v8h-8z",
-	MomentQuiet:    "m0 -5l5 9h-10z",
-	MomentServing:  "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0z",
-	MomentReleased: "m0 -5l5 5l-5 5l-5 -5z",
+var markShapes = map[reports.Moment]string{
+	reports.MomentIdle:     "m-4 -4h8v8h-8z",
+	reports.MomentQuiet:    "m0 -5l5 9h-10z",
+	reports.MomentServing:  "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0z",
+	reports.MomentReleased: "m0 -5l5 5l-5 5l-5 -5z",
 }
 
 // devicePanel shows one counter. Its marks are not joined, since nothing was read between them.
@@ -23,13 +27,13 @@ type devicePanel struct {
 // mark is one reading of one counter, or an entry of the legend.
 type mark struct {
 	Path   string
-	Moment Moment
+	Moment reports.Moment
 	Colour int
 	Title  string
 }
 
 // addDevicePanels draws memory and load below the panels that the chart already has.
-func (c *chart) addDevicePanels(readings []DeviceReading, axis timeAxis) {
+func (c *chart) addDevicePanels(readings []reports.DeviceReading, axis timeAxis) {
 	colours := c.addLegend(readings)
 	peakMiB := 0
 	for _, reading := range readings {
@@ -63,9 +67,9 @@ func (c *chart) addDevicePanels(readings []DeviceReading, axis timeAxis) {
 }
 
 // addLegend names the moments and the devices that were read, and returns the colour of each device.
-func (c *chart) addLegend(readings []DeviceReading) map[deviceKey]int {
+func (c *chart) addLegend(readings []reports.DeviceReading) map[deviceKey]int {
 	colours := map[deviceKey]int{}
-	read := map[Moment]bool{}
+	read := map[reports.Moment]bool{}
 	for _, reading := range readings {
 		read[reading.Moment] = true
 		device := deviceKey{reading.Node, reading.Device}
@@ -75,7 +79,7 @@ func (c *chart) addLegend(readings []DeviceReading) map[deviceKey]int {
 			c.DeviceLegend = append(c.DeviceLegend, mark{Colour: colour, Title: device.String()})
 		}
 	}
-	for _, moment := range moments() {
+	for _, moment := range reports.Moments() {
 		if read[moment] {
 			c.MomentLegend = append(c.MomentLegend, mark{Path: markPath(moment, 7, 7), Moment: moment})
 		}
@@ -83,6 +87,6 @@ func (c *chart) addLegend(readings []DeviceReading) map[deviceKey]int {
 	return colours
 }
 
-func markPath(moment Moment, x, y float64) string {
+func markPath(moment reports.Moment, x, y float64) string {
 	return fmt.Sprintf("M%g %g%s", x, y, markShapes[moment])
 }

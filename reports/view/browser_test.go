@@ -1,4 +1,4 @@
-package reports_test
+package view_test
 
 import (
 	"cmp"
@@ -17,6 +17,7 @@ import (
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/reports/view"
 )
 
 // inspector shows each report in frames of both colour schemes, and writes what it measures into its own body.
@@ -73,7 +74,7 @@ func TestThePageInChromium(t *testing.T) {
 	for name, r := range pages {
 		sample.Write(t, filepath.Join(dir, name, sample.Log), "log")
 		sample.Write(t, filepath.Join(dir, name, "evidence", `odd #?%"<b>.txt`), "odd")
-		sample.Must(t, reports.Finish(filepath.Join(dir, name), r, key))
+		sample.Must(t, view.Finish(filepath.Join(dir, name), r, key))
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(dir)))

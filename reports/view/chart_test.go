@@ -1,14 +1,16 @@
-package reports
+package view
 
 import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/assay-project/assay/reports"
 )
 
 func TestChartDrawsStepsAndLeavesAGapForUnknownDemand(t *testing.T) {
 	at := func(seconds int64) time.Time { return time.Unix(seconds, 0) }
-	c := newChart(Observations{Timeline: []Sample{
+	c := newChart(reports.Observations{Timeline: []reports.Sample{
 		{Time: at(0), Demand: new(0.0)},
 		{Time: at(10), Replicas: 2, Ready: 1},
 		{Time: at(20), Replicas: 2, Ready: 2, Demand: new(4.0)},
@@ -20,18 +22,18 @@ func TestChartDrawsStepsAndLeavesAGapForUnknownDemand(t *testing.T) {
 	if want := "M40 280H140M240 176H940V280H940"; c.Demand != want {
 		t.Errorf("demand: got %s, want %s", c.Demand, want)
 	}
-	if newChart(Observations{Timeline: []Sample{{Time: at(5)}, {Time: at(5)}}}) != nil {
+	if newChart(reports.Observations{Timeline: []reports.Sample{{Time: at(5)}, {Time: at(5)}}}) != nil {
 		t.Error("a timeline of one instant has a chart")
 	}
 }
 
 func TestChartPutsReadingsOnTheTimelinesAxisAndDrawsOnlyWhatWasRead(t *testing.T) {
 	at := func(seconds int64) time.Time { return time.Unix(seconds, 0) }
-	readings := []DeviceReading{
-		{Time: at(90), Moment: MomentServing, Device: "b", MemoryUsedMiB: new(4096), LoadPercent: new(50.0)},
-		{Time: at(0), Moment: MomentIdle, Device: "a", MemoryUsedMiB: new(0)},
+	readings := []reports.DeviceReading{
+		{Time: at(90), Moment: reports.MomentServing, Device: "b", MemoryUsedMiB: new(4096), LoadPercent: new(50.0)},
+		{Time: at(0), Moment: reports.MomentIdle, Device: "a", MemoryUsedMiB: new(0)},
 	}
-	c := newChart(Observations{Timeline: []Sample{{Time: at(10)}, {Time: at(20)}}, DeviceReadings: readings})
+	c := newChart(reports.Observations{Timeline: []reports.Sample{{Time: at(10)}, {Time: at(20)}}, DeviceReadings: readings})
 	if want := "M140 132H240"; c.Replicas != want || c.Ready != want {
 		t.Errorf("got the replicas %s and the ready %s, want %s", c.Replicas, c.Ready, want)
 	}
@@ -44,7 +46,7 @@ func TestChartPutsReadingsOnTheTimelinesAxisAndDrawsOnlyWhatWasRead(t *testing.T
 			t.Errorf("%s is at %s, want %s", got.Title, got.Path, want)
 		}
 	}
-	alone := newChart(Observations{DeviceReadings: readings[:1]})
+	alone := newChart(reports.Observations{DeviceReadings: readings[:1]})
 	if got := alone.DevicePanels[0].Marks[0].Path; !strings.HasPrefix(got, "M40 28m") {
 		t.Errorf("a single reading is at %s, want it at the start of the first panel", got)
 	}

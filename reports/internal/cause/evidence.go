@@ -1,4 +1,4 @@
-package reports
+package cause
 
 import (
 	"path"
@@ -7,12 +7,17 @@ import (
 	"strings"
 )
 
-const (
-	// mostWithFiles is more than there are built-in checks. It bounds the searches through a report's files.
-	mostWithFiles = 64
-	// mostLinks bounds each list of a diagnosis. The page lists all evidence further down.
-	mostLinks = 6
-)
+// mostLinks bounds each list of [Evidence]. The page lists all files further down.
+const mostLinks = 6
+
+// File is a file of the report folder.
+type File struct {
+	Path  string
+	Empty bool
+}
+
+// Evidence holds paths from the report folder.
+type Evidence struct{ Logs, Manifests, Other []string }
 
 // podLog is a file at evidence/logs/ROLE/POD/CONTAINER.log.
 type podLog struct {
@@ -20,10 +25,11 @@ type podLog struct {
 	empty           bool
 }
 
-// findFiles picks the evidence that would confirm a cause.
-func (d *Diagnosis) findFiles(likely cause, files []File) {
+// Evidence picks those of files that would confirm the cause.
+func (t Trouble) Evidence(files []File) (picked Evidence) {
+	likely := t.likely()
 	cited, present := map[string]bool{}, map[string]bool{}
-	for _, path := range d.Evidence {
+	for _, path := range t.Cited {
 		cited[path] = true
 	}
 	for _, file := range files {
@@ -34,38 +40,39 @@ func (d *Diagnosis) findFiles(likely cause, files []File) {
 			*list = append(*list, path)
 		}
 	}
-	if d.ID.Custom() {
-		for _, path := range d.Evidence {
-			add(&d.Other, path)
+	if t.Custom {
+		for _, path := range t.Cited {
+			add(&picked.Other, path)
 		}
 	}
 
-	named := podsNamedIn(d.Message)
-	for _, log := range d.chooseLogs(podLogsIn(files), named, likely.logs, cited) {
-		add(&d.Logs, log.path)
+	named := podsNamedIn(t.Message)
+	for _, log := range t.chooseLogs(podLogsIn(files), named, likely.logs, cited) {
+		add(&picked.Logs, log.path)
 		named = append(named, log.pod)
 	}
 	// A pod that never started has a manifest, and no log.
 	for _, pod := range named {
-		add(&d.Manifests, d.manifestOf(pod))
+		add(&picked.Manifests, t.manifestOf(pod))
 	}
 	// The pods of a large scale-out must leave room for the manifests that the user can edit.
-	d.Manifests = d.Manifests[:min(len(d.Manifests), mostLinks/2)]
+	picked.Manifests = picked.Manifests[:min(len(picked.Manifests), mostLinks/2)]
 
 	for _, pattern := range likely.files {
-		for _, found := range d.matching(path.Join(EvidenceDir, pattern)) {
+		for _, found := range t.matching(path.Join("evidence", pattern)) {
 			if path.Ext(found) == ".yaml" {
-				add(&d.Manifests, found)
+				add(&picked.Manifests, found)
 			} else {
-				add(&d.Other, found)
+				add(&picked.Other, found)
 			}
 		}
 	}
+	return picked
 }
 
 // chooseLogs puts first the logs of the pods that the message names. Of each role that has no such pod, it adds those
 // of the pods that the check worked with, unless they are empty.
-func (d *Diagnosis) chooseLogs(all []podLog, named, roles []string, cited map[string]bool) []podLog {
+func (t Trouble) chooseLogs(all []podLog, named, roles []string, cited map[string]bool) []podLog {
 	var chosen []podLog
 	hasNamedPod := map[string]bool{}
 	for _, log := range all {
@@ -78,7 +85,7 @@ func (d *Diagnosis) chooseLogs(all []podLog, named, roles []string, cited map[st
 		// These pods come and go, so one that the check did not see would mislead.
 		transient := role == logEngine || role == logBackend || role == logGateway
 		for _, log := range all {
-			tookPart := !transient || cited[d.manifestOf(log.pod)]
+			tookPart := !transient || cited[t.manifestOf(log.pod)]
 			if log.role == role && !hasNamedPod[role] && tookPart && !log.empty {
 				chosen = append(chosen, log)
 			}
@@ -88,16 +95,16 @@ func (d *Diagnosis) chooseLogs(all []podLog, named, roles []string, cited map[st
 }
 
 // manifestOf is where a run saves a pod that the check worked with.
-func (d *Diagnosis) manifestOf(pod string) string {
-	return path.Join(EvidenceDir, "pods", string(d.ID), pod+".yaml")
+func (t Trouble) manifestOf(pod string) string {
+	return path.Join("evidence", "pods", t.Check, pod+".yaml")
 }
 
 // matching returns the check's evidence that a pattern with a * matches, or else the path itself.
-func (d *Diagnosis) matching(pattern string) []string {
+func (t Trouble) matching(pattern string) []string {
 	if !strings.Contains(pattern, "*") {
 		return []string{pattern}
 	}
-	return slices.DeleteFunc(slices.Clone(d.Evidence), func(cited string) bool {
+	return slices.DeleteFunc(slices.Clone(t.Cited), func(cited string) bool {
 		matches, _ := path.Match(pattern, cited)
 		return !matches
 	})
@@ -106,10 +113,10 @@ func (d *Diagnosis) matching(pattern string) []string {
 func podLogsIn(files []File) []podLog {
 	var logs []podLog
 	for _, file := range files {
-		below, isLog := strings.CutPrefix(file.Path, EvidenceDir+"/logs/")
+		below, isLog := strings.CutPrefix(file.Path, "evidence/logs/")
 		parts := strings.Split(below, "/")
 		if isLog && len(parts) == 3 {
-			logs = append(logs, podLog{role: parts[0], pod: parts[1], path: file.Path, empty: file.Size == 0})
+			logs = append(logs, podLog{role: parts[0], pod: parts[1], path: file.Path, empty: file.Empty})
 		}
 	}
 	return logs

@@ -1,4 +1,4 @@
-package reports
+package view
 
 import (
 	"encoding/xml"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
 type junitSuites struct {
@@ -48,7 +49,7 @@ type junitMessage struct {
 }
 
 // writeJUnit writes junit.xml. Its last case, "claim", fails unless the run passed: CI systems show skips as green.
-func writeJUnit(w io.Writer, r *Report) error {
+func writeJUnit(w io.Writer, r *reports.Report) error {
 	name := strings.TrimSpace(r.Warning() + " " + r.Headline())
 	class := "assay." + text.Line(r.Device)
 	if r.Observations.Simulated {
@@ -56,25 +57,25 @@ func writeJUnit(w io.Writer, r *Report) error {
 	}
 	suite := junitSuite{
 		Name:      name,
-		Time:      float64(SecondsOf(r.Run.Ended.Sub(r.Run.Started))),
+		Time:      float64(reports.SecondsOf(r.Run.Ended.Sub(r.Run.Started))),
 		Timestamp: r.Run.Started.UTC().Format("2006-01-02T15:04:05"),
 	}
-	for _, f := range append(r.claimFacts(), r.runFacts()...) {
+	for _, f := range append(claimFacts(r), runFacts(r)...) {
 		suite.Properties = append(suite.Properties, junitProperty{f.Label, text.Line(f.Value)})
 	}
 	for _, m := range r.Measurements {
-		suite.Properties = append(suite.Properties, junitProperty{m.Label(), m.Unit.format(m.Median)})
+		suite.Properties = append(suite.Properties, junitProperty{m.Label(), rounded(m.Unit, m.Median)})
 	}
-	claim := Check{ID: "claim", Status: StatusPassed, Message: r.Headline()}
+	claim := reports.Check{ID: "claim", Status: reports.StatusPassed, Message: r.Headline()}
 	if !r.Passed() {
-		claim.Status = StatusFailed
+		claim.Status = reports.StatusFailed
 		claim.Message += "; " + strings.Join(r.Shortfalls(), "; ")
 	}
-	details := map[CheckID]string{}
+	details := map[reports.CheckID]string{}
 	whole := []string{r.Opening()}
 	for _, d := range r.Diagnoses() {
 		details[d.ID] = junitDetail(d)
-		whole = append(whole, text.Line(d.title())+"\n"+details[d.ID])
+		whole = append(whole, text.Line(d.Title())+"\n"+details[d.ID])
 	}
 	for _, check := range r.Checks {
 		suite.add(class, check, details[check.ID])
@@ -89,26 +90,26 @@ func writeJUnit(w io.Writer, r *Report) error {
 	return err
 }
 
-func junitDetail(d Diagnosis) string {
+func junitDetail(d reports.Diagnosis) string {
 	lines := []string{"Seen: " + text.Line(d.Message)}
-	for _, line := range d.advice(inFolder) {
+	for _, line := range advice(d, inFolder) {
 		lines = append(lines, line.Label+": "+text.Line(line.Value))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (s *junitSuite) add(class string, check Check, detail string) {
+func (s *junitSuite) add(class string, check reports.Check, detail string) {
 	result := junitCase{
 		Name: text.Line(string(check.ID)), Class: class, Time: float64(check.Duration),
 		Output: text.Lines(strings.Join(append([]string{check.Message}, check.Evidence...), "\n")),
 	}
 	message := &junitMessage{text.Line(string(check.Status) + ": " + check.Message), detail}
 	switch check.Status {
-	case StatusPassed:
-	case StatusFailed:
+	case reports.StatusPassed:
+	case reports.StatusFailed:
 		result.Failure = message
 		s.Failures++
-	case StatusError:
+	case reports.StatusError:
 		result.Error = message
 		s.Errors++
 	default:

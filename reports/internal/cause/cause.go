@@ -1,12 +1,24 @@
-package reports
+// Package cause guesses why a check went wrong, and picks the evidence that would confirm it. It is only advice: no
+// claim and no signed statement rests on it, so its words may change.
+package cause
 
 import (
 	"slices"
 	"strings"
 )
 
-// cause is a likely reason for a check to go wrong, with the places that would confirm it. It is only advice: no claim
-// and no signed statement rests on it, so its words may change.
+// Trouble is a check that went wrong.
+type Trouble struct {
+	Check, Message string
+	// Cited holds the paths of the check's own evidence.
+	Cited []string
+	// Unobserved is true if the check could not look, and false if it saw the wrong behaviour.
+	Unobserved bool
+	// Custom is true for a vendor's own check, of which Assay knows nothing.
+	Custom bool
+}
+
+// cause is a likely reason for a check to go wrong, with the places that would confirm it.
 type cause struct {
 	text string
 	// logs are roles: folders of evidence/logs.
@@ -52,23 +64,25 @@ var (
 		"rendered/backend-in-cluster.yaml"}
 )
 
-// likelyCause prefers what the message shows to the check's usual cause. It returns the zero cause for a vendor's own
-// check, of which Assay knows nothing.
-func likelyCause(check Check) cause {
-	if check.ID.Custom() {
+// Cause returns the likely one, or "" for a vendor's own check.
+func (t Trouble) Cause() string { return t.likely().text }
+
+// likely prefers what the message shows to the check's usual cause.
+func (t Trouble) likely() cause {
+	if t.Custom {
 		return cause{}
 	}
 	for _, s := range symptoms {
-		inMessage := func(words string) bool { return strings.Contains(check.Message, words) }
-		if (s.only == "" || s.only == check.ID) && slices.ContainsFunc(s.words, inMessage) {
+		inMessage := func(words string) bool { return strings.Contains(t.Message, words) }
+		if (s.only == "" || s.only == t.Check) && slices.ContainsFunc(s.words, inMessage) {
 			return s.cause
 		}
 	}
-	if check.Status == StatusError {
+	if t.Unobserved {
 		return cause{
 			"The check could not look, so this says nothing of the device. Fix what its message names, and run it again.",
 			engineLogs, []string{fileEvents},
 		}
 	}
-	return usualCauses[check.ID]
+	return usualCauses[t.Check]
 }

@@ -1,4 +1,4 @@
-package reports
+package view
 
 import (
 	_ "embed"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-project/assay/internal/reporting/text"
+	"github.com/assay-project/assay/reports"
 )
 
 var (
@@ -16,12 +17,12 @@ var (
 	//go:embed page.css
 	pageStyle string
 
-	pageTemplate = template.Must(template.New(HTMLFile).Funcs(template.FuncMap{"text": text.Lines}).Parse(pageSource))
+	pageTemplate = template.Must(template.New(reports.HTMLFile).Funcs(template.FuncMap{"text": text.Lines}).Parse(pageSource))
 )
 
 // htmlPage is what page.html.tmpl shows. The page has no script and loads nothing.
 type htmlPage struct {
-	*Report
+	*reports.Report
 	Style                template.CSS
 	Partial              bool
 	TroubleTitle         string
@@ -30,7 +31,7 @@ type htmlPage struct {
 	FiguresTitle         string
 	Figures              []figure
 	Methods              text.Table
-	ColdStartTotal       Seconds
+	ColdStartTotal       reports.Seconds
 	Ladder               []rung
 	ClaimFacts, RunFacts []fact
 	NotShown             []string
@@ -53,9 +54,9 @@ type linkGroup struct {
 	Links []link
 }
 
-func newTroubleCard(d Diagnosis) troubleCard {
-	card := troubleCard{Title: d.title(), Seen: d.Message, Cause: d.Cause, Blocked: d.blockedText()}
-	for _, group := range d.fileGroups() {
+func newTroubleCard(d reports.Diagnosis) troubleCard {
+	card := troubleCard{Title: d.Title(), Seen: d.Message, Cause: d.Cause, Blocked: blockedText(d)}
+	for _, group := range fileGroups(d) {
 		var links []link
 		for _, path := range group.paths {
 			links = append(links, linkTo(path))
@@ -68,13 +69,13 @@ func newTroubleCard(d Diagnosis) troubleCard {
 }
 
 type rung struct {
-	Level Level
+	Level reports.Level
 	// State is "earned", "not earned" or "not requested".
 	State string
 }
 
 type checkRow struct {
-	Check
+	reports.Check
 	Took  string
 	Links []link
 }
@@ -82,21 +83,21 @@ type checkRow struct {
 // link has no URL if its path names nothing in the folder.
 type link struct{ Label, URL string }
 
-func writeHTML(w io.Writer, r *Report) error {
+func writeHTML(w io.Writer, r *reports.Report) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle),
-		Partial:      r.Outcome() == OutcomePartial,
-		TroubleTitle: r.troubleTitle(), OtherShortfalls: r.otherShortfalls(),
-		FiguresTitle: r.figuresTitle(), Figures: r.figures(), Methods: r.methodTable(),
-		ClaimFacts: r.claimFacts(), RunFacts: r.runFacts(), NotShown: r.notShown(),
+		Partial:      r.Outcome() == reports.OutcomePartial,
+		TroubleTitle: troubleTitle(r), OtherShortfalls: otherShortfalls(r),
+		FiguresTitle: figuresTitle(r), Figures: figures(r), Methods: methodTable(r),
+		ClaimFacts: claimFacts(r), RunFacts: runFacts(r), NotShown: notShown(r),
 		Chart: newChart(r.Observations), Waterfall: newWaterfall(r.ColdStart), ColdStartTotal: endOf(r.ColdStart),
-		Devices: r.deviceTable(), DeviceProof: r.deviceProofTable(), TimingTable: r.timingTable(),
-		Evidence: linksTo(EvidenceDir, r.Files),
+		Devices: deviceTable(r), DeviceProof: deviceProofTable(r), TimingTable: timingTable(r),
+		Evidence: linksTo(reports.EvidenceDir, r.Files),
 	}
 	for _, d := range r.Diagnoses() {
 		page.Trouble = append(page.Trouble, newTroubleCard(d))
 	}
-	for _, level := range Levels() {
+	for _, level := range reports.Levels() {
 		state := "not requested"
 		if r.Claim.Level.Reaches(level) {
 			state = "earned"
@@ -106,7 +107,7 @@ func writeHTML(w io.Writer, r *Report) error {
 		page.Ladder = append(page.Ladder, rung{level, state})
 	}
 	for _, check := range r.Checks {
-		row := checkRow{Check: check, Took: check.took()}
+		row := checkRow{Check: check, Took: took(check)}
 		for _, path := range check.Evidence {
 			links := linksTo(path, r.Files)
 			if len(links) == 0 {
@@ -120,7 +121,7 @@ func writeHTML(w io.Writer, r *Report) error {
 }
 
 // linksTo links the file at path, or every file below it. Only files that exist are linked, so no link leaves the folder.
-func linksTo(path string, files []File) []link {
+func linksTo(path string, files []reports.File) []link {
 	var links []link
 	for _, file := range files {
 		if file.Path == path || strings.HasPrefix(file.Path, strings.TrimSuffix(path, "/")+"/") {
@@ -132,5 +133,5 @@ func linksTo(path string, files []File) []link {
 
 func linkTo(path string) link {
 	target := url.URL{Path: "./" + path}
-	return link{Label: strings.TrimPrefix(path, EvidenceDir+"/"), URL: target.EscapedPath()}
+	return link{Label: strings.TrimPrefix(path, reports.EvidenceDir+"/"), URL: target.EscapedPath()}
 }
