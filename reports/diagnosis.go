@@ -54,7 +54,7 @@ func (r *Report) Diagnoses() []Diagnosis {
 		d := &all[i]
 		trouble := cause.Trouble{
 			Check: string(d.ID), Message: d.Message, Cited: d.Evidence,
-			Unobserved: d.Status == StatusError, Custom: d.ID.Custom(),
+			Unobserved: d.Status == StatusError, Custom: d.ID.Custom(), OnFiles: r.Stack().FromFiles(),
 		}
 		d.Cause, d.Blocked = trouble.Cause(), blocked[d.ID]
 		if i < mostWithFiles {

@@ -53,7 +53,7 @@ type Sample struct {
 	Time     time.Time `json:"time"`
 	Replicas int       `json:"replicas"`
 	Ready    int       `json:"ready"`
-	// Demand is the gateway's count of queued and running requests, or nil if it could not be read.
+	// Demand is the stack's count of queued and running requests, or nil if it could not be read.
 	Demand *float64 `json:"demand,omitempty"`
 }
 

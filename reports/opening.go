@@ -134,7 +134,9 @@ func (r *Report) missing() []string {
 	}
 	add(r.Observations.Simulated, "anything about real hardware")
 	add(!r.Observations.Simulated && !r.Claim.LoadWasSeen(), "that the device did the work")
-	add(level != ClaimScaleToZero, "that it scales to zero")
+	wokeAndLeft := r.Check(CheckScaleCold).Status == StatusPassed && r.Check(CheckScaleRelease).Status == StatusPassed
+	add(level != ClaimScaleToZero && !wokeAndLeft, "that it scales to zero")
+	add(level != ClaimScaleToZero && wokeAndLeft, "that it meets every requirement of scale-to-zero")
 	add(level == ClaimScaleToZero && !r.Claim.MultiReplica, "that it scales out")
 	if r.Observations.Simulated {
 		return gaps

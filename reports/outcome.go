@@ -69,16 +69,20 @@ func (r *Report) wrongChecks() []string {
 	return titles
 }
 
-// Headline gives the verdict, the device and the claim on one line.
+// Headline gives the verdict, the device, the stack and the claim on one line.
 func (r *Report) Headline() string {
+	place := r.Device
+	if stack := r.Stack(); stack.Name != "" {
+		place += " with " + stack.String()
+	}
 	switch r.Outcome() {
 	case OutcomePassed:
-		return text.Line(fmt.Sprintf("PASSED: %s on %s%s", r.Claim.Level, r.Device, r.excused()))
+		return text.Line(fmt.Sprintf("PASSED: %s on %s%s", r.Claim.Level, place, r.excused()))
 	case OutcomePartial:
 		return text.Line(fmt.Sprintf("PARTIAL: some checks of %s were left out on %s, and none failed; the claim is %s",
-			r.RequestedLevel, r.Device, r.Claim.Level))
+			r.RequestedLevel, place, r.Claim.Level))
 	}
-	return text.Line(fmt.Sprintf("FAILED: %s on %s; the claim is %s", r.RequestedLevel, r.Device, r.Claim.Level))
+	return text.Line(fmt.Sprintf("FAILED: %s on %s; the claim is %s", r.RequestedLevel, place, r.Claim.Level))
 }
 
 // BriefShortfalls is Shortfalls with a count in place of the checks that did not run.

@@ -70,6 +70,9 @@ func (r *Report) validate() error {
 	case r.Run.Started.IsZero() || r.Run.Ended.IsZero():
 		return errors.New("the run lacks its start or its end")
 	}
+	if err := r.validateStack(); err != nil {
+		return err
+	}
 	seen := map[CheckID]bool{}
 	for _, check := range r.Checks {
 		switch {

@@ -55,7 +55,7 @@ type Report struct {
 type Run struct {
 	ID           string `json:"id"`
 	AssayVersion string `json:"assayVersion"`
-	// Stack is the serving stack under test. A report of version 1 or 2 has none, and judged an Implementation.
+	// Stack is the serving stack under test. A run at an endpoint has none. Read it through [Report.Stack].
 	Stack *Stack `json:"stack,omitempty"`
 	// Implementation names the operator of the LLMService API under test. It is empty for any other stack.
 	Implementation string    `json:"implementation,omitempty"`
@@ -70,16 +70,6 @@ type Run struct {
 	Command string `json:"command,omitempty"`
 	// InjectedFaults lists the faults that the run was told to cause. With any, no gate accepts the report.
 	InjectedFaults []string `json:"injectedFaults,omitempty"`
-}
-
-// Stack is the software that woke, scaled and drained the model.
-type Stack struct {
-	// Name is "assay", another implementation's name, or the name in a stack.yaml.
-	Name string `json:"name"`
-	// Version is that of its control plane. It is empty if the run did not see one.
-	Version string `json:"version,omitempty"`
-	// Digest stands for the values in the stack's folder. Only a stack that is described by files has one.
-	Digest string `json:"digest,omitempty"`
 }
 
 // File pins the content of one file of the report folder.

@@ -1,94 +1,70 @@
 package reports
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 )
 
-// BaselineItem is one fact about the stack under test: a value with its source, or the reason that it is unknown.
-// Group and Name identify it within a report, and across reports in a diff.
-type BaselineItem struct {
-	// Group is, for example, "accelerator", "host", "driver", "cluster" or "model".
-	Group   string `json:"group"`
-	Name    string `json:"name"`
-	Value   string `json:"value,omitempty"`
-	Source  string `json:"source,omitempty"`
-	Unknown string `json:"unknown,omitempty"`
-}
-
-// Known returns an item that was read from source. An empty value gives an unknown item that says so.
-func Known(group, name, value, source string) BaselineItem {
-	if value == "" {
-		return Unknown(group, name, "not given by "+source)
-	}
-	return BaselineItem{Group: group, Name: name, Value: value, Source: source}
-}
-
-// Unknown returns an item that could not be read.
-func Unknown(group, name, reason string) BaselineItem {
-	return BaselineItem{Group: group, Name: name, Unknown: reason}
-}
-
-// Key returns "group/name", as diffs and policies spell it.
-func (b BaselineItem) Key() string { return b.Group + "/" + b.Name }
-
-// Image is a container image of the run. A role has several entries if several images, or platforms, ran in it.
-type Image struct {
-	// Role is, for example, "operator", "gateway" or "engine".
-	Role string `json:"role"`
-	// Reference is as the pod's spec gave it.
-	Reference string `json:"reference"`
-	Tag       string `json:"tag,omitempty"`
-	// Digest is that of the image that ran, taken from ImageID. It is empty if no container was seen to run.
+// Stack is the software that woke, scaled and drained the model.
+type Stack struct {
+	// Name is "assay", another implementation's name, or the name in a stack.yaml.
+	Name string `json:"name"`
+	// Version is that of its control plane. It is empty if the run did not see one.
+	Version string `json:"version,omitempty"`
+	// Digest stands for the values in the stack's folder. Only a stack that is described by files has one.
 	Digest string `json:"digest,omitempty"`
-	// IndexDigest and PlatformDigest are the registry's multi-platform index and its manifest for Platform.
-	// Where Digest is set, they are recorded only if the registry ties them to it.
-	IndexDigest    string `json:"indexDigest,omitempty"`
-	PlatformDigest string `json:"platformDigest,omitempty"`
-	// Platform is that of the node: "linux/arm64".
-	Platform string `json:"platform,omitempty"`
-	// ImageID is the container status's imageID, unchanged.
-	ImageID string      `json:"imageID,omitempty"`
-	Notes   []ImageNote `json:"notes,omitempty"`
 }
 
-// ImageNote qualifies the record of an image.
-type ImageNote struct {
-	Kind   ImageNoteKind `json:"kind"`
-	Detail string        `json:"detail,omitempty"`
-}
-
-// ImageNoteKind classifies an ImageNote.
-type ImageNoteKind string
-
-// The kinds of note.
-const (
-	// NoteTagMoved means that the tag named different content at the start and at the end of the run.
-	NoteTagMoved ImageNoteKind = "tag-moved"
-	// NoteSideLoaded means that the node did not get the image from a registry, so Digest is not pullable.
-	NoteSideLoaded ImageNoteKind = "side-loaded"
-	// NoteRegistryUnreachable means that the registry could not be asked, or did not give the image.
-	NoteRegistryUnreachable ImageNoteKind = "registry-unreachable"
-	// NoteDiffersFromRegistry means that what ran is not what the registry held under Reference.
-	NoteDiffersFromRegistry ImageNoteKind = "differs-from-registry"
-	// NoteOtherRepository means that ImageID names another repository than Reference does.
-	NoteOtherRepository ImageNoteKind = "other-repository"
-	// NoteNotRun means that no container was seen to run the image.
-	NoteNotRun ImageNoteKind = "not-run"
-)
-
-// Text returns the value, or "unknown" with the reason.
-func (b BaselineItem) Text() string {
-	if b.Value == "" {
-		return "unknown: " + cmp.Or(b.Unknown, "no reason was recorded")
+// Stack returns the stack under test, or the zero value for a run that had none. A report of version 1 or 2 judged
+// the LLMService API, so its stack is its implementation.
+func (r *Report) Stack() Stack {
+	switch {
+	case r.Run.Stack != nil:
+		return *r.Run.Stack
+	case r.SchemaVersion < 3:
+		return Stack{Name: r.Run.Implementation}
 	}
-	return b.Value
+	return Stack{}
 }
 
-// String returns the kind, with any detail.
-func (n ImageNote) String() string {
-	if n.Detail == "" {
-		return string(n.Kind)
+// FromFiles is true for a stack that is described by files, and false for an operator of the LLMService API.
+func (s Stack) FromFiles() bool { return s.Digest != "" }
+
+// SameAs reports whether both are one stack, whatever their versions and the edits to their files. A folder that takes
+// an operator's name is still another stack.
+func (s Stack) SameAs(other Stack) bool {
+	return strings.EqualFold(s.Name, other.Name) && s.FromFiles() == other.FromFiles()
+}
+
+// String is short enough for a table: "assay v1.2.0", "keda-http 0.15.0 (files 1a2b3c4d)" or "no stack".
+func (s Stack) String() string {
+	if s.Name == "" {
+		return "no stack"
 	}
-	return fmt.Sprintf("%s (%s)", n.Kind, n.Detail)
+	label := strings.TrimSpace(fmt.Sprintf("%.80s %.80s", s.Name, s.Version))
+	if _, digits, found := strings.Cut(s.Digest, ":"); found {
+		label += fmt.Sprintf(" (files %.8s)", digits)
+	}
+	return label
+}
+
+// validateStack refuses a report that two readers could credit to different stacks.
+func (r *Report) validateStack() error {
+	stack, implementation := r.Run.Stack, r.Run.Implementation
+	switch {
+	case stack == nil:
+		return nil
+	case r.SchemaVersion < 3:
+		return fmt.Errorf("run.stack needs schemaVersion 3, and the report has %d", r.SchemaVersion)
+	case strings.TrimSpace(stack.Name) == "":
+		return errors.New("the stack has no name")
+	case stack.FromFiles() && !IsDigest(stack.Digest):
+		return fmt.Errorf("the stack has the malformed digest %.80q, expected sha256: and 64 digits", stack.Digest)
+	case stack.FromFiles() && implementation != "":
+		return fmt.Errorf("the stack is described by files, and yet has the implementation %.80q", implementation)
+	case !stack.FromFiles() && implementation != stack.Name:
+		return fmt.Errorf("the stack %.80q has no digest, and is not the implementation %.80q", stack.Name, implementation)
+	}
+	return nil
 }

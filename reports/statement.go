@@ -35,6 +35,11 @@ func statementV1(v rules, r *Report, reportJSON []byte) (*intoto.Statement, erro
 		"hardware":       structpb.NewBoolValue(r.Claim.Hardware),
 		"simulated":      structpb.NewBoolValue(r.Observations.Simulated),
 	}}
+	// Only a report of version 3 or later has this field.
+	if stack := r.Run.Stack; stack != nil {
+		configuration.Annotations.Fields["stack"] = structpb.NewStringValue(stack.Name)
+		configuration.Annotations.Fields["stackDigest"] = structpb.NewStringValue(stack.Digest)
+	}
 	result := &testresult.TestResult{Configuration: []*intoto.ResourceDescriptor{configuration}}
 	for _, check := range r.Checks {
 		switch {

@@ -26,6 +26,7 @@ type htmlPage struct {
 	Style                template.CSS
 	Partial              bool
 	TroubleTitle         string
+	Requirements         []fact
 	Trouble              []troubleCard
 	OtherShortfalls      []string
 	FiguresTitle         string
@@ -87,7 +88,7 @@ func writeHTML(w io.Writer, r *reports.Report) error {
 	page := htmlPage{
 		Report: r, Style: template.CSS(pageStyle),
 		Partial:      r.Outcome() == reports.OutcomePartial,
-		TroubleTitle: troubleTitle(r), OtherShortfalls: otherShortfalls(r),
+		TroubleTitle: troubleTitle(r), OtherShortfalls: otherShortfalls(r), Requirements: requirements(r),
 		FiguresTitle: figuresTitle(r), Figures: figures(r), Methods: methodTable(r),
 		ClaimFacts: claimFacts(r), RunFacts: runFacts(r), NotShown: notShown(r),
 		Chart: newChart(r.Observations), Waterfall: newWaterfall(r.ColdStart), ColdStartTotal: endOf(r.ColdStart),
@@ -120,7 +121,7 @@ func writeHTML(w io.Writer, r *reports.Report) error {
 	return pageTemplate.Execute(w, page)
 }
 
-// linksTo links the file at path, or every file below it. Only files that exist are linked, so no link leaves the folder.
+// linksTo links the file at path, or every file below it. It links only files that exist, so no link leaves the folder.
 func linksTo(path string, files []reports.File) []link {
 	var links []link
 	for _, file := range files {

@@ -52,6 +52,10 @@ type junitMessage struct {
 func writeJUnit(w io.Writer, r *reports.Report) error {
 	name := strings.TrimSpace(r.Warning() + " " + r.Headline())
 	class := "assay." + text.Line(r.Device)
+	// A CI system follows a case by its class, so a stack of files gets a history of its own.
+	if stack := r.Stack(); stack.FromFiles() {
+		class += "." + text.Line(stack.Name)
+	}
 	if r.Observations.Simulated {
 		class += ".simulated"
 	}

@@ -17,6 +17,10 @@ func writeMarkdown(w io.Writer, r *reports.Report) error {
 		fmt.Fprintf(&page, "> **%s**\n\n", text.Markdown(warning))
 	}
 	fmt.Fprintf(&page, "## %s\n\n%s\n", text.Markdown(r.Headline()), text.Markdown(r.Opening()))
+	if all := requirements(r); len(all) > 0 {
+		page.WriteString("\n")
+		page.facts(all)
+	}
 	page.trouble(r)
 	figuresErr := page.table(figuresTitle(r), measurementTable(r))
 	page.WriteString("\n### The claim and the run\n\n")
@@ -39,7 +43,8 @@ func writeMarkdown(w io.Writer, r *reports.Report) error {
 	if r.Run.Command != "" {
 		fmt.Fprintf(&page, "\n### Reproduce\n\n%s", text.Fenced(r.Run.Command))
 	}
-	page.WriteString("\nThis text proves nothing by itself. `assay verify DIR --key PUB` checks the signed folder that it came from.\n")
+	page.WriteString("\nThis text proves nothing by itself. " +
+		"`assay verify DIR --key PUB` checks the signed folder that it came from.\n")
 	_, err = io.WriteString(w, page.String())
 	return err
 }

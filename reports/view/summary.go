@@ -35,6 +35,9 @@ func WriteSummary(w io.Writer, r *reports.Report, dir string) error {
 	if reasons := r.BriefShortfalls(); len(reasons) > 0 {
 		fmt.Fprintln(&b, "Because:", text.Line(strings.Join(reasons, "; ")))
 	}
+	for _, f := range requirements(r) {
+		fmt.Fprintf(&b, "%s: %s\n", f.Label, text.Line(f.Value))
+	}
 	writeDiagnoses(&b, r.Diagnoses(), dir)
 	var facts []string
 	for _, f := range claimFacts(r) {

@@ -40,7 +40,11 @@ func TestEveryOutputOfASimulatedRunSaysSoFirst(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	all := views(t, sample.WithHostileText())
+	wantOnlyText(t, views(t, sample.WithHostileText()))
+	wantOnlyText(t, views(t, sample.OnFiles(sample.WithHostileText(), sample.Hostile)))
+}
+
+func wantOnlyText(t *testing.T, all map[string]string) {
 	delete(all, reports.ReportFile)
 	for name, view := range all {
 		if !utf8.ValidString(view) || strings.ContainsAny(view, "\x1b\x00\r\u202e") || !strings.Contains(view, `x1b`) {

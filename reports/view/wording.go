@@ -53,24 +53,25 @@ func claimFacts(r *reports.Report) []fact {
 }
 
 func runFacts(r *reports.Report) []fact {
+	stack := r.Stack()
 	all := []fact{
 		{"Run", r.Run.ID},
 		{"Started", r.Run.Started.UTC().Format("2006-01-02 15:04:05 UTC")},
 		{"Took", reports.SecondsOf(r.Run.Ended.Sub(r.Run.Started)).String()},
-		{"Implementation", r.Run.Implementation},
+		{"Stack", stack.Name},
+		{"Stack version", stack.Version},
+		{"Stack digest", stack.Digest},
 		{"Scaler mode", r.Run.ScalerMode},
 		{"Integrations used", strings.Join(r.Claim.Integrations, ", ")},
 		{"Physical device", r.Observations.PhysicalDevice.String()},
 		{"Real engine", r.Observations.RealEngine.String()},
 		{"Assay", r.Run.AssayVersion},
 	}
-	var facts []fact
-	for _, f := range all {
-		if f.Value != "" {
-			facts = append(facts, f)
-		}
-	}
-	return facts
+	return withValues(all)
+}
+
+func withValues(facts []fact) []fact {
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
 }
 
 // notShown is the claim's boundary: what a reader might assume, and this run does not show.

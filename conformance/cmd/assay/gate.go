@@ -21,7 +21,8 @@ func newGateCommand() *cobra.Command {
 			"the keys that you trust and what the reports must show. If you name no report, the gate fetches those\n" +
 			"that are attached to each --image.\n\n" +
 			"From the runtime level up, a device needs a run that passed with load seen on real hardware, unless the\n" +
-			"policy says otherwise. A check that failed in any run of the candidate refuses it.\n\n" +
+			"policy says otherwise. A check that failed in any run of the candidate refuses it. A policy is about\n" +
+			"one serving stack, and a run on another counts neither way.\n\n" +
 			"It prints one row for each requirement and each report, and exits 0 only if all requirements are met.\n" +
 			"If GITHUB_STEP_SUMMARY is set, the tables are added to that file too.",
 		Example: "  assay gate --policy policy.yaml --image registry.example/acme/operator@sha256:...",

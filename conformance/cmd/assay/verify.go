@@ -25,6 +25,7 @@ type verification struct {
 	Problems       []string       `json:"problems,omitempty"`
 	Signer         string         `json:"signer,omitempty"`
 	Device         string         `json:"device,omitempty"`
+	Stack          reports.Stack  `json:"stack,omitzero"`
 	RequestedLevel reports.Level  `json:"requestedLevel,omitempty"`
 	Simulated      *bool          `json:"simulated,omitempty"`
 	Claim          *reports.Claim `json:"claim,omitempty"`
@@ -90,7 +91,7 @@ func verifySource(source publish.Source, keys []*reports.PublicKey) (*verificati
 		Notice: report.Warning(), Authentic: true, Passed: report.Passed(), Problems: report.Shortfalls(),
 		Outcome: report.Outcome(), Summary: report.OutcomeText(),
 		Signer: report.Signer.Fingerprint(), Device: report.Device, RequestedLevel: report.RequestedLevel,
-		Simulated: &report.Observations.Simulated, Claim: &report.Claim, report: report,
+		Stack: report.Stack(), Simulated: &report.Observations.Simulated, Claim: &report.Claim, report: report,
 	}, nil
 }
 

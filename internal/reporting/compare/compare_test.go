@@ -23,7 +23,8 @@ func TestDiffShowsExactlyWhatChanged(t *testing.T) {
 
 	diff := NewDiff(before, after)
 	want := &Diff{
-		Notes: []string{},
+		BeforeStack: before.Stack(), AfterStack: after.Stack(),
+		Notes: []string{"Both ran with assay v1.2.0."},
 		Stack: []Change{
 			{"driver/version", "24.10", "25.0"},
 			{"digest operator", sample.Digest("a") + " linux/arm64", sample.Digest("d") + " linux/arm64"},
@@ -77,9 +78,9 @@ func TestMatrixHasOneRowPerAuthenticReport(t *testing.T) {
 	rest := strings.Join(strings.Fields(out.String()), " ")
 	for _, want := range []string{
 		"SIMULATED",
-		"| ascend-910b3 | hardware | scale-to-zero-verified | yes | yes |",
-		"| ascend-910b3 | simulated | scale-to-zero-verified | yes | no |",
-		"| nvidia-a10 | hardware | integrated (FAILED: the run was interrupted) |",
+		"| ascend-910b3 | assay v1.2.0 | hardware | scale-to-zero-verified | yes | yes |",
+		"| ascend-910b3 | assay v1.2.0 | simulated | scale-to-zero-verified | yes | no |",
+		"| nvidia-a10 | assay v1.2.0 | hardware | integrated (FAILED: the run was interrupted) |",
 		"not signed by the key", "faults were injected",
 	} {
 		var found bool

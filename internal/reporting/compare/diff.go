@@ -14,7 +14,10 @@ import (
 
 // Diff is what changed from one report to another.
 type Diff struct {
-	// Notes say how far the two reports can be trusted.
+	// BeforeStack and AfterStack are absent for a run that had none.
+	BeforeStack reports.Stack `json:"beforeStack,omitzero"`
+	AfterStack  reports.Stack `json:"afterStack,omitzero"`
+	// Notes say how far the two reports can be trusted, and compared.
 	Notes   []string       `json:"notes"`
 	Stack   []Change       `json:"stack"`
 	Results []Change       `json:"results"`
@@ -53,6 +56,8 @@ func Read(dir string, keys ...*reports.PublicKey) (*reports.Report, error) {
 // NewDiff compares two reports.
 func NewDiff(before, after *reports.Report) *Diff {
 	diff := &Diff{
+		BeforeStack: before.Stack(), AfterStack: after.Stack(),
+
 		Notes:   []string{},
 		Stack:   changes(stackOf(before), stackOf(after)),
 		Results: changes(resultsOf(before), resultsOf(after)),
@@ -66,7 +71,19 @@ func NewDiff(before, after *reports.Report) *Diff {
 	if warning := after.Warning(); warning != "" {
 		diff.Notes = append(diff.Notes, "After: "+warning)
 	}
+	diff.Notes = append(diff.Notes, stackNote(diff.BeforeStack, diff.AfterStack))
 	return diff
+}
+
+func stackNote(before, after reports.Stack) string {
+	switch {
+	case before == after:
+		return fmt.Sprintf("Both ran with %s.", before)
+	case before.SameAs(after):
+		return fmt.Sprintf("The stack went from %s to %s.", before, after)
+	}
+	return fmt.Sprintf("DIFFERENT STACKS: %s before, and %s after. A result on one does not count for the other.",
+		before, after)
 }
 
 // items are named values, in the order of their first mention. A name may have several.
@@ -86,13 +103,16 @@ func (s *items[T]) add(name string, value T) {
 }
 
 func (s items[T]) namesWith(other items[T]) []string {
-	return append(slices.Clone(s.names), slices.DeleteFunc(slices.Clone(other.names), func(name string) bool { return s.values[name] != nil })...)
+	known := func(name string) bool { return s.values[name] != nil }
+	return slices.Concat(s.names, slices.DeleteFunc(slices.Clone(other.names), known))
 }
 
 func stackOf(r *reports.Report) (s items[string]) {
 	s.add("device", r.Device)
 	s.add("simulated", strconv.FormatBool(r.Observations.Simulated))
-	s.add("implementation", r.Run.Implementation)
+	s.add("stack", r.Stack().Name)
+	s.add("stack version", r.Stack().Version)
+	s.add("stack digest", r.Stack().Digest)
 	s.add("scaler mode", r.Run.ScalerMode)
 	s.add("Assay", r.Run.AssayVersion)
 	for _, item := range r.Baseline {
@@ -168,7 +188,8 @@ func timingChanges(before, after items[reports.Seconds]) []TimingChange {
 	changed := []TimingChange{}
 	for _, name := range before.namesWith(after) {
 		for i := range max(len(before.values[name]), len(after.values[name])) {
-			if c := (TimingChange{name, at(before.values[name], i), at(after.values[name], i)}); c.Before == nil || c.After == nil || *c.Before != *c.After {
+			c := TimingChange{name, at(before.values[name], i), at(after.values[name], i)}
+			if c.Before == nil || c.After == nil || *c.Before != *c.After {
 				changed = append(changed, c)
 			}
 		}

@@ -101,5 +101,6 @@ func TestMatrixShowsTheStackAndTheHeadlineFigures(t *testing.T) {
 		"| unknown | unknown | unknown | unknown | not measured | not measured | not measured |")
 	wantNarrow(t, terminal.String())
 	wantRows(t, terminal.String(),
-		"│ 1 │ ascend-910b3 │ hardware │ 24.10 │ vllm 0.25.1 │", "│ 2 │ ascend-910b3 │ simulated │ not measured │")
+		"│ 1 │ ascend-910b3 │ assay v1.2.0 │ hardware │ 24.10 │ vllm 0.25.1 │",
+		"│ 2 │ ascend-910b3 │ assay v1.2.0 │ simulated │ not measured │")
 }

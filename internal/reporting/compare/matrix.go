@@ -14,7 +14,8 @@ import (
 
 // Matrix is the device support table. Each row is one authentic report, failed runs included.
 type Matrix struct {
-	// Rows are sorted by device, hardware evidence first (that with a remark after the rest), then newest first.
+	// Rows are sorted by device and by stack, then hardware evidence first (that with a remark after the rest), then
+	// newest first.
 	Rows    []MatrixRow `json:"rows"`
 	LeftOut []LeftOut   `json:"leftOut"`
 }
@@ -22,6 +23,7 @@ type Matrix struct {
 // MatrixRow is the claim of one report.
 type MatrixRow struct {
 	Device         string        `json:"device"`
+	Stack          reports.Stack `json:"stack,omitzero"`
 	Simulated      bool          `json:"simulated"`
 	Passed         bool          `json:"passed"`
 	RequestedLevel reports.Level `json:"requestedLevel"`
@@ -78,8 +80,12 @@ func NewMatrix(dirs []string, keys ...*reports.PublicKey) (*Matrix, error) {
 		}
 	}
 	slices.SortStableFunc(m.Rows, func(a, b MatrixRow) int {
-		// "hardware" sorts before the other kinds.
-		return cmp.Or(cmp.Compare(a.Device, b.Device), cmp.Compare(a.evidence(), b.evidence()), b.Ended.Compare(a.Ended))
+		return cmp.Or(
+			cmp.Compare(a.Device, b.Device),
+			cmp.Compare(strings.ToLower(a.Stack.Name), strings.ToLower(b.Stack.Name)),
+			cmp.Compare(a.evidence(), b.evidence()), // "hardware" sorts before the other kinds
+			b.Ended.Compare(a.Ended),
+		)
 	})
 	return m, nil
 }
@@ -87,6 +93,7 @@ func NewMatrix(dirs []string, keys ...*reports.PublicKey) (*Matrix, error) {
 func newMatrixRow(r *reports.Verified) MatrixRow {
 	return MatrixRow{
 		Device:            r.Device,
+		Stack:             r.Stack(),
 		Simulated:         r.Observations.Simulated,
 		Passed:            r.Passed(),
 		Outcome:           r.Outcome(),

@@ -23,6 +23,7 @@ type column struct {
 var (
 	leadColumns = []column{
 		{"Device", func(r MatrixRow) string { return r.Device }},
+		{"Stack", func(r MatrixRow) string { return r.Stack.String() }},
 		{"Evidence", MatrixRow.evidence},
 	}
 	claimColumns = []column{
@@ -30,7 +31,7 @@ var (
 		{"Multi-replica", func(r MatrixRow) string { return text.YesNo(r.Claim.MultiReplica) }},
 		{"Multi-device", func(r MatrixRow) string { return text.YesNo(r.Claim.MultiDevice) }},
 	}
-	stackColumns = []column{
+	softwareColumns = []column{
 		{"Driver", func(r MatrixRow) string { return cmp.Or(r.Driver, "unknown") }},
 		{"Engine", func(r MatrixRow) string { return cmp.Or(r.Engine, "unknown") }},
 		{"Model", func(r MatrixRow) string { return cmp.Or(r.Model, "unknown") }},
@@ -42,7 +43,7 @@ var (
 		{"Throughput", headlineCell(reports.MetricTokensPerSecond)},
 	}
 	runColumns = []column{
-		{"Tested with", MatrixRow.testedWith},
+		{"Tested with", func(r MatrixRow) string { return strings.Join(r.Claim.Integrations, ", ") }},
 		{"Date", func(r MatrixRow) string { return r.Ended.UTC().Format(time.DateOnly) }},
 		{"Report", func(r MatrixRow) string { return r.Report }},
 	}
@@ -50,7 +51,7 @@ var (
 
 // WriteMarkdown prints the table in GitHub's syntax.
 func (m *Matrix) WriteMarkdown(w io.Writer) error {
-	table := m.table(leadColumns, claimColumns, stackColumns, m.ifMeasured(figureColumns), runColumns)
+	table := m.table(leadColumns, claimColumns, softwareColumns, m.ifMeasured(figureColumns), runColumns)
 	return m.document(text.Section{Title: "Device support", Table: table}).WriteMarkdown(w)
 }
 
@@ -63,7 +64,7 @@ func (m *Matrix) WriteText(w io.Writer) error {
 		}
 	}
 	add("Device support", claimColumns)
-	add("Stack", stackColumns)
+	add("Software", softwareColumns)
 	add("Medians", m.ifMeasured(figureColumns))
 	add("Runs", runColumns)
 	return m.document(parts...).WriteFitted(w)
@@ -130,11 +131,6 @@ func (r MatrixRow) devicesPerReplica() string {
 		return cmp.Or(r.DevicesPerReplica, "unknown")
 	}
 	return r.DevicesPerReplica + " (not shown)"
-}
-
-func (r MatrixRow) testedWith() string {
-	with := append([]string{r.Implementation}, r.Claim.Integrations...)
-	return strings.Join(slices.DeleteFunc(with, func(s string) bool { return s == "" }), ", ")
 }
 
 func headlineCell(name reports.Metric) func(MatrixRow) string {

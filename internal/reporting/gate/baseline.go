@@ -23,7 +23,7 @@ func hasBaseline(against baselines) requirement {
 		if err != nil {
 			return false, err.Error()
 		}
-		reason := fmt.Sprintf("%s is signed by the key %.19s, and has the same device and model",
+		reason := fmt.Sprintf("%s is signed by the key %.19s, and has the same device, stack and model",
 			baseline.Dir, baseline.Signer.Fingerprint())
 		if stackitem.Revision.In(r) == "" {
 			reason += ", though neither run knows the model's revision"
@@ -60,6 +60,8 @@ func whyNotComparable(baseline, r *reports.Report) string {
 	switch {
 	case !sameName(baseline.Device, r.Device):
 		return "is for the device " + baseline.Device
+	case !onOneStack(baseline.Stack(), r.Stack()):
+		return fmt.Sprintf("has %s, and the run has %s", baseline.Stack(), r.Stack())
 	case !passed || len(failedChecks(baseline)) > 0:
 		return "cannot be a baseline: " + outcome
 	case baseline.Observations.Simulated && !r.Observations.Simulated:
@@ -79,4 +81,13 @@ func whyNotComparable(baseline, r *reports.Report) string {
 		}
 	}
 	return ""
+}
+
+// onOneStack lets a run at an endpoint be compared with one on the LLMService API, since a report of version 2 names an
+// implementation at an endpoint too. The methods of their figures tell those two apart.
+func onOneStack(a, b reports.Stack) bool {
+	if a.Name == "" || b.Name == "" {
+		return a.FromFiles() == b.FromFiles()
+	}
+	return a.SameAs(b)
 }

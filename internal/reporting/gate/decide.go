@@ -79,8 +79,9 @@ func (d *Decision) judge(policy *Policy, authentic, earlier []*reports.Verified,
 		onDevice := slices.DeleteFunc(slices.Clone(authentic), func(r *reports.Verified) bool {
 			return !sameName(r.Device, device.Name)
 		})
+		onStack := slices.DeleteFunc(slices.Clone(onDevice), policy.onOtherStack)
 		images := slices.Concat(policy.Images, device.Images)
-		own, err := ofCandidate(images, onDevice)
+		own, err := ofCandidate(images, onStack)
 		if err != nil {
 			return err
 		}
@@ -94,9 +95,9 @@ func (d *Decision) judge(policy *Policy, authentic, earlier []*reports.Verified,
 			d.note("No image was named for %s, so the gate did not check which build ran.", device.Name)
 		}
 
-		rows, judged := closest(requirements[i], policy.withoutWaived(onDevice))
+		rows, judged := closest(requirements[i], policy.withoutWaived(onStack))
 		if judged == nil {
-			d.Rows = append(d.Rows, noReport(device.Name, onDevice, authentic))
+			d.Rows = append(d.Rows, policy.noReport(device.Name, onStack, onDevice, authentic))
 			continue
 		}
 		d.Rows = append(d.Rows, rows...)
@@ -148,21 +149,30 @@ func closest(requirements []requirement, onDevice []*reports.Verified) (rows []R
 	return rows, best
 }
 
-// noReport is the only row of a device that has no report to judge. Any that are onDevice are waived.
-func noReport(device string, onDevice, authentic []*reports.Verified) Row {
+// noReport is the only row of a device that has no report to judge. Any that are onStack are waived.
+func (p *Policy) noReport(device string, onStack, onDevice, authentic []*reports.Verified) Row {
 	row := Row{Device: device, Requirement: "signed report", Reason: "no authentic report is for this device"}
-	var others []string
-	for _, report := range authentic {
-		others = append(others, report.Device)
-	}
-	slices.Sort(others)
 	switch {
-	case len(onDevice) > 0:
+	case len(onStack) > 0:
 		row.Reason = "the policy waives every run on this device"
-	case len(others) > 0:
-		row.Reason += ", only for " + strings.Join(slices.Compact(others), ", ")
+	case len(onDevice) > 0:
+		wanted := cmp.Or(strings.TrimSpace(p.Stack+" "+p.StackDigest), "the LLMService API, since it names no stack")
+		row.Reason = fmt.Sprintf("the runs on this device have %s, and the policy asks for %s",
+			distinct(onDevice, func(r *reports.Verified) string { return r.Stack().String() }), wanted)
+	case len(authentic) > 0:
+		row.Reason += ", only for " + distinct(authentic, func(r *reports.Verified) string { return r.Device })
 	}
 	return row
+}
+
+// distinct lists each name of the reports once.
+func distinct(all []*reports.Verified, name func(*reports.Verified) string) string {
+	var names []string
+	for _, report := range all {
+		names = append(names, name(report))
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), ", ")
 }
 
 func unmet(rows []Row) []Row {

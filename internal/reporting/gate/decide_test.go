@@ -102,7 +102,7 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 			p.Devices[0].Level = "integrated"
 			r.Record(reports.Check{ID: reports.CheckScaleCold, Status: reports.StatusNotRun})
 		}, "run scalerMode"},
-		"another operator":     {func(r *R, _ *Policy) { r.Run.Implementation = "other" }, "implementation"},
+		"another operator":     {func(r *R, _ *Policy) { onOperator("other")(r) }, "implementation"},
 		"another scaler":       {func(r *R, _ *Policy) { r.Run.ScalerMode = "metrics-api" }, "scalerMode"},
 		"untested integration": {func(_ *R, p *Policy) { p.Devices[0].Integrations = []string{"scheduler/volcano"} }, "integration"},
 		"an absent check":      {func(_ *R, p *Policy) { p.Devices[0].Checks = []string{"extended.soak"} }, "check"},

@@ -28,9 +28,10 @@ type Source struct {
 
 // Reading is a report that the gate read. One that is not authentic has only Report and Use.
 type Reading struct {
-	Report string `json:"report"`
-	Use    Use    `json:"use"`
-	Run    string `json:"run,omitempty"`
+	Report string        `json:"report"`
+	Use    Use           `json:"use"`
+	Run    string        `json:"run,omitempty"`
+	Stack  reports.Stack `json:"stack,omitzero"`
 	// Device is the name of the profile that ran, and Profile says whether that was the built-in one.
 	Device        string          `json:"device,omitempty"`
 	Profile       string          `json:"profile,omitempty"`
@@ -50,6 +51,7 @@ const (
 	UseBaseline     Use = "baseline"
 	UseOtherBuild   Use = "not of the candidate"
 	UseOtherDevice  Use = "other device"
+	UseOtherStack   Use = "other stack"
 	UseWaived       Use = "waived"
 	UseInjected     Use = "injected fault"
 	UseNotAuthentic Use = "not authentic"
@@ -89,11 +91,14 @@ func (d *Decision) list(policy *Policy, authentic []*reports.Verified, uses map[
 			use = UseWaived
 		case len(r.Run.InjectedFaults) > 0:
 			use = UseInjected
+		case use != UseBaseline && policy.onOtherStack(r):
+			use = UseOtherStack
 		}
 		d.Reports = append(d.Reports, Reading{
 			Report:        r.Dir,
 			Use:           use,
 			Run:           r.Run.ID,
+			Stack:         r.Stack(),
 			Device:        r.Device,
 			Profile:       stackitem.Profile.In(r.Report),
 			ProfileDigest: stackitem.ProfileDigest.In(r.Report),

@@ -96,13 +96,17 @@ func (d *Decision) requirementTable() text.Table {
 }
 
 func (d *Decision) reportTable() text.Table {
-	table := text.Table{Header: []string{"Report", "Run", "Profile", "Engine", "Outcome", "Use"}}
+	table := text.Table{Header: []string{"Report", "Run", "Stack", "Profile", "Engine", "Outcome", "Use"}}
 	for _, r := range d.Reports {
 		profile := cmp.Or(r.Device, "unknown")
 		if r.Profile != "" {
 			profile += " (" + r.Profile + ")"
 		}
-		table.Add(r.Report, r.Run, profile, cmp.Or(r.Engine, "unknown"), r.Summary, string(r.Use))
+		stack := r.Stack.String()
+		if r.Use == UseNotAuthentic {
+			stack = "unknown"
+		}
+		table.Add(r.Report, r.Run, stack, profile, cmp.Or(r.Engine, "unknown"), r.Summary, string(r.Use))
 	}
 	return table
 }

@@ -1,7 +1,8 @@
 // Package gate decides whether a release candidate may ship, from a policy and signed reports.
 //
-// Each device of the policy needs one report that meets all of its requirements. Reports are never added up. A check
-// that failed in any run of the candidate on that device refuses it, unless the policy waives that run.
+// A policy is about one serving stack. Each of its devices needs one report that meets all of its requirements. Reports
+// are never added up. A check that failed in any run of the candidate on that stack and device refuses it, unless the
+// policy waives that run.
 package gate
 
 import (
@@ -22,6 +23,11 @@ type Policy struct {
 	MaxAge  string   `json:"maxAge,omitempty" yaml:"maxAge" jsonschema:"The longest time since a run ended, such as 30d or 12h."`
 	Images  []string `json:"images,omitempty" yaml:"images" jsonschema:"The candidate: digests or references of images that must have run on every device."`
 	Devices []Device `json:"devices" yaml:"devices" jsonschema:"Each entry needs one report that meets all of it."`
+
+	// Without Stack, only runs on the LLMService API and at an endpoint count.
+	Stack string `json:"stack,omitempty" yaml:"stack" jsonschema:"The name of the serving stack, such as keda-http."`
+	// StackDigest is valid only beside Stack.
+	StackDigest string `json:"stackDigest,omitempty" yaml:"stackDigest" jsonschema:"The digest of the stack's files."`
 
 	Measurements []Bound `json:"measurements,omitempty" yaml:"measurements" jsonschema:"Bounds on the figures of every device."`
 
@@ -86,7 +92,7 @@ func (p *Policy) requirements(now time.Time, against baselines) ([][]requirement
 		if err := cmp.Or(claimErr, imagesErr, boundsErr); err != nil {
 			return nil, err
 		}
-		own := slices.Concat(claim, age, images, ownImages, stack(d))
+		own := slices.Concat(claim, age, images, ownImages, madeOf(d))
 		if p.needsBaseline(d) {
 			own = append(own, hasBaseline(against))
 		}
@@ -105,6 +111,9 @@ func (p *Policy) claimOf(d Device) ([]requirement, error) {
 		return nil, fmt.Errorf("device %q needs a level: %w", d.Name, err)
 	}
 	all := []requirement{runPassed(), reaches(level)}
+	if p.Stack != "" {
+		all = append(all, p.onStack())
+	}
 	if !p.AllowSimulated {
 		all = append(all, notSimulated())
 	}
@@ -169,6 +178,9 @@ func (p *Policy) needsBaseline(d Device) bool {
 }
 
 func (p *Policy) validate() error {
+	if err := p.validateStack(); err != nil {
+		return err
+	}
 	for _, waiver := range p.Waive {
 		if err := waiver.validate(); err != nil {
 			return err

@@ -122,8 +122,8 @@ func roughly(age time.Duration) string {
 	return fmt.Sprintf("%.1f days", age.Hours()/24)
 }
 
-// stack returns the requirements on what the run was made of.
-func stack(d Device) []requirement {
+// madeOf returns the requirements on what the run was made of.
+func madeOf(d Device) []requirement {
 	var all []requirement
 	if d.Implementation != "" {
 		all = append(all, requirement{"implementation " + d.Implementation, func(r *reports.Report) (bool, string) {

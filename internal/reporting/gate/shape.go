@@ -142,7 +142,9 @@ func describeType(t reflect.Type, name string) (yaml.Kind, string) {
 	switch t.Kind() {
 	case reflect.Slice:
 		return yaml.SequenceNode, fmt.Sprintf(`a list: write %s: [a, b], or start each entry with "- "`, name)
-	case reflect.Struct, reflect.Map:
+	case reflect.Map: // only a device's stack is one
+		return yaml.MappingNode, `fields, each as "name: value"; to name the serving stack, put stack beside devices`
+	case reflect.Struct:
 		return yaml.MappingNode, `fields, each as "name: value"`
 	case reflect.Bool:
 		return yaml.ScalarNode, "true or false, without quotes"

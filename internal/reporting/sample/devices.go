@@ -50,7 +50,7 @@ func deviceReadings() []reports.DeviceReading {
 func Endpoint() *reports.Report {
 	const engine = "http://127.0.0.1:8000"
 	r := Hardware()
-	r.RequestedLevel = reports.LevelRuntime
+	r.RequestedLevel, r.Run.Stack = reports.LevelRuntime, nil
 	r.Checks = r.Checks[:len(reports.CoreChecks(reports.LevelRuntime))]
 	r.Observations = reports.Observations{
 		PhysicalDevice: r.Observations.PhysicalDevice,

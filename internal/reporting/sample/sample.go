@@ -29,6 +29,7 @@ func Simulated() *reports.Report {
 	r := reports.New("ascend-910b3", reports.LevelScaleToZero)
 	r.Run = reports.Run{
 		ID: "sample", AssayVersion: "dev", Implementation: "assay", ScalerMode: "external-push",
+		Stack:   &reports.Stack{Name: "assay", Version: "v1.2.0"},
 		Started: Started, Ended: Started.Add(95 * time.Second),
 		Command: "assay run --level scale-to-zero --device ascend-910b3",
 	}
@@ -87,10 +88,19 @@ func Hardware() *reports.Report {
 	return r
 }
 
+// OnFiles moves r to a stack of that name which is described by files, and cannot prewarm. It returns r.
+func OnFiles(r *reports.Report, name string) *reports.Report {
+	r.Run.Stack = &reports.Stack{Name: name, Version: "0.15.0", Digest: Digest("f")}
+	r.Run.Implementation, r.Observations.PrewarmEnabled = "", false
+	r.Record(reports.Check{ID: reports.CheckScalePrewarm, Status: reports.StatusNotApplicable, Message: "it has none"})
+	return r
+}
+
 // WithHostileText returns Simulated with Hostile in every field that a cluster, a model or a user fills.
 func WithHostileText() *reports.Report {
 	r := Simulated()
 	r.Device, r.Run.ID, r.Run.Command, r.Run.Error, r.Run.Implementation = Hostile, Hostile, Hostile, Hostile, Hostile
+	r.Run.Stack = &reports.Stack{Name: Hostile, Version: Hostile}
 	r.Run.InjectedFaults, r.Workarounds, r.Untested = []string{Hostile}, []string{Hostile}, []string{Hostile}
 	r.Record(reports.Check{ID: "extended." + Hostile, Status: reports.StatusFailed, Message: Hostile, Evidence: []string{"javascript:x", "../x"}})
 	r.Baseline = append(r.Baseline, reports.Known(Hostile, Hostile, Hostile, Hostile))

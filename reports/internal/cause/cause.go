@@ -16,6 +16,8 @@ type Trouble struct {
 	Unobserved bool
 	// Custom is true for a vendor's own check, of which Assay knows nothing.
 	Custom bool
+	// OnFiles is true on a stack that is described by files.
+	OnFiles bool
 }
 
 // cause is a likely reason for a check to go wrong, with the places that would confirm it.
@@ -43,6 +45,7 @@ const (
 const (
 	fileRuntime   = "manifests/*/runtime.yaml"
 	fileService   = "manifests/*/service.yaml"
+	fileApplied   = "manifests/*/*.yaml"
 	fileProfile   = "manifests/profile.yaml"
 	fileRequests  = "requests/*"
 	fileInventory = "inventory/*"
@@ -74,7 +77,8 @@ func (t Trouble) likely() cause {
 	}
 	for _, s := range symptoms {
 		inMessage := func(words string) bool { return strings.Contains(t.Message, words) }
-		if (s.only == "" || s.only == t.Check) && slices.ContainsFunc(s.words, inMessage) {
+		applies := (s.only == "" || s.only == t.Check) && (t.OnFiles || !s.onFiles)
+		if applies && slices.ContainsFunc(s.words, inMessage) {
 			return s.cause
 		}
 	}
@@ -83,6 +87,9 @@ func (t Trouble) likely() cause {
 			"The check could not look, so this says nothing of the device. Fix what its message names, and run it again.",
 			engineLogs, []string{fileEvents},
 		}
+	}
+	if t.OnFiles && t.Check == "scale.admission" {
+		return noLimit
 	}
 	return usualCauses[t.Check]
 }

@@ -47,7 +47,11 @@ func (t Trouble) Evidence(files []File) (picked Evidence) {
 	}
 
 	named := podsNamedIn(t.Message)
-	for _, log := range t.chooseLogs(podLogsIn(files), named, likely.logs, cited) {
+	logs := podLogsIn(files)
+	if t.OnFiles {
+		likely = likely.forFiles(logs)
+	}
+	for _, log := range t.chooseLogs(logs, named, likely.logs, cited) {
 		add(&picked.Logs, log.path)
 		named = append(named, log.pod)
 	}
@@ -70,6 +74,23 @@ func (t Trouble) Evidence(files []File) (picked Evidence) {
 	return picked
 }
 
+// forFiles points c to a stack that is described by files. Its own roles stand for the gateway and the operator, and
+// the objects that were applied stand for the service.
+func (c cause) forFiles(logs []podLog) cause {
+	c.logs, c.files = slices.Clone(c.logs), append(slices.Clone(c.files), fileApplied)
+	if !slices.Contains(c.logs, logGateway) && !slices.Contains(c.logs, logOperator) {
+		return c
+	}
+	ofAnyRun := []string{logEngine, logBackend, logPrewarm, logKEDA, logKEDAAdapter, logPlugin}
+	const mostRoles = 16 // a report may list any number, and each costs a pass through the logs
+	for _, log := range logs {
+		if !slices.Contains(ofAnyRun, log.role) && !slices.Contains(c.logs, log.role) && len(c.logs) < mostRoles {
+			c.logs = append(c.logs, log.role)
+		}
+	}
+	return c
+}
+
 // chooseLogs puts first the logs of the pods that the message names. Of each role that has no such pod, it adds those
 // of the pods that the check worked with, unless they are empty.
 func (t Trouble) chooseLogs(all []podLog, named, roles []string, cited map[string]bool) []podLog {
@@ -83,7 +104,7 @@ func (t Trouble) chooseLogs(all []podLog, named, roles []string, cited map[strin
 	}
 	for _, role := range roles {
 		// These pods come and go, so one that the check did not see would mislead.
-		transient := role == logEngine || role == logBackend || role == logGateway
+		transient := role == logEngine || role == logBackend || role == logGateway && !t.OnFiles
 		for _, log := range all {
 			tookPart := !transient || cited[t.manifestOf(log.pod)]
 			if log.role == role && !hasNamedPod[role] && tookPart && !log.empty {

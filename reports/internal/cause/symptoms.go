@@ -4,6 +4,8 @@ package cause
 type symptom struct {
 	// only, if set, is the one check to which the symptom applies.
 	only string
+	// onFiles is true if it applies only on a stack that is described by files.
+	onFiles bool
 	// words holds phrases, of which the message needs one.
 	words []string
 	cause cause
@@ -24,7 +26,7 @@ var symptoms = []symptom{
 		nil, nil,
 	}},
 	{words: []string{"the cluster refused the manifests"}, cause: cause{
-		"The cluster's CRDs or admission rules do not accept the profile's manifests, and the message says why.",
+		"The cluster's CRDs or admission rules do not accept the service's manifests, and the message says why.",
 		[]string{logOperator}, []string{fileRuntime, fileService},
 	}},
 	// This check asks for an image that cannot be pulled, so that is not what went wrong.
@@ -65,13 +67,18 @@ var symptoms = []symptom{
 		nil, []string{fileProfile, fileRequests},
 	}},
 	{only: "scale.drain", words: []string{"needs longer than the drain timeout"}, cause: usualCauses["scale.drain"]},
+	{only: "scale.drain", onFiles: true, words: []string{"did not survive"}, cause: cause{
+		"The engine was told to stop before its stream had ended. In the stack's templates, give the pod a preStop " +
+			"hook that waits for its requests, and a grace period with time for the longest response.",
+		servingLogs, servingFiles,
+	}},
 	{only: "scale.drain", words: []string{"did not survive"}, cause: cause{
 		"The engine was told to stop before its stream had ended. Set lifecycle.preStopDrain in runtime.yaml, and " +
 			"give scaling.drainTimeout in service.yaml time for the longest response.",
 		[]string{logBackend}, servingFiles,
 	}},
 	{only: "scale.out", words: []string{"expected at most"}, cause: cause{
-		"The autoscaler went past the service's maximum. Compare scaling.max with the limit in the ScaledObject.",
+		"The autoscaler went past the service's maximum. Compare scaling.max with the autoscaler's limit.",
 		[]string{logOperator, logKEDA}, scalingFiles,
 	}},
 	{only: "scale.out", words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},

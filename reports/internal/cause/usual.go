@@ -6,23 +6,30 @@ var idleDevice = cause{
 	engineLogs, deviceFiles,
 }
 
-// usualCauses holds, for each built-in check, the cause of a failure whose message shows no symptom.
+var noLimit = cause{
+	"The stack has no limit on the requests that it holds, or does not enforce it. Without one it earns at most " +
+		"the integrated level. If it can be given a limit, set that in its templates and say so in stack.yaml.",
+	[]string{logGateway}, []string{fileService, fileRequests},
+}
+
+// usualCauses holds, for each built-in check, the cause of a failure whose message shows no symptom. Its words must
+// fit every stack, so they name no part of one.
 var usualCauses = map[string]cause{
 	"rendering.workload": {
-		"The operator changed or dropped a setting of the profile. Compare what was sent with what it made.",
+		"The stack changed or dropped a setting of the profile. Compare what was sent with what it made.",
 		[]string{logOperator}, renderedFiles,
 	},
 	"rendering.resources": {
-		"The operator asks for other accelerators, CPU or memory than the service does, or asks in another " +
+		"The stack asks for other accelerators, CPU or memory than the service does, or asks in another " +
 			"container than the engine's.",
 		[]string{logOperator}, renderedFiles,
 	},
 	"rendering.mounts": {
-		"The operator left out a volume that the engine needs, or mounts more of the host than the runtime lists.",
+		"The stack left out a volume that the engine needs, or mounts more of the host than the runtime lists.",
 		[]string{logOperator}, renderedFiles,
 	},
 	"rendering.probes": {
-		"The operator's probes differ from the runtime's, so an engine that loads slowly could be killed.",
+		"The stack's probes differ from the runtime's, so an engine that loads slowly could be killed.",
 		[]string{logOperator}, renderedFiles,
 	},
 	"runtime.inventory": {
@@ -51,12 +58,12 @@ var usualCauses = map[string]cause{
 		pluginLogs, deviceFiles,
 	},
 	"integrated.inference": {
-		"The backend did not start, or the gateway cannot reach it. If the runtime level passed, look at the " +
+		"The backend did not start, or the stack cannot reach it. If the runtime level passed, look at the " +
 			"cache volume and at network policies.",
 		servingLogs, servingFiles,
 	},
 	"integrated.on-device": {
-		"The operator's backend did not compute on the device. If runtime.on-device passed, the operator changed " +
+		"The stack's backend did not compute on the device. If runtime.on-device passed, the stack changed " +
 			"something that the engine needs, such as its runtime class, a variable or a mount. Compare the two pods.",
 		[]string{logBackend, logOperator}, deviceFiles,
 	},
@@ -65,17 +72,16 @@ var usualCauses = map[string]cause{
 		[]string{logPrewarm, logBackend}, []string{fileRuntime, fileService, "cache/*"},
 	},
 	"scale.idle": {
-		"Something keeps the backend awake: a minimum above zero, a client that sends requests, or KEDA not " +
-			"hearing from the gateway.",
+		"Something keeps the backend awake: a minimum above zero, a client that sends requests, or an autoscaler " +
+			"that hears nothing of the demand.",
 		scalingLogs, scalingFiles,
 	},
 	"scale.cold": {
-		"KEDA did not wake the backend, or the engine took longer to load than the activation timeout allows.",
+		"The autoscaler did not wake the backend, or the engine took longer to load than the activation timeout allows.",
 		[]string{logBackend, logGateway, logKEDA}, servingFiles,
 	},
 	"scale.out": {
-		"The autoscaler did not add a replica that serves. Its maximum is too low, or it gets no metric from " +
-			"KEDA's adapter.",
+		"The autoscaler did not add a replica that serves. Its maximum is too low, or it gets no metric.",
 		scalingLogs, scalingFiles,
 	},
 	"scale.release": {
@@ -87,13 +93,11 @@ var usualCauses = map[string]cause{
 		[]string{logBackend}, servingFiles,
 	},
 	"scale.admission": {
-		"The gateway does not enforce the service's queue limit or its reject mode, or does not count its " +
-			"refusals.",
+		"The stack does not enforce the service's queue limit or its reject mode, or does not count its refusals.",
 		[]string{logGateway}, []string{fileService, fileRequests},
 	},
 	"scale.activation-failure": {
-		"The gateway holds requests past the activation timeout, or the operator does not report why the backend " +
-			"cannot start.",
+		"The stack holds requests past the activation timeout, or does not report why the backend cannot start.",
 		[]string{logGateway, logOperator}, []string{fileService, fileRequests},
 	},
 	"extended.accuracy": {
@@ -102,41 +106,41 @@ var usualCauses = map[string]cause{
 		engineLogs, []string{fileRuntime, "accuracy/*"},
 	},
 	"extended.stray-paths": {
-		"The gateway counts a request that is not for inference as demand, or a minimum keeps the backend awake.",
+		"The stack counts a request that is not for inference as demand, or a minimum keeps the backend awake.",
 		[]string{logGateway}, []string{fileService},
 	},
 	"extended.cold-stream-error": {
-		"The gateway sends no heartbeats while it waits, or does not turn a late refusal into an error event.",
+		"The stack sends no heartbeats while it waits, or does not turn a late refusal into an error event.",
 		[]string{logGateway}, []string{fileService, fileRequests},
 	},
 	"extended.authentication": {
-		"The gateway does not ask for the service's key, or does not read its Secret again after a change.",
+		"The stack does not ask for the service's key, or does not read its Secret again after a change.",
 		[]string{logGateway}, []string{fileService, fileRequests},
 	},
 	"extended.gateway-restart": {
-		"The old gateway stopped before its streams had ended, or before the new one was ready.",
+		"The old proxy stopped before its streams had ended, or before the new one was ready.",
 		[]string{logGateway}, servingFiles,
 	},
 	"extended.router": {
 		"The router does not follow the services of its namespace, does not leave each key to the service's own " +
-			"gateway, or stopped before its streams had ended.",
+			"proxy, or stopped before its streams had ended.",
 		[]string{logGateway, logOperator}, servingFiles,
 	},
 	"extended.operator-restart": {
-		"The backend was replaced or lost while the operator restarted.",
+		"The backend was replaced or lost while the stack's controller restarted.",
 		[]string{logBackend, logOperator}, startFiles,
 	},
 	"extended.keda-restart": {
-		"The backend was lost while KEDA restarted, or KEDA did not connect to the gateway again.",
+		"The backend was lost while the autoscaler restarted, or the autoscaler did not connect again.",
 		[]string{logBackend, logGateway, logKEDA}, scalingFiles,
 	},
 	"extended.backend-killed": {
-		"The gateway ended a broken stream as if it were whole, or the pod that replaced the killed one does not " +
+		"The stack ended a broken stream as if it were whole, or the pod that replaced the killed one does not " +
 			"serve.",
 		servingLogs, servingFiles,
 	},
 	"extended.bad-backend": {
-		"The gateway trusts the pods' probes alone, so it keeps sending requests to a backend that fails them.",
+		"The stack trusts the pods' probes alone, so it keeps sending requests to a backend that fails them.",
 		servingLogs, servingFiles,
 	},
 	"extended.node-drain": {
@@ -157,11 +161,11 @@ var usualCauses = map[string]cause{
 		[]string{logBackend}, []string{fileRuntime, fileService},
 	},
 	"extended.yield": {
-		"The operator keeps an idle backend for its whole stabilization, although another service waits for the device.",
+		"The stack keeps an idle backend for its whole stabilization, although another service waits for the device.",
 		[]string{logOperator}, []string{fileService},
 	},
 	"extended.hardware-profile": {
-		"The operator does not apply the hardware profile's placement or its limit on accelerators.",
+		"The stack does not apply the hardware profile's placement or its limit on accelerators.",
 		[]string{logOperator}, []string{"manifests/hardwareprofile.yaml", fileService},
 	},
 }

@@ -1,4 +1,4 @@
-# Every field of a policy.
+# Every field of a policy, but for those that name a stack.
 keys:
   - assay.pub
 maxAge: 30d
