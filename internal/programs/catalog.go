@@ -151,10 +151,10 @@ var condaPlatforms = map[string]string{
 // Lab lists what the lab runs.
 var Lab = []Package{Cluster, Helm, Containerd, KEDAManifests, KEDA}
 
-// All lists every pinned package.
+// All lists the pinned packages that `make test` needs. KServe is installed only by a run that asks for it.
 var All = []Package{
 	Cluster, Helm, Cosign, Vault, Distribution, Olareg, Llama, ModelTools, Glibc, Linter, Actionlint, APIDiff, Syft,
-	APIClients, Containerd, KEDAManifests, KEDA,
+	APIClients, Containerd, KEDAManifests, KEDA, HTTPAddOnManifests, HTTPAddOn,
 }
 
 // debianPackages names the package that brings each system program.

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// FromSourceVariable, if true in the environment, has containerd and KEDA built without asking for their releases.
+// FromSourceVariable, if true in the environment, has programs built without asking for their makers' releases.
 const FromSourceVariable = "ASSAY_BUILD_FROM_SOURCE"
 
 // originFile says where an installed package came from.
@@ -28,7 +28,7 @@ type releaseOrBuild struct {
 	releaseOrigin, buildOrigin string
 }
 
-// Origin says whether the installed Containerd or KEDA is its maker's release, or how it was built.
+// Origin says whether an installed package that may be built from source is its maker's release, or how it was built.
 func (p Package) Origin() (string, error) {
 	dir, err := p.Dir()
 	if err != nil {

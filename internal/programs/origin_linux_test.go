@@ -90,7 +90,7 @@ func TestAReleaseThatCannotBeHadIsBuilt(t *testing.T) {
 		"a proxy refuses it": {portal, false, "403"},
 		"not published":      {site{}, false, "404"},
 	} {
-		for _, p := range []Package{Containerd, KEDA} {
+		for _, p := range []Package{Containerd, KEDA, HTTPAddOn, KServe} {
 			t.Run(name+"/"+p.Name, func(t *testing.T) {
 				g := NewWithT(t)
 				server := serve(t, c.sites)
@@ -121,7 +121,7 @@ func TestBuildingFromSourceAsksNoSite(t *testing.T) {
 	err := Install(t.Context(), quiet, withShortBuild(KEDA))
 	g.Expect(err).To(MatchError(ContainSubstring("expected true or false")))
 	t.Setenv(FromSourceVariable, "true")
-	for _, p := range []Package{Containerd, KEDA} {
+	for _, p := range []Package{Containerd, KEDA, HTTPAddOn, KServe} {
 		programs, _ := installed(t, withShortBuild(p))
 		g.Expect(programs).To(ConsistOf("built"))
 	}
@@ -155,13 +155,13 @@ func (m *makersRegistry) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, answer.Body.String()+" ")
 }
 
-// publishKEDA serves images that are laid out like KEDA's, and returns the package with their digests.
-func publishKEDA(t *testing.T) (Package, *makersRegistry) {
+// publishImages serves images that are laid out like the maker's, and returns the package with their digests.
+func publishImages(t *testing.T, p Package) (Package, *makersRegistry) {
 	g := NewWithT(t)
 	makers := &makersRegistry{images: registry.New(registry.Logger(log.New(io.Discard, "", 0)))}
 	serve(t, makers)
 	var files []releaseFile
-	for _, file := range kedaRelease {
+	for _, file := range p.source.(releaseOrBuild).release {
 		program := file.(imageProgram)
 		index := v1.ImageIndex(empty.Index)
 		for arch, member := range map[string]string{"s390x": "for-another-platform", runtime.GOARCH: program.member} {
@@ -173,21 +173,24 @@ func publishKEDA(t *testing.T) (Package, *makersRegistry) {
 				Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: arch}},
 			})
 		}
-		pinned, err := name.NewDigest(program.image)
+		reference, err := name.ParseReference(program.image)
 		g.Expect(err).NotTo(HaveOccurred())
-		err = remote.WriteIndex(pinned.Tag(KEDAVersion), index, remote.WithTransport(downloads.Transport))
+		if _, pinned := reference.(name.Digest); pinned {
+			digest, err := index.Digest()
+			g.Expect(err).NotTo(HaveOccurred())
+			reference = reference.Context().Digest(digest.String())
+		}
+		err = remote.WriteIndex(reference, index, remote.WithTransport(downloads.Transport))
 		g.Expect(err).NotTo(HaveOccurred())
-		digest, err := index.Digest()
-		g.Expect(err).NotTo(HaveOccurred())
-		program.image = pinned.Digest(digest.String()).String()
+		program.image = reference.String()
 		files = append(files, program)
 	}
-	return withShortBuild(KEDA, files...), makers
+	return withShortBuild(p, files...), makers
 }
 
 func TestKEDAComesFromItsMakersImages(t *testing.T) {
 	g := NewWithT(t)
-	keda, _ := publishKEDA(t)
+	keda, _ := publishImages(t, KEDA)
 	programs, _ := installed(t, keda)
 	g.Expect(programs).To(ConsistOf("operator", "adapter"))
 	dir, _ := keda.Dir()
@@ -196,11 +199,30 @@ func TestKEDAComesFromItsMakersImages(t *testing.T) {
 	g.Expect(keda.Origin()).To(ContainSubstring("its maker's images"))
 }
 
+func TestTheStacksComeFromTheirMakersImages(t *testing.T) {
+	for _, c := range []struct {
+		stack    Package
+		programs []string
+		origin   string
+	}{
+		{HTTPAddOn, []string{"interceptor", "scaler", "operator"}, "checked by pinned digests"},
+		{KServe, []string{"manager"}, "found by its tag"},
+	} {
+		t.Run(c.stack.Name, func(t *testing.T) {
+			g := NewWithT(t)
+			stack, _ := publishImages(t, c.stack)
+			programs, _ := installed(t, stack)
+			g.Expect(programs).To(ConsistOf(c.programs))
+			g.Expect(stack.Origin()).To(HaveSuffix(c.origin))
+		})
+	}
+}
+
 func TestAnImageWithAnotherDigestIsNotUsed(t *testing.T) {
 	for part, problem := range map[string]string{"/manifests/": "does not match", "/blobs/": "has the checksum"} {
 		t.Run(part, func(t *testing.T) {
 			g := NewWithT(t)
-			keda, makers := publishKEDA(t)
+			keda, makers := publishImages(t, KEDA)
 			makers.alter.Store(&part)
 			programs, lines := installed(t, keda)
 			g.Expect(programs).To(ConsistOf("built"))

@@ -112,19 +112,20 @@ func (a asset) locate(ctx context.Context) (located, error) {
 
 // imageProgram is a static program in the last layer of a maker's image.
 type imageProgram struct {
-	// image is a reference by digest, which fixes every layer's checksum.
+	// image is best a reference by digest, which fixes every layer's checksum. With a tag, the registry gives them.
 	image string
 	// member is the program's path in the image, and to its path in the package.
 	member, to string
 }
 
 func (p imageProgram) locate(ctx context.Context) (located, error) {
-	reference, err := name.NewDigest(p.image)
+	reference, err := name.ParseReference(p.image)
 	if err != nil {
 		return located{}, err
 	}
-	scopes := []string{reference.Scope(transport.PullScope)}
-	withToken, err := transport.NewWithContext(ctx, reference.Registry, authn.Anonymous, downloads.Transport, scopes)
+	repository := reference.Context()
+	scopes := []string{repository.Scope(transport.PullScope)}
+	withToken, err := transport.NewWithContext(ctx, repository.Registry, authn.Anonymous, downloads.Transport, scopes)
 	if err != nil {
 		return located{}, err
 	}
@@ -143,7 +144,7 @@ func (p imageProgram) locate(ctx context.Context) (located, error) {
 	layer := manifest.Layers[len(manifest.Layers)-1].Digest
 	return located{
 		client: &http.Client{Transport: withToken},
-		url:    fmt.Sprintf("https://%s/v2/%s/blobs/%s", reference.RegistryStr(), reference.RepositoryStr(), layer),
+		url:    fmt.Sprintf("https://%s/v2/%s/blobs/%s", repository.RegistryStr(), repository.RepositoryStr(), layer),
 		sha256: layer.Hex, members: p.member, to: p.to,
 	}, nil
 }

@@ -40,7 +40,7 @@ func (f located) unpackArchive(compressed io.Reader, dir string) error {
 			return fmt.Errorf("it holds no file %s", f.members)
 		case err != nil:
 			return err
-		case !filepath.IsLocal(header.Name):
+		case !filepath.IsLocal(header.Name) && header.Name != f.members: // we may ask for an absolute path by name
 			return fmt.Errorf("the path %q leaves the archive's folder", header.Name)
 		case header.Size > maxProgramBytes:
 			return fmt.Errorf("%q is larger than the limit of %d MiB", header.Name, maxProgramBytes>>20)

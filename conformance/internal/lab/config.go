@@ -31,6 +31,9 @@ type Config struct {
 	WithoutOperator bool
 	// WithoutKEDA leaves KEDA out, and so spares its long first build. It is for runs that stop at plain pods.
 	WithoutKEDA bool
+	// CRDs names those that the run's stack needs. The lab installs the controller that serves each, unless it is
+	// WithoutKEDA. KEDA's own CRDs and the operator's may be named, and change nothing.
+	CRDs []string
 	// Candidate is the folder of an OCI image layout whose operator, gateway and stub are run,
 	// in place of ones built from source.
 	Candidate string
@@ -51,6 +54,9 @@ type Config struct {
 // Check returns why this lab cannot run on this host, with the way to fix it, or nil. It takes
 // milliseconds, so that nobody learns this after the long first build.
 func (c Config) Check() error {
+	if err := c.checkCRDs(); err != nil {
+		return err
+	}
 	if err := c.checkNodes(); err != nil {
 		return err
 	}

@@ -7,14 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/internal/programs"
@@ -32,40 +26,38 @@ var kedaManifests = []string{
 	"metrics-server/role*.yaml", "*/service.yaml", "manager/manager.yaml", "metrics-server/deployment.yaml",
 }
 
+// kedaCRDs are those in KEDA's manifests.
+var kedaCRDs = []string{
+	"scaledobjects.keda.sh", "scaledjobs.keda.sh", "triggerauthentications.keda.sh",
+	"clustertriggerauthentications.keda.sh", "cloudeventsources.eventing.keda.sh",
+	"clustercloudeventsources.eventing.keda.sh",
+}
+
 // installKEDA runs KEDA from its own manifests. images is keyed by Deployment.
 func installKEDA(ctx context.Context, cluster *kube.Cluster, images map[string]string) error {
-	certificate, key, err := kedaCertificate()
-	if err != nil {
-		return err
-	}
 	dir, err := programs.KEDAManifests.Dir()
 	if err != nil {
 		return err
 	}
-	for i, pattern := range kedaManifests {
-		objects, err := readKEDAManifests(dir, pattern)
+	var objects []*unstructured.Unstructured
+	for _, pattern := range kedaManifests {
+		more, err := readKEDAManifests(dir, pattern)
 		if err != nil {
 			return err
 		}
-		for _, object := range objects {
-			if err := createKEDAObject(ctx, cluster, object, images); err != nil {
-				return fmt.Errorf("create KEDA's %s %s: %w", object.GetKind(), object.GetName(), err)
-			}
-		}
-		if i == 0 {
-			// Left to make its own certificates, KEDA restarts both its pods once.
-			if err := cluster.Create(ctx, &corev1.Secret{
-				ObjectMeta: metav1.ObjectMeta{Namespace: kedaNamespace, Name: "kedaorg-certs"},
-				Data:       map[string][]byte{"ca.crt": certificate, "tls.crt": certificate, "tls.key": key},
-			}); err != nil {
-				return err
-			}
-		}
+		objects = append(objects, more...)
 	}
-	for _, name := range []string{kedaOperator, kedaAdapter} {
-		if err := kube.Await(ctx, name+" to be ready", startLimit, cluster.RolledOut(kedaNamespace, name)); err != nil {
-			return err
-		}
+	namespace, rest := objects[0], objects[1:]
+	if err := cluster.Create(ctx, namespace); err != nil {
+		return err
+	}
+	// Left to make its own certificates, KEDA restarts both its pods once.
+	certificate, err := createCertificate(ctx, cluster, kedaNamespace, "kedaorg-certs")
+	if err != nil {
+		return err
+	}
+	if err := runManifests(ctx, cluster, rest, programs.KEDAVersion, images); err != nil {
+		return fmt.Errorf("install KEDA: %w", err)
 	}
 	return registerExternalMetrics(ctx, cluster, dir, certificate)
 }
@@ -104,25 +96,4 @@ func readKEDAManifests(dir, pattern string) ([]*unstructured.Unstructured, error
 		all = append(all, objects...)
 	}
 	return all, nil
-}
-
-func createKEDAObject(ctx context.Context, cluster client.Client, object *unstructured.Unstructured, images map[string]string) error {
-	if object.GetKind() != "Deployment" {
-		return cluster.Create(ctx, object)
-	}
-	var deployment appsv1.Deployment
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &deployment); err != nil {
-		return err
-	}
-	deployment.Labels["app.kubernetes.io/version"] = programs.KEDAVersion
-	container := &deployment.Spec.Template.Spec.Containers[0]
-	container.Image, container.ImagePullPolicy = images[deployment.Name], corev1.PullIfNotPresent
-	container.Resources = corev1.ResourceRequirements{}
-	container.ReadinessProbe.InitialDelaySeconds, container.ReadinessProbe.PeriodSeconds = 0, 1
-	container.ReadinessProbe.TimeoutSeconds = 5
-	container.LivenessProbe = nil // a busy machine is no reason for a restart
-	container.Args = slices.DeleteFunc(container.Args, func(arg string) bool {
-		return arg == "--leader-elect" || strings.HasPrefix(arg, "--enable-cert-rotation")
-	})
-	return cluster.Create(ctx, &deployment)
 }

@@ -43,7 +43,7 @@ type Lab struct {
 	Images Images
 	// Registry is where the caller reaches the registry that pods know as localhost:5000.
 	Registry string
-	// Origins says where containerd and KEDA came from.
+	// Origins says where containerd, KEDA and the stack's controllers came from.
 	Origins Origins
 	// Startup is the time from the node's start to ready, without installing and compiling.
 	Startup time.Duration
@@ -171,7 +171,15 @@ func (l *Lab) populate(ctx context.Context, config Config, binaries string, engi
 	if !config.WithoutKEDA {
 		config.Progress("starting KEDA " + programs.KEDAVersion)
 		images := map[string]string{kedaOperator: l.Images.KEDAOperator, kedaAdapter: l.Images.KEDAAdapter}
-		parts.Go(func() error { return installKEDA(ctx, cluster, images) })
+		for _, each := range config.addOns() {
+			config.Progress("starting " + each.String())
+		}
+		parts.Go(func() error {
+			if err := installKEDA(ctx, cluster, images); err != nil {
+				return err
+			}
+			return l.installAddOns(ctx, cluster, config.addOns())
+		})
 	}
 	config.Progress("starting the simulated " + config.Profile.Name)
 	parts.Go(func() error { return simulateDevices(ctx, cluster, config.plugin(l.Images.Stub), config.deviceNodes()) })

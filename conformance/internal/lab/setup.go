@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,8 @@ type Origins struct {
 	Containerd string
 	// KEDA is empty in a lab without it.
 	KEDA string
+	// Stack names each control plane that [Config.CRDs] added, with its origin. It is empty if they added none.
+	Stack string
 }
 
 // SetUpTime estimates what Start must spend on installing and compiling before the node starts.
@@ -35,9 +38,13 @@ func (c Config) SetUpTime(ctx context.Context) time.Duration {
 }
 
 func (c Config) packages() []programs.Package {
-	return slices.DeleteFunc(slices.Clone(programs.Lab), func(p programs.Package) bool {
+	packages := slices.DeleteFunc(slices.Clone(programs.Lab), func(p programs.Package) bool {
 		return p.Name == programs.KEDA.Name && (c.KEDAImages != "" || c.WithoutKEDA)
 	})
+	for _, each := range c.addOns() {
+		packages = append(packages, each.manifests, each.programs)
+	}
+	return packages
 }
 
 // setUp installs the lab's programs while it builds Assay's own, and returns what [build.Binaries] does.
@@ -65,5 +72,21 @@ func (c Config) origins() (origins Origins, err error) {
 	default:
 		origins.KEDA, err = programs.KEDA.Origin()
 	}
+	if err != nil {
+		return origins, err
+	}
+	origins.Stack, err = c.stackOrigin()
 	return origins, err
+}
+
+func (c Config) stackOrigin() (string, error) {
+	var parts []string
+	for _, each := range c.addOns() {
+		origin, err := each.programs.Origin()
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, each.String()+": "+origin)
+	}
+	return strings.Join(parts, "; "), nil
 }
