@@ -38,8 +38,9 @@ func TestTheOpeningSaysNoMoreThanTheClaim(t *testing.T) {
 		{set(reports.CheckScaleDrain, reports.StatusFailed), on + "failed the check scale.drain; this run shows that it " +
 			"answers requests as a Kubernetes service, but not that it meets every requirement of scale-to-zero or " +
 			"how accurate it is."},
-		{set(reports.CheckScaleRelease, reports.StatusFailed), on + "failed the check scale.release; this run shows that " +
-			"it answers requests as a Kubernetes service, but not that it scales to zero or how accurate it is."},
+		{set(reports.CheckScaleRelease, reports.StatusFailed), on + "failed the check scale.release; " +
+			"this run shows that it answers requests as a Kubernetes service, but not that it scales to zero or " +
+			"how accurate it is."},
 		{set(reports.CheckRuntimeOnDevice, reports.StatusFailed), setUp + "failed the check runtime.on-device; " +
 			"this run shows that it gets the right Kubernetes manifests, but not that it works on the device."},
 		{set(reports.CheckRenderingProbes, reports.StatusError),

@@ -64,7 +64,7 @@ func (r *Report) validateStack() error {
 	case stack.FromFiles() && implementation != "":
 		return fmt.Errorf("the stack is described by files, and yet has the implementation %.80q", implementation)
 	case !stack.FromFiles() && implementation != stack.Name:
-		return fmt.Errorf("the stack %.80q has no digest, and is not the implementation %.80q", stack.Name, implementation)
+		return fmt.Errorf("the stack has no digest, and its name is not the implementation %.80q", implementation)
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ func TestChartPutsReadingsOnTheTimelinesAxisAndDrawsOnlyWhatWasRead(t *testing.T
 		{Time: at(90), Moment: reports.MomentServing, Device: "b", MemoryUsedMiB: new(4096), LoadPercent: new(50.0)},
 		{Time: at(0), Moment: reports.MomentIdle, Device: "a", MemoryUsedMiB: new(0)},
 	}
-	c := newChart(reports.Observations{Timeline: []reports.Sample{{Time: at(10)}, {Time: at(20)}}, DeviceReadings: readings})
+	timeline := []reports.Sample{{Time: at(10)}, {Time: at(20)}}
+	c := newChart(reports.Observations{Timeline: timeline, DeviceReadings: readings})
 	if want := "M140 132H240"; c.Replicas != want || c.Ready != want {
 		t.Errorf("got the replicas %s and the ready %s, want %s", c.Replicas, c.Ready, want)
 	}

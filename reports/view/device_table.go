@@ -89,7 +89,8 @@ func lastReleased(readings []reports.DeviceReading) map[deviceKey]reports.Device
 	last := map[deviceKey]reports.DeviceReading{}
 	for _, reading := range readings {
 		key := deviceKey{reading.Node, reading.Device}
-		if reading.Moment == reports.MomentReleased && reading.MemoryUsedMiB != nil && !reading.Time.Before(last[key].Time) {
+		counts := reading.Moment == reports.MomentReleased && reading.MemoryUsedMiB != nil
+		if counts && !reading.Time.Before(last[key].Time) {
 			last[key] = reading
 		}
 	}

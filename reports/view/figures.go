@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-project/assay/internal/reporting/figure"
 	"github.com/assay-project/assay/internal/reporting/text"
 	"github.com/assay-project/assay/reports"
 )
@@ -21,7 +22,9 @@ var metricWords = map[reports.Metric]struct{ title, meaning string }{
 }
 
 // timingMetrics ties the single timings of every run to the metrics that -measure takes more samples of.
-var timingMetrics = map[string]reports.Metric{"cold start": reports.MetricColdStart, "scale-down": reports.MetricRelease}
+var timingMetrics = map[string]reports.Metric{
+	"cold start": reports.MetricColdStart, "scale-down": reports.MetricRelease,
+}
 
 // timingMeanings says what the other timings span.
 var timingMeanings = map[string]string{
@@ -31,8 +34,8 @@ var timingMeanings = map[string]string{
 	"lab start":  "Starting the embedded lab",
 }
 
-// figure is one metric, with a value for each concurrency.
-type figure struct {
+// figureCard is one metric, with a value for each concurrency.
+type figureCard struct {
 	Title, Meaning string
 	Values         []figureValue
 }
@@ -43,12 +46,13 @@ type figureValue struct {
 }
 
 // figures are the measurements. A metric that was not measured falls back on the run's single timing, if it has one.
-func figures(r *reports.Report) []figure {
-	var figures []figure
+func figures(r *reports.Report) []figureCard {
+	var figures []figureCard
 	for _, metric := range reports.Metrics() {
-		f := figure{Title: metricWords[metric].title, Meaning: metricWords[metric].meaning}
+		f := figureCard{Title: metricWords[metric].title, Meaning: metricWords[metric].meaning}
 		for _, m := range measurementsOf(r, metric) {
-			f.Values = append(f.Values, figureValue{concurrencyText(m), rounded(m.Unit, m.Median), spreadText(m)})
+			median := figure.Format(m.Name, m.Median)
+			f.Values = append(f.Values, figureValue{concurrencyText(m), median, spreadText(m)})
 		}
 		i := slices.IndexFunc(r.Timings, func(t reports.Timing) bool { return timingMetrics[t.Name] == metric })
 		if len(f.Values) == 0 && i >= 0 {
@@ -63,7 +67,8 @@ func figures(r *reports.Report) []figure {
 
 // measurementsOf returns them in order of concurrency.
 func measurementsOf(r *reports.Report, metric reports.Metric) []reports.Measurement {
-	found := slices.DeleteFunc(slices.Clone(r.Measurements), func(m reports.Measurement) bool { return m.Name != metric })
+	other := func(m reports.Measurement) bool { return m.Name != metric }
+	found := slices.DeleteFunc(slices.Clone(r.Measurements), other)
 	slices.SortFunc(found, func(a, b reports.Measurement) int { return cmp.Compare(a.Concurrency, b.Concurrency) })
 	return found
 }
@@ -86,9 +91,10 @@ func measurementTable(r *reports.Report) text.Table {
 		for _, m := range measurementsOf(r, metric) {
 			tail := ""
 			if len(m.Samples) > 1 {
-				tail = rounded(m.Unit, m.Tail)
+				tail = figure.Format(m.Name, m.Tail)
 			}
-			table.Add(metricWords[metric].title, concurrencyText(m), rounded(m.Unit, m.Median), tail, strconv.Itoa(len(m.Samples)))
+			median := figure.Format(m.Name, m.Median)
+			table.Add(metricWords[metric].title, concurrencyText(m), median, tail, strconv.Itoa(len(m.Samples)))
 		}
 	}
 	return table
@@ -128,26 +134,5 @@ func spreadText(m reports.Measurement) string {
 	if len(m.Samples) == 1 {
 		return "one sample"
 	}
-	return fmt.Sprintf("median of %d; slowest 5%%: %s", len(m.Samples), rounded(m.Unit, m.Tail))
-}
-
-// rounded gives a value to about three digits: "8.20 ms", "1.75 s", "348 tokens/s".
-func rounded(u reports.Unit, value float64) string {
-	switch {
-	case u != reports.UnitSeconds:
-		return threeDigits(value) + " " + string(u)
-	case value < 1:
-		return threeDigits(1000*value) + " ms"
-	}
-	return reports.Seconds(value).String()
-}
-
-func threeDigits(value float64) string {
-	switch {
-	case value < 10:
-		return fmt.Sprintf("%.2f", value)
-	case value < 100:
-		return fmt.Sprintf("%.1f", value)
-	}
-	return fmt.Sprintf("%.0f", value)
+	return fmt.Sprintf("median of %d; slowest 5%%: %s", len(m.Samples), figure.Format(m.Name, m.Tail))
 }

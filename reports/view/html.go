@@ -17,7 +17,7 @@ var (
 	//go:embed page.css
 	pageStyle string
 
-	pageTemplate = template.Must(template.New(reports.HTMLFile).Funcs(template.FuncMap{"text": text.Lines}).Parse(pageSource))
+	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"text": text.Lines}).Parse(pageSource))
 )
 
 // htmlPage is what page.html.tmpl shows. The page has no script and loads nothing.
@@ -30,7 +30,7 @@ type htmlPage struct {
 	Trouble              []troubleCard
 	OtherShortfalls      []string
 	FiguresTitle         string
-	Figures              []figure
+	Figures              []figureCard
 	Methods              text.Table
 	ColdStartTotal       reports.Seconds
 	Ladder               []rung

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/assay-project/assay/internal/reporting/figure"
 	"github.com/assay-project/assay/internal/reporting/text"
 	"github.com/assay-project/assay/reports"
 )
@@ -68,7 +69,7 @@ func writeJUnit(w io.Writer, r *reports.Report) error {
 		suite.Properties = append(suite.Properties, junitProperty{f.Label, text.Line(f.Value)})
 	}
 	for _, m := range r.Measurements {
-		suite.Properties = append(suite.Properties, junitProperty{m.Label(), rounded(m.Unit, m.Median)})
+		suite.Properties = append(suite.Properties, junitProperty{m.Label(), figure.Format(m.Name, m.Median)})
 	}
 	claim := reports.Check{ID: "claim", Status: reports.StatusPassed, Message: r.Headline()}
 	if !r.Passed() {

@@ -12,7 +12,8 @@ func TestARunThatCouldNotStartGivesOnlyItsReason(t *testing.T) {
 	r := reports.New("device", reports.LevelScaleToZero)
 	r.Run.Error = "KEDA is not installed"
 	var out strings.Builder
-	if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
+	err := view.WriteSummary(&out, r, "")
+	if err != nil || !strings.Contains(out.String(), r.Run.Error) || strings.Contains(out.String(), "not-run") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -22,7 +23,8 @@ func TestASummaryEndsWithTheFirstCause(t *testing.T) {
 	r.Record(reports.Check{ID: reports.CheckRuntimeServes, Status: reports.StatusFailed, Message: "no answer"})
 	r.Record(reports.Check{ID: reports.CheckRuntimeStreams, Status: reports.StatusError, Message: "no stream"})
 	var out strings.Builder
-	if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
+	err := view.WriteSummary(&out, r, "")
+	if err != nil || !strings.Contains(out.String(), "Fix first: runtime.serves: no answer\n") {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -42,7 +44,8 @@ func TestOnlyARunThatLeftChecksOutAndFailedNoneIsCalledPartial(t *testing.T) {
 		change(r)
 		r.Claim = reports.ComputeClaim(r)
 		var out strings.Builder
-		if err := view.WriteSummary(&out, r, ""); err != nil || !strings.Contains(out.String(), want) || r.Passed() {
+		err := view.WriteSummary(&out, r, "")
+		if err != nil || !strings.Contains(out.String(), want) || r.Passed() {
 			t.Errorf("%v, want %q:\n%s", err, want, &out)
 		}
 	}

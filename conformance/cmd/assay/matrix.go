@@ -15,8 +15,8 @@ func newMatrixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "matrix --key PUB REPORT...",
 		Short: "Print the device support table, from verified reports only",
-		Long: "Print the device support table, one row per verified report, by device and stack. A folder that is not\n" +
-			"authentic, or whose run had faults injected, is listed apart and makes the exit code 1.",
+		Long: "Print the device support table, one row per verified report, by device and stack. A folder that\n" +
+			"is not authentic, or whose run had faults injected, is listed apart and makes the exit code 1.",
 		Args: cobra.MinimumNArgs(1),
 	}
 	keys.register(cmd)

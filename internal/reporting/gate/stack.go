@@ -44,7 +44,7 @@ func (p *Policy) validateStack() error {
 	case p.Stack == "":
 		return errors.New("stackDigest needs stack beside it: the name of the stack whose files it pins")
 	case !reports.IsDigest(strings.ToLower(strings.TrimSpace(p.StackDigest))):
-		return fmt.Errorf("stackDigest is %.80q, expected sha256: and 64 digits, as in a report's run.stack", p.StackDigest)
+		return fmt.Errorf("stackDigest is %.80q, expected sha256: and 64 digits, as in a report", p.StackDigest)
 	}
 	return nil
 }

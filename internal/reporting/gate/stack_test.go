@@ -72,7 +72,8 @@ func TestAFailedAdmissionRefusesAStackOfFilesAtAnyLevel(t *testing.T) {
 	key, policy := sample.Key(t), topLevel()
 	policy.Stack, policy.Devices[0].Level = "kserve", "integrated"
 	unlimited := run(key, "top", onFiles("kserve"), setStatus(reports.CheckScaleAdmission, reports.StatusFailed))
-	wantRefusals(t, judged(t, policy, unlimited), "FAILED: scale.admission failed", "scale.admission failed in the run top")
+	wantRefusals(t, judged(t, policy, unlimited),
+		"FAILED: scale.admission failed", "scale.admission failed in the run top")
 }
 
 func TestABaselineIsOfTheSameStack(t *testing.T) {
