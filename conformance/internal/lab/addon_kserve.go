@@ -38,6 +38,7 @@ var kserve = addOn{
 var kserveValues = []string{
 	"--set=kserve.controller.deploymentMode=Standard",
 	"--set=kserve.controller.gateway.disableIngressCreation=true",
+	"--set=kserve.controller.gateway.disableIstioVirtualHost=true",
 	// Of the shared objects, only the configuration is of use. The others need cert-manager, or an image.
 	"--set=kserve.createSharedResources=false",
 	"--set=kserve.inferenceServiceConfig.enabled=true",
