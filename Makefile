@@ -38,8 +38,8 @@ validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print
 	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) \
 		$(if $(STACK),-stack=$(STACK)) $(ARGS)
 
-test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp and on three nodes, and a fault for each core check
-	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestAKilledRun|TestNoHardware'
+test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp, on three nodes and on keda-http, and a fault for each core check
+	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestTheAddOnIsJudged|TestAKilledRun|TestNoHardware'
 	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
 
 test-unit: setup ## Run the tests that need no lab
@@ -114,7 +114,7 @@ build: ## Build bin/assay
 generate: ## Regenerate CRDs, deep copies, the plain manifest, the JSON Schemas and the tables of checks
 	$(SETUP) helm >/dev/null
 	go generate ./...
-	go test ./reports -run Schema -update
+	go test ./reports ./conformance/internal/stack/template -run Schema -update
 	go test ./conformance -run GeneratedTables -update
 
 install: ## Install the CRDs into the cluster of the current kube-context

@@ -84,8 +84,11 @@ func (s *Service) KeepAwake(ctx context.Context) (stop func()) {
 		for ctx.Err() == nil {
 			record := s.Gateway.Question(ctx, AsJSON)
 			period := requestPeriod
-			if record.Status != http.StatusOK {
+			switch {
+			case record.Status != http.StatusOK:
 				period = periodAfterFailure
+			case !s.ShowsGateway():
+				period = 0 // a steady beat could fall in step with a stack's samples, and never be seen
 			}
 			select {
 			case <-ctx.Done():

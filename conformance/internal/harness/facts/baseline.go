@@ -143,6 +143,9 @@ func (b *baseline) addCluster() {
 	if b.lab.KEDAOrigin != "" {
 		b.add("cluster", "KEDA origin", reading{b.lab.KEDAOrigin, labSetUp})
 	}
+	if b.lab.StackOrigin != "" {
+		b.add("cluster", "stack origin", reading{b.lab.StackOrigin, labSetUp})
+	}
 }
 
 func (b *baseline) addModel() {

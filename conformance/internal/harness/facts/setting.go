@@ -59,8 +59,8 @@ type Component struct {
 // Lab is what is known only of the embedded lab.
 type Lab struct {
 	HPASyncPeriod string
-	// ContainerdOrigin and KEDAOrigin say whether each is its maker's release, or how it was built.
-	ContainerdOrigin, KEDAOrigin string
+	// The origins say whether each is its maker's release, or how it was built.
+	ContainerdOrigin, KEDAOrigin, StackOrigin string
 	// Engine names the real engine that the lab ran. It is empty for the stub.
 	Engine string
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/stack"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/devices"
 )
@@ -50,11 +51,17 @@ func startCluster(t testing.TB, device string, config lab.Config) cluster {
 // The profile is the lab's, as edit leaves it. edit may be nil.
 func (c cluster) attempt(t testing.TB, namespace string, edit func(*devices.Profile)) *harness.T {
 	t.Helper()
+	return c.attemptOn(t, noctaya.Reference(), namespace, edit)
+}
+
+// attemptOn is attempt for any stack.
+func (c cluster) attemptOn(t testing.TB, judged stack.Stack, namespace string, edit func(*devices.Profile)) *harness.T {
+	t.Helper()
 	profile := c.running(c.profile)
 	if edit != nil {
 		edit(profile)
 	}
-	session := harnesstest.NewSession(t, c.Cluster, noctaya.Reference(), profile, namespace, func(string) {})
+	session := harnesstest.NewSession(t, c.Cluster, judged, profile, namespace, func(string) {})
 	must(t, tenancy.AwaitServiceAccount(t.Context(), c.Cluster, namespace))
 	return session.NewT("test.own", 1)
 }

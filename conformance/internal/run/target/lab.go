@@ -102,7 +102,8 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 		return harness.Env{}, err
 	}
 	seen := facts.Lab{
-		HPASyncPeriod: lab.HPASyncPeriod.String(), ContainerdOrigin: running.Origins.Containerd, KEDAOrigin: running.Origins.KEDA,
+		HPASyncPeriod:    lab.HPASyncPeriod.String(),
+		ContainerdOrigin: running.Origins.Containerd, KEDAOrigin: running.Origins.KEDA, StackOrigin: running.Origins.Stack,
 	}
 	if l.config.RealEngine != nil {
 		seen.Engine = l.config.RealEngine.Name

@@ -42,8 +42,9 @@ func (v values) fill(node any, at *field.Path) (any, error) {
 func (v values) fillObject(object map[string]any, at *field.Path) (map[string]any, error) {
 	filled := map[string]any{}
 	var mistakes []error
-	// The key of a merge sorts before every other, so the object's own fields win.
-	for _, key := range slices.Sorted(maps.Keys(object)) {
+	// The merge comes first, so that the object's own fields win.
+	own := slices.DeleteFunc(slices.Sorted(maps.Keys(object)), func(key string) bool { return key == mergeKey })
+	for _, key := range slices.Insert(own, 0, mergeKey) {
 		value, err := v.fill(object[key], at.Child(key))
 		merged, isObject := value.(map[string]any)
 		switch {
