@@ -8,7 +8,7 @@ var idleDevice = cause{
 
 var noLimit = cause{
 	"The stack has no limit on the requests that it holds, or does not enforce it. Without one it earns at most " +
-		"the integrated level. If it can be given a limit, set that in its templates and say so in stack.yaml.",
+		"the integrated level. If it can be given a limit, use ${scaling.queue} for that in its templates.",
 	[]string{logGateway}, []string{fileService, fileRequests},
 }
 
