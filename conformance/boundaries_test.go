@@ -115,8 +115,9 @@ func TestOneFileHasAllThatCanMakeHardwareTrue(t *testing.T) {
 
 // TestOnlyItsDriverKnowsTheServingAPI goes by types, so it also finds a use of the API that needs no import.
 func TestOnlyItsDriverKnowsTheServingAPI(t *testing.T) {
-	// Profiles are written in that API. The lab and the making of releases are no part of the suite.
-	mayKnow := regexp.MustCompile(`/conformance/internal/(stack/noctaya|workload|lab|release)(/|$)`)
+	// Profiles are written in that API. The lab, the making of releases and the API server for tests are
+	// no part of the suite.
+	mayKnow := regexp.MustCompile(`/conformance/internal/(stack/noctaya|workload|lab|release|kube/kubetest)(/|$)`)
 	mode := packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
 	suite, err := packages.Load(&packages.Config{Mode: mode}, "./conformance/...")
 	if err != nil || packages.PrintErrors(suite) > 0 {

@@ -37,4 +37,6 @@ controlPlane:
       app.kubernetes.io/name in (http, http-add-on),
       app.kubernetes.io/instance notin (operator, interceptor),
       app.kubernetes.io/component notin (operator, interceptor)
-install: install KEDA, and its HTTP add-on 0.15 or later in the namespace keda
+install: >-
+  install KEDA, and its HTTP add-on 0.15 or later in the namespace keda,
+  with KEDA_HTTP_MAX_IDLE_CONNS_PER_HOST=-1 for its interceptor

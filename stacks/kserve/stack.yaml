@@ -41,4 +41,6 @@ controlPlane:
       app.kubernetes.io/name in (http, http-add-on),
       app.kubernetes.io/instance notin (operator, interceptor),
       app.kubernetes.io/component notin (operator, interceptor)
-install: install KServe, KEDA, and KEDA's HTTP add-on 0.15 or later in the namespace keda
+install: >-
+  install KServe, KEDA, and KEDA's HTTP add-on 0.15 or later in the namespace keda,
+  with KEDA_HTTP_MAX_IDLE_CONNS_PER_HOST=-1 for its interceptor

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/harness/harnesstest"
@@ -22,9 +23,9 @@ func TestACheckCitesThePodsOfItsServiceEvenIfTheyAreGone(t *testing.T) {
 	cluster := kubetest.Start(t, "../../../operator/chart/assay/crds")
 	profile := devices.All()[0].Simulated("127.0.0.1:1/stub")
 	session := harnesstest.NewSession(t, cluster, noctaya.Reference(), profile, "pods", func(string) {})
-	create := func(name, label, value string) *corev1.Pod {
+	create := func(name string, labelled labels.Set) *corev1.Pod {
 		pod := &corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "pods", Name: name, Labels: map[string]string{label: value}},
+			ObjectMeta: metav1.ObjectMeta{Namespace: "pods", Name: name, Labels: labelled},
 			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "none"}}},
 		}
 		g.Expect(cluster.Create(ctx, pod)).To(Succeed())
@@ -32,10 +33,10 @@ func TestACheckCitesThePodsOfItsServiceEvenIfTheyAreGone(t *testing.T) {
 	}
 	_, err := session.NewT(reports.CheckRenderingWorkload, 1).Applied(ctx)
 	g.Expect(err).NotTo(HaveOccurred())
-	backend := create("model-1", v1alpha1.LabelService, workload.MainService)
-	create("model-gateway-1", v1alpha1.LabelGateway, workload.MainService)
-	create("other-1", v1alpha1.LabelService, "other")
-	create("engine", workload.PlainLabel, "true")
+	backend := create("model-1", labels.Set{v1alpha1.LabelService: workload.MainService, v1alpha1.LabelRuntime: "own"})
+	create("model-gateway-1", labels.Set{v1alpha1.LabelGateway: workload.MainService})
+	create("other-1", labels.Set{v1alpha1.LabelService: "other", v1alpha1.LabelRuntime: "own"})
+	create("engine", labels.Set{workload.PlainLabel: "true"})
 
 	drain := session.NewT(reports.CheckScaleDrain, 1)
 	drain.Waiting(ctx, "a stream")

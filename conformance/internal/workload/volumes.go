@@ -4,13 +4,11 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // Mount is one of the runtime's own mounts, with the source of its volume.
 type Mount struct {
-	v1alpha1.VolumeMount
+	corev1.VolumeMount
 	Source corev1.VolumeSource
 }
 
@@ -19,7 +17,10 @@ func (m Spec) Mounts() (mounts []Mount) {
 	for _, mount := range m.Runtime.Spec.Container.VolumeMounts {
 		for _, volume := range m.Runtime.Spec.Volumes {
 			if volume.Name == mount.Name {
-				mounts = append(mounts, Mount{mount, volume.DeepCopy().Source()})
+				at := corev1.VolumeMount{
+					Name: mount.Name, MountPath: mount.MountPath, SubPath: mount.SubPath, ReadOnly: mount.ReadOnly,
+				}
+				mounts = append(mounts, Mount{at, volume.DeepCopy().Source()})
 			}
 		}
 	}

@@ -81,6 +81,11 @@ var symptoms = []symptom{
 		"The autoscaler went past the service's maximum. Compare scaling.max with the autoscaler's limit.",
 		[]string{logOperator, logKEDA}, scalingFiles,
 	}},
+	{only: "scale.out", onFiles: true, words: []string{"has no request"}, cause: cause{
+		"A replica is ready, but is sent nothing. A proxy that reuses its connections to a Service keeps each with " +
+			"one pod. For KEDA's HTTP add-on, set KEDA_HTTP_MAX_IDLE_CONNS_PER_HOST=-1 on the interceptor.",
+		servingLogs, servingFiles,
+	}},
 	{only: "scale.out", words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},
 	{only: "scale.out", words: []string{"share one physical device"}, cause: cause{
 		"The device plugin hands out shares of one device, as MIG, time-slicing and vNPU do. Turn sharing off, or " +

@@ -20,7 +20,7 @@ import (
 )
 
 // storedReport is signed by the key in storedReport + ".pub".
-const storedReport = "../../../reports/testdata/v1"
+const storedReport = "../../../../reports/testdata/v1"
 
 func must(t testing.TB, err error) {
 	t.Helper()

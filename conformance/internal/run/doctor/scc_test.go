@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/kube/kubetest"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -23,7 +24,7 @@ func TestTheDoctorNamesTheSCCForHostMounts(t *testing.T) {
 		profile, err := devices.Select(device, nil)
 		g.Expect(err).NotTo(HaveOccurred())
 		return Needs{
-			Cluster: cluster, Namespace: namespace, Spec: manifestsOf(g, device), Service: true,
+			Cluster: cluster, Namespace: namespace, Spec: manifestsOf(g, device), Service: true, Stack: noctaya.Reference(),
 			Allocator:  allocation.For(cluster, profile),
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		}

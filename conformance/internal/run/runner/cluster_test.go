@@ -51,7 +51,7 @@ func TestAnOperatorThatMakesNothingIsWaitedForOnce(t *testing.T) {
 	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say), say: say}
 
 	g.Expect(p.perform(t.Context(), suites.All[0], nil)).To(And(
-		HaveField("Status", reports.StatusFailed), HaveField("Message", ContainSubstring("the operator to make the backend"))))
+		HaveField("Status", reports.StatusFailed), HaveField("Message", ContainSubstring("the stack to make the backend"))))
 	for _, check := range suites.All[1:] {
 		if check.Uses.Any(harness.UsesEngine) {
 			continue
