@@ -31,6 +31,7 @@ import (
 	"github.com/assay-project/assay/operator/internal/certs"
 	"github.com/assay-project/assay/operator/internal/controller"
 	"github.com/assay-project/assay/operator/internal/devicetime"
+	"github.com/assay-project/assay/operator/internal/idle"
 	"github.com/assay-project/assay/operator/internal/label"
 	"github.com/assay-project/assay/operator/internal/webhook"
 	"github.com/assay-project/assay/operator/render"
@@ -115,6 +116,7 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 		controller.AddRouters(mgr, o.Images),
 		mgr.Add(&devicetime.Sampler{Cache: mgr.GetClient()}),
 		burst.Add(mgr),
+		idle.Add(mgr),
 		metrics.Registry.Register(controller.Collector(mgr)),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("ping", healthz.Ping),

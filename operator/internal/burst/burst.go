@@ -1,5 +1,5 @@
 // Package burst asks for a burst's further replicas at once. The HorizontalPodAutoscaler would ask for the same number
-// at its next look, which by default can be 15 s away. Waking and scaling in stay with KEDA.
+// at its next look, which by default can be 15 s away. It neither wakes nor scales in.
 package burst
 
 import (
