@@ -45,6 +45,10 @@ func (a Announcer) Run(ctx context.Context) {
 			}
 		}
 		written, pause = level.Demand, period
+		// The operator counts the idle time from the end of the demand, so that is announced on time.
+		if left := a.Tracker.LingersFor(); left > 0 {
+			pause = min(pause, left)
+		}
 		if level.Replicas == 0 {
 			select {
 			case <-rise:
@@ -59,7 +63,7 @@ func backOff(ctx context.Context, pause time.Duration, err error) time.Duration 
 	if pause > lastRetry/4 && ctx.Err() == nil {
 		slog.Warn("cannot announce the demand, so scaling out is slower and devices are not yielded", "error", err)
 	}
-	next := min(2*pause, lastRetry)
+	next := min(2*max(pause, period), lastRetry)
 	return next - rand.N(next/4)
 }
 

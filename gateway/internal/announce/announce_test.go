@@ -54,12 +54,13 @@ func TestRisesAreAnnouncedAtOnceAndNoiseIsNot(t *testing.T) {
 		}
 		tracker.End(true)
 		expect("a fall that lasts", 2*fallDelay, 2)
+		time.Sleep(period / 3) // so that the demand ends between two readings
 		for range 8 {
 			tracker.End(true)
 		}
 		ended := time.Now()
 		expect("the end", time.Hour, 0)
-		if idleAfter := last.IdleSince.Sub(ended); idleAfter < wire.Linger || idleAfter > wire.Linger+period {
+		if idleAfter := last.IdleSince.Sub(ended); idleAfter != wire.Linger {
 			t.Errorf("idle since %s after the last request, want %s", idleAfter, wire.Linger)
 		}
 	})

@@ -108,6 +108,13 @@ func (t *Tracker) Total() Total {
 	return t.total(time.Now())
 }
 
+// LingersFor returns how much longer this replica's last request counts as demand, which may be zero.
+func (t *Tracker) LingersFor() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return max(time.Until(t.lingerUntil), 0)
+}
+
 // Rise returns a channel that is closed when this replica or a peer next turns from idle to active.
 // Take it before reading the state.
 func (t *Tracker) Rise() <-chan struct{} {
