@@ -34,7 +34,8 @@ func TestOnlyTheAddOnsThatARunAsksForAreInstalled(t *testing.T) {
 			g.Expect(c.config.checkCRDs()).To(Succeed())
 			var added []string
 			for _, p := range c.config.packages() {
-				if !slices.ContainsFunc(programs.Lab, func(usual programs.Package) bool { return usual.Name == p.Name }) {
+				same := func(usual programs.Package) bool { return usual.Name == p.Name }
+				if !slices.ContainsFunc(programs.Lab, same) {
 					added = append(added, p.Name)
 				}
 			}
