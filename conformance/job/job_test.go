@@ -28,6 +28,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
 	"github.com/assay-project/assay/conformance/internal/run/tenancy"
+	"github.com/assay-project/assay/conformance/internal/stack/noctaya"
 	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
@@ -102,7 +103,7 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	examine := func(install bool) []doctor.Finding {
 		return doctor.Examine(ctx, doctor.Needs{
 			Cluster: cluster, Allocator: allocation.For(cluster, profile), KeptNamespace: "kept", Spec: workload.Main(profile), Install: install,
-			Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
+			Stack: noctaya.Reference(), Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		})
 	}
