@@ -8,7 +8,7 @@ import (
 	"github.com/assay-project/assay/internal/launch/wire"
 )
 
-// PollingIntervalSeconds is the ScaledObject's pollingInterval in both scaler modes. Only a poll can scale to zero,
+// PollingIntervalSeconds is the ScaledObject's pollingInterval in both scaler modes. KEDA scales to zero only on a poll,
 // and the gateway remembers a finished request just long enough for a poll at this interval to see it.
 const PollingIntervalSeconds = int32(wire.PollingInterval / time.Second)
 

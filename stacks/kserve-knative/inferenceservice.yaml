@@ -30,6 +30,8 @@ spec:
     containers:
       - $merge: ${engine}
         name: kserve-container
+        # KServe puts 1 CPU and 2Gi in the place of a missing limit, and a larger request would then be invalid.
+        resources: ${limitedResources}
         # Knative takes only a few names for a port.
         ports:
           - containerPort: ${port}

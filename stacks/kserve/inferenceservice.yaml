@@ -14,6 +14,8 @@ spec:
     containers:
       - $merge: ${engine}
         name: kserve-container
+        # KServe puts 1 CPU and 2Gi in the place of a missing limit, and a larger request would then be invalid.
+        resources: ${limitedResources}
         # The drain hook. The add-on does not drain, and an engine cuts its streams when it is told to stop.
         lifecycle:
           preStop:

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -130,5 +131,18 @@ func TestTheAddOnIsFoundHoweverItWasInstalled(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestKServeIsGivenALimitForEachRequest(t *testing.T) {
+	for request, limit := range map[string]string{"4": "4", "20m": "1"} {
+		g := NewWithT(t)
+		m := a10(t, func(m workload.Spec) { m.Service.Spec.Resources.CPU = new(resource.MustParse(request)) })
+		given, err := valuesOf(m, workload.BackendPod(m, ""))
+		g.Expect(err).NotTo(HaveOccurred())
+		objects, err := selected(t, "kserve").render(given)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(objects[0].MarshalJSON()).To(ContainSubstring(
+			`{"limits":{"cpu":%q,"memory":"16Gi","nvidia.com/gpu":"1"},"requests":{"cpu":%q,"memory":"16Gi"}}`, limit, request))
 	}
 }

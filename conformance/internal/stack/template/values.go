@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -22,7 +23,7 @@ type values map[string]any
 
 // plainValues are the names besides those of the pod, the engine and their fields.
 var plainValues = []string{
-	"name", "namespace", "port", "accelerators", "podAnnotations", "model.name", "model.uri",
+	"name", "namespace", "port", "accelerators", "podAnnotations", "limitedResources", "model.name", "model.uri",
 	"scaling.min", "scaling.max", "scaling.target", "scaling.queue",
 	"scaling.idleSeconds", "scaling.activationSeconds", "scaling.drainSeconds",
 }
@@ -48,6 +49,11 @@ func valuesOf(m workload.Spec, pod *corev1.Pod) (values, error) {
 	if m.StatesQueue() {
 		given["scaling.queue"] = int64(scaling.Queue)
 	}
+	limited, err := runtime.DefaultUnstructuredConverter.ToUnstructured(withLimits(pod.Spec.Containers[0].Resources))
+	if err != nil {
+		return nil, err
+	}
+	given["limitedResources"] = limited
 	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
 	if err != nil {
 		return nil, err
@@ -67,6 +73,22 @@ func valuesOf(m workload.Spec, pod *corev1.Pod) (values, error) {
 		}
 	}
 	return given, nil
+}
+
+// withLimits gives each request that has no limit one of its own size. A limit on the CPU is at least a whole one,
+// since a small request is only a share, and was not meant to slow the engine.
+func withLimits(asked corev1.ResourceRequirements) *corev1.ResourceRequirements {
+	limited := asked.DeepCopy()
+	for name, request := range asked.Requests {
+		if _, hasLimit := asked.Limits[name]; hasLimit {
+			continue
+		}
+		if name == corev1.ResourceCPU && request.CmpInt64(1) < 0 {
+			request = resource.MustParse("1")
+		}
+		limited.Limits[name] = request
+	}
+	return limited
 }
 
 // isValue reports whether some service may have a value of that name.
