@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,8 +33,18 @@ type Cluster struct {
 	Config    *rest.Config
 	// Kubeconfig is what the connection was made from. It holds credentials. Other programs get KubeconfigForProgram.
 	Kubeconfig []byte
+	// Node, if set, takes the place of the API server as the way into pods. A cluster in memory has one.
+	Node Node
 
 	upgrades *upgrades
+}
+
+// Node reaches into running pods.
+type Node interface {
+	// Exec runs a command in a pod, and returns what it printed.
+	Exec(pod *corev1.Pod, command []string) ([]byte, error)
+	// Dial connects to a port of a pod.
+	Dial(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error)
 }
 
 // ConnectNamed connects to a context of a kubeconfig file. Either may be empty, for kubectl's default.

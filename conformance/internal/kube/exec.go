@@ -14,6 +14,9 @@ import (
 
 // Exec runs a command in a container and returns what it printed. An error includes its error output.
 func (c *Cluster) Exec(ctx context.Context, pod *corev1.Pod, container string, command []string) ([]byte, error) {
+	if c.Node != nil {
+		return c.Node.Exec(pod, command)
+	}
 	var stdout, stderr bytes.Buffer
 	options := &corev1.PodExecOptions{Container: container, Command: command, Stdout: true, Stderr: true}
 	url := c.podRequest(pod, "exec").VersionedParams(options, scheme.ParameterCodec).URL()

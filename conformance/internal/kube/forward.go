@@ -80,6 +80,9 @@ func (c *Cluster) dial(ctx context.Context, pod *corev1.Pod, port intstr.IntOrSt
 	if err != nil {
 		return nil, Final(err)
 	}
+	if c.Node != nil {
+		return c.Node.Dial(ctx, pod, number)
+	}
 	tunnel, err := c.openTunnel(ctx, pod)
 	if err != nil {
 		return nil, err
