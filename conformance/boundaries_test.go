@@ -59,9 +59,10 @@ func TestNoLayerImportsOneAboveIt(t *testing.T) {
 			}
 		}
 	}
-	// A check that could see the lab might treat it differently from a user's cluster.
+	// A check that could see the lab or the fake might treat it differently from a user's cluster.
 	wantNoImports(t, []string{"./conformance/internal/suites/...", "./conformance/check"},
-		"conformance/internal/lab", "conformance/internal/run/tenancy", "conformance/internal/lab/simulate")
+		"conformance/internal/lab", "conformance/internal/run/tenancy", "conformance/internal/lab/simulate",
+		"conformance/internal/stack/fake")
 }
 
 // filesWhere lists the suite's files, tests aside, that have a node for which found is true.

@@ -22,6 +22,15 @@ func NewSession(
 	t testing.TB, cluster *kube.Cluster, judged stack.Stack, profile *devices.Profile, name string, say func(string),
 ) *harness.Session {
 	t.Helper()
+	env, outputs := Prepare(t, cluster, judged, profile, name, say)
+	return harness.NewSession(env, outputs, harness.Fault{})
+}
+
+// Prepare returns what NewSession makes a session of, for a test that changes it or injects a fault.
+func Prepare(
+	t testing.TB, cluster *kube.Cluster, judged stack.Stack, profile *devices.Profile, name string, say func(string),
+) (harness.Env, harness.Outputs) {
+	t.Helper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	if err := cluster.Create(t.Context(), namespace); err != nil {
 		t.Fatal(err)
@@ -42,5 +51,5 @@ func NewSession(
 		Cluster: cluster, Namespace: namespace, Allocator: allocation.For(cluster, profile),
 	}
 	outputs := harness.Outputs{Evidence: folder, Facts: facts.New(profile, facts.Origin{}), Redactor: redactor, Say: say}
-	return harness.NewSession(env, outputs, harness.Fault{})
+	return env, outputs
 }
