@@ -80,6 +80,7 @@ func (l *embeddedLab) Describe() Description {
 			"The engine (%s, on the CPU) and the model (%s) are real.", engine, cmp.Or(l.config.Weights, engines.Model.ID))
 		pace.fetch, pace.start, pace.stream = 20*time.Second, engine.StartTime, engine.StreamTime
 	}
+	pace.stop += l.drainSleep()
 	return Description{
 		Banner: banner, Profile: l.profile,
 		Duration: labStart + pace.estimate(l.config), FirstSetUp: l.firstSetUp, WindUp: 20 * time.Second,
@@ -126,17 +127,22 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 	return l.cluster.Open(ctx, setup)
 }
 
-// withShortDrain is for a stack that may sleep through its whole drain timeout, each time that a pod leaves.
+// drainSleep is the drain timeout of a stack that may sleep through all of it, each time that a pod leaves. It is kept
+// to a few long streams. It is zero for any other stack.
+func (l *embeddedLab) drainSleep() time.Duration {
+	const streams = 4
+	switch engine := l.config.RealEngine; {
+	case !l.config.Stack.FromFiles():
+		return 0
+	case engine != nil:
+		return streams * engine.StreamTime
+	}
+	return streams * stubPace.stream
+}
+
 func (l *embeddedLab) withShortDrain(running *devices.Profile) *devices.Profile {
-	if !l.config.Stack.FromFiles() {
-		return running
-	}
-	stream := stubPace.stream
-	if engine := l.config.RealEngine; engine != nil {
-		stream = engine.StreamTime
-	}
 	return workload.Edit(running, func(m workload.Spec) {
-		m.Rescale(func(s *workload.Scaling) { s.DrainTimeout = min(s.DrainTimeout, 4*stream) })
+		m.Rescale(func(s *workload.Scaling) { s.DrainTimeout = cmp.Or(l.drainSleep(), s.DrainTimeout) })
 	})
 }
 
