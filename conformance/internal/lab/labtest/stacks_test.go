@@ -39,7 +39,7 @@ func wantAllButAdmission(t *testing.T, dir, name, version string) *reports.Repor
 		}
 	}
 	g.Expect(report.Run.Error).To(BeEmpty())
-	g.Expect(report.Claim.Level).To(Equal(reports.LevelIntegrated))
+	g.Expect(report.Claim.Level).To(BeEquivalentTo(reports.LevelIntegrated))
 	g.Expect(report.Run.Stack).To(And(HaveField("Name", name), HaveField("Version", ContainSubstring(version))))
 	g.Expect(report.Images).NotTo(ContainElement(HaveField("Role", "operator")), "Assay's own operator had a part")
 	for _, role := range []string{"http-operator", "interceptor", "scaler", "keda"} {

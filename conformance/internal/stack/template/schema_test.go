@@ -47,8 +47,8 @@ func TestTheSchemaTakesEveryStackAndNoUnknownField(t *testing.T) {
 		var document map[string]any
 		g.Expect(json.Unmarshal(folder.description, &document)).To(Succeed())
 		g.Expect(resolved.Validate(document)).To(Succeed(), folder.Name)
-		document["adress"] = document["address"]
-		g.Expect(resolved.Validate(document)).To(MatchError(ContainSubstring("adress")))
+		document["location"] = document["address"]
+		g.Expect(resolved.Validate(document)).To(MatchError(ContainSubstring("location")))
 	}
 }
 
