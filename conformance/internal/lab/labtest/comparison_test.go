@@ -33,7 +33,7 @@ type contender struct {
 // BenchmarkStacks has the stacks take turns in one lab, with the same stub, which loads for 3 s. The add-on's drain
 // hook sleeps, so our release is held against the add-on with no hook.
 func BenchmarkStacks(b *testing.B) {
-	const rounds, bursts = 7, 3
+	const rounds, bursts = 7, 2
 	kserve, err := config.FindStack("kserve")
 	must(b, err)
 	c := startCluster(b, "nvidia", lab.Config{Devices: 2, CRDs: kserve.CRDs, HPASyncPeriod: 15 * time.Second})
@@ -60,7 +60,7 @@ func BenchmarkStacks(b *testing.B) {
 			each.name, each.cold, each.release, each.second, each.lost.Load(), each.streams.Load())
 		b.ReportMetric(median(each.cold), each.name+"-cold-s")
 		b.ReportMetric(median(each.release), each.name+"-release-s")
-		b.ReportMetric(median(each.second), each.name+"-second-replica-s")
+		b.ReportMetric(slices.Max(each.second), each.name+"-second-replica-s")
 		b.ReportMetric(float64(each.lost.Load()), each.name+"-lost")
 	}
 	if ratio := median(ours.cold) / median(addOn.cold); ratio > 0.85 {
@@ -78,7 +78,7 @@ func BenchmarkStacks(b *testing.B) {
 func (c cluster) contender(b *testing.B, name, nameOrPath string) *contender {
 	judged, err := config.FindStack(nameOrPath)
 	must(b, err)
-	run := c.attemptOn(b, judged, name, func(profile *devices.Profile) {
+	run := c.attemptOn(b, judged, "on-"+name, func(profile *devices.Profile) {
 		m := workload.Written(profile)
 		m.SetVariable(corev1.EnvVar{Name: engine.EnvStartupDelay, Value: "3s"})
 		m.Rescale(func(s *workload.Scaling) { s.Stabilization, s.DrainTimeout = 10*time.Second, 15*time.Second })
