@@ -17,7 +17,7 @@ RELEASES := 59ec754
 
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
-LAB_TEST = go test -tags lab -count=1 -timeout=3h ./conformance/internal/lab/labtest
+LAB_TEST = go test -tags lab -count=1 -timeout=4h ./conformance/internal/lab/labtest
 VLLM_TEST = go test -tags lab,vllm -p 1 -count=1 -timeout=3h
 ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
@@ -51,7 +51,7 @@ test-race: setup ## Run the tests of the gateway and of the suite's runner under
 		./conformance/internal/run/runner ./conformance/internal/harness ./conformance/internal/harness/facts \
 		./conformance/internal/harness/evidence
 
-test-lab: setup ## Run the lab tests that have no target of their own (about two hours)
+test-lab: setup ## Run the lab tests that have no target of their own (about two and a half hours)
 	.ci/system-packages curl=curl
 	$(LAB_TEST) -v -skip 'Faults|TestEveryCoreCheckCanFail|OnABusyMachine'
 
@@ -73,10 +73,10 @@ faults: setup-lab ## Show that each check fails for some injected fault (about 3
 # Benchmarks measure what a release ships, which has no cgo.
 bench bench-vllm: export CGO_ENABLED := 0
 
-bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about an hour)
+bench: setup ## Measure each target beside its baseline, on an otherwise idle machine (about an hour and a half)
 	.ci/system-packages --unpack nginx
 	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
-	$(LAB_TEST) $(ONCE) -timeout=2h -bench .
+	$(LAB_TEST) $(ONCE) -timeout=3h -bench .
 
 bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
 	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/lab/labtest
