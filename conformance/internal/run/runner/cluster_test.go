@@ -58,7 +58,7 @@ func TestAnOperatorThatMakesNothingIsWaitedForOnce(t *testing.T) {
 		}
 		result := p.perform(t.Context(), check, nil)
 		g.Expect(result.Status).To(Equal(reports.StatusError), "%+v", result)
-		g.Expect(result.Message).To(Equal("not run, because the operator made no backend; see rendering.workload"))
+		g.Expect(result.Message).To(Equal("not run, because the stack made no backend; see rendering.workload"))
 	}
 	g.Expect(waits).To(HaveLen(1))
 
