@@ -83,7 +83,7 @@ var symptoms = []symptom{
 	}},
 	{only: "scale.out", onFiles: true, words: []string{"has no request"}, cause: cause{
 		"A replica is ready, but is sent nothing. A proxy that reuses its connections to a Service keeps each with " +
-			"one pod. For KEDA's HTTP add-on, set KEDA_HTTP_MAX_IDLE_CONNS_PER_HOST=-1 on the interceptor.",
+			"one pod. Have it open a connection for each request; docs/stacks.md says how.",
 		servingLogs, servingFiles,
 	}},
 	{only: "scale.out", words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},

@@ -67,7 +67,7 @@ func TestNamedCluster(t *testing.T) {
 		claim  reports.ClaimLevel
 	}{
 		{"installing Assay's", os.Interrupt, reports.ClaimNone},
-		{"waiting for the operator to make the backend", syscall.SIGTERM, reports.ClaimNone},
+		{"waiting for the stack to make the backend", syscall.SIGTERM, reports.ClaimNone},
 		{"waiting for the engine's container", os.Interrupt, reports.ClaimRendering},
 		{"waiting for a backend to be ready", syscall.SIGTERM, reports.ClaimRuntime},
 		{"waiting for demand to bring", os.Interrupt, reports.ClaimIntegrated},
