@@ -105,7 +105,7 @@ setup-lab: lab-packages ## Install what the lab needs
 	$(SETUP) lab
 
 setup: setup-lab ## Install what the tests need
-	.ci/system-packages chromium=chromium gcc=build-essential
+	.ci/system-packages chromium=chromium gcc=build-essential newuidmap=uidmap
 	$(SETUP) all
 
 build: ## Build bin/assay

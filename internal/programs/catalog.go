@@ -154,7 +154,7 @@ var Lab = []Package{Cluster, Helm, Containerd, KEDAManifests, KEDA}
 // All lists the pinned packages that `make test` needs. KServe is installed only by a run that asks for it.
 var All = []Package{
 	Cluster, Helm, Cosign, Vault, Distribution, Olareg, Llama, ModelTools, Glibc, Linter, Actionlint, APIDiff, Syft,
-	APIClients, Containerd, KEDAManifests, KEDA, HTTPAddOnManifests, HTTPAddOn,
+	APIClients, Containerd, KEDAManifests, KEDA, HTTPAddOnManifests, HTTPAddOn, NVIDIAToolkit, NVIDIADevicePlugin,
 }
 
 // debianPackages names the package that brings each system program.

@@ -22,6 +22,8 @@ type goModule struct {
 	trim func(dir string) error
 	// noInlining shortens the build of a program that mostly waits.
 	noInlining bool
+	// cgoLinking, if set, has the commands built with cgo, and holds the flags for the C linker.
+	cgoLinking string
 }
 
 // NeedsGo reports whether the package has yet to be made from a Go module, and has no other source.
@@ -54,7 +56,7 @@ func (m goModule) install(ctx context.Context, to destination) error {
 		src = trimmed
 	}
 	build := GoBuild{
-		Dir: src, Flags: m.flags(), Env: []string{"CGO_ENABLED=0"},
+		Dir: src, Flags: m.flags(), Env: m.env(),
 		Packages: m.commands, Into: filepath.Join(to.dir, "bin"),
 	}
 	if err := build.download(ctx, to.step); err != nil {
@@ -73,10 +75,20 @@ func (m goModule) copyTrimmed(src, dir string) error {
 	return m.trim(dir)
 }
 
+func (m goModule) env() []string {
+	if m.cgoLinking != "" {
+		return []string{"CGO_ENABLED=1"}
+	}
+	return []string{"CGO_ENABLED=0"}
+}
+
 func (m goModule) flags() []string {
 	ldflags := "-ldflags=-s -w"
 	if m.stamp != "" {
 		ldflags += " -X " + m.stamp
+	}
+	if m.cgoLinking != "" {
+		ldflags += " -extldflags '" + m.cgoLinking + "'"
 	}
 	gcflags := "-gcflags=all=-dwarf=false"
 	if m.noInlining {
