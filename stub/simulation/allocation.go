@@ -26,16 +26,26 @@ type Activity struct {
 
 // Output is what the vendor's tool prints, given the activity of the device behind each file.
 func (a Allocation) Output(activityOf func(file string) (Activity, error)) (string, error) {
+	return a.output(a.ToolOutput, activityOf, func(Activity) bool { return true })
+}
+
+// output prints the devices whose activity is to be shown.
+func (a Allocation) output(
+	layout ToolOutput, activityOf func(file string) (Activity, error), shown func(Activity) bool,
+) (string, error) {
 	var output strings.Builder
-	output.WriteString(withNewline(a.ToolOutput.Head))
+	output.WriteString(withNewline(layout.Head))
 	for position, device := range a.Devices {
 		activity, err := activityOf(device.File)
 		if err != nil {
 			return "", err
 		}
+		if !shown(activity) {
+			continue
+		}
 		data := device.Chip.with(activity, a.Fault)
 		data.InPod = position
-		text, err := data.render(a.ToolOutput.Device)
+		text, err := data.render(layout.Device)
 		if err != nil {
 			return "", err
 		}

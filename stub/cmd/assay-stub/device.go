@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -59,13 +60,41 @@ func (p process) allocation() (all simulation.Allocation, err error) {
 	return all, nil
 }
 
+// devices are those that the simulated plugin gave this container or, without any, those of a pretend host whose
+// files are here.
+func (p process) devices() (simulation.Host, error) {
+	allocation, err := p.allocation()
+	if err != nil || len(allocation.Devices) > 0 {
+		return simulation.Host{Allocation: allocation}, err
+	}
+	for _, dir := range []string{"/usr/local/bin", "/usr/bin"} {
+		for _, tool := range simulation.Tools() {
+			host, err := simulation.ReadHost(filepath.Join(dir, tool))
+			if err != nil {
+				return simulation.Host{}, err
+			}
+			if host != nil {
+				host.Devices = slices.DeleteFunc(host.Devices, isMissing)
+				return *host, nil
+			}
+		}
+	}
+	return simulation.Host{}, nil
+}
+
+func isMissing(device simulation.Allocated) bool {
+	_, err := os.Stat(device.File)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // holdDevices takes the first count devices, or all if count is 0. Like vLLM, it fails if there are too few.
 // With no device at all, the stub is a plain server.
 func (p process) holdDevices(count int) (device.Held, error) {
-	allocation, err := p.allocation()
+	host, err := p.devices()
 	if err != nil {
 		return nil, err
 	}
+	allocation := host.Allocation
 	given := len(allocation.Devices)
 	if given > 0 && count > given {
 		return nil, fmt.Errorf("the flags for parallelism need %d devices, and this container has %d", count, given)
@@ -76,21 +105,25 @@ func (p process) holdDevices(count int) (device.Held, error) {
 	return device.Hold(allocation)
 }
 
-// tool prints the same whatever its arguments: the layout that the profile's command asks for.
-func (p process) tool() error {
-	allocation, err := p.allocation()
+// tool prints the layout that the profile's command asks for, whatever its arguments. Only on a pretend host does it
+// also know the command that lists processes.
+func (p process) tool(args []string) error {
+	host, err := p.devices()
 	if err != nil {
 		return err
 	}
 	output := p.getenv(simulation.EnvToolOutput)
-	if len(allocation.Devices) > 0 {
-		output, err = allocation.Output(device.Read)
+	if len(host.Devices) == 0 && output == "" {
+		return errors.New("no simulated device was allocated to this container")
+	}
+	switch {
+	case host.Processes.Device != "":
+		output, err = host.Output(args, device.Read)
+	case len(host.Devices) > 0:
+		output, err = host.Allocation.Output(device.Read)
 	}
 	if err != nil {
 		return err
-	}
-	if output == "" {
-		return errors.New("no simulated device was allocated to this container")
 	}
 	_, err = fmt.Fprintf(p.stdout, "%s\n%s", simulation.Mark, output)
 	return err

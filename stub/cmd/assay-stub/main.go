@@ -57,8 +57,11 @@ func (p process) run(ctx context.Context, argv []string) error {
 	if len(args) > 0 {
 		command = args[0]
 	}
-	if command == "tool" || slices.Contains(simulation.Tools(), command) || slices.Contains(simulation.Tools(), filepath.Base(argv[0])) {
-		return p.tool()
+	if slices.Contains(simulation.Tools(), filepath.Base(argv[0])) {
+		return p.tool(args)
+	}
+	if command == "tool" || slices.Contains(simulation.Tools(), command) {
+		return p.tool(args[1:])
 	}
 	operands := map[string]int{
 		"download": 1, "list-cache": 1, "list-dev": 0, "list-open": 0, "bad-backend": 1,

@@ -1,7 +1,8 @@
 // Package device keeps the state of a simulated device in its file, which all containers with that device share.
 //
 // An engine holds a lock on the file while its model is loaded, and writes to it for each token. The kernel drops the
-// lock however the engine ends, as a driver frees a process's memory.
+// lock however the engine ends, as a driver frees a process's memory. A pretend host has character devices,
+// which keep nothing that is written to them, so there an engine sets the file's time instead.
 package device
 
 import (
@@ -9,6 +10,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/assay-project/assay/stub/simulation"
 )
@@ -40,7 +43,9 @@ func Hold(allocation simulation.Allocation) (Held, error) {
 // Work puts load on each device for a moment.
 func (h Held) Work() {
 	for _, file := range h {
-		_, _ = file.WriteAt([]byte{1}, 0) // a failure shows as a device without load
+		if _, err := file.WriteAt([]byte{1}, 0); err != nil {
+			_ = unix.Futimes(int(file.Fd()), nil) // a failure shows as a device without load
+		}
 	}
 }
 
@@ -68,5 +73,7 @@ func Read(path string) (simulation.Activity, error) {
 		return simulation.Activity{}, err
 	}
 	used := info.Size() > 0
-	return simulation.Activity{Held: held, Used: used, Busy: held && used && time.Since(info.ModTime()) < busyFor}, nil
+	timeShowsWork := used || !info.Mode().IsRegular()
+	busy := held && timeShowsWork && time.Since(info.ModTime()) < busyFor
+	return simulation.Activity{Held: held, Used: used, Busy: busy}, nil
 }
