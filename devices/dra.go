@@ -95,16 +95,17 @@ func (p *Profile) CheckDRADriver() error {
 // a label says that it is another product.
 func (p *Profile) PublishedOn(node *corev1.Node, published []resourcev1.ResourceSlice) bool {
 	return p.matchesLabels(node) && slices.ContainsFunc(p.productsOn(node, published), func(product string) bool {
-		return product == "" || p.Match.product(product)
+		return p.acceptsOn(node, product)
 	})
 }
 
-// productsOn has an entry for each of the driver's devices on the node, which is empty if the driver gives no product.
+// productsOn has an entry for each of the driver's devices on the node, which is empty if nothing names its product.
 func (p *Profile) productsOn(node *corev1.Node, published []resourcev1.ResourceSlice) (products []string) {
 	for _, slice := range published {
 		for _, device := range slice.Spec.Devices {
 			if slice.Spec.Driver == p.Identity.DRADriver && identity.NodeOf(slice, device) == node.Name {
-				products = append(products, identity.Attribute(slice.Spec.Driver, device, p.DRA.ProductAttribute))
+				attribute := identity.Attribute(slice.Spec.Driver, device, p.DRA.ProductAttribute)
+				products = append(products, cmp.Or(attribute, node.Labels[p.NodeLabels.Product]))
 			}
 		}
 	}
@@ -117,22 +118,15 @@ func SelectPublished(device string, nodes []corev1.Node, published []resourcev1.
 		return Select(device, nil)
 	}
 	return selectBy(device, func(ofVendor []*Profile) (*Profile, error) {
-		onNode := func(p *Profile, node *corev1.Node) bool { return p.PublishedOn(node, published) }
-		return matching(ofVendor, nodes, onNode, "DRA driver", describeSlices(ofVendor[0], nodes, published))
-	})
-}
+		return cluster{
+			nodes: nodes,
+			has:   func(p *Profile, node *corev1.Node) bool { return p.PublishedOn(node, published) },
+			names: func(p *Profile, node *corev1.Node) []string { return p.productsOn(node, published) },
 
-// describeSlices says which products the vendor's driver publishes.
-func describeSlices(p *Profile, nodes []corev1.Node, published []resourcev1.ResourceSlice) string {
-	var products []string
-	for _, node := range nodes {
-		products = append(products, p.productsOn(&node, published)...)
-	}
-	if len(products) == 0 {
-		return "none has a ResourceSlice of " + p.Identity.DRADriver
-	}
-	slices.Sort(products)
-	return fmt.Sprintf("%s publishes the products %q", p.Identity.DRADriver, slices.Compact(products))
+			component: "DRA driver",
+			absent:    "none has a ResourceSlice of " + ofVendor[0].Identity.DRADriver,
+		}.choose(ofVendor)
+	})
 }
 
 func (m *mistakes) dra(p *Profile) {

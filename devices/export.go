@@ -47,40 +47,51 @@ func export(p *Profile, dir string) error {
 
 // writeWhole writes out every value of a profile that extends another.
 func writeWhole(p *Profile, dir string) error {
-	all, err := p.documents()
+	files, err := p.Files()
 	if err != nil {
 		return err
 	}
+	files[profileFile] = append([]byte("# Not run on hardware.\n"), files[profileFile]...)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Files returns, by their names, the files of a whole folder that loads as this profile.
+func (p *Profile) Files() (map[string][]byte, error) {
+	all, err := p.documents()
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
 	kustomization := "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n"
 	for _, file := range []string{profileFile, runtimeFile, hardwareFile, serviceFile} {
 		if all[file] == nil {
 			continue
 		}
-		text, err := asYAML(all[file])
+		files[file], err = asYAML(all[file])
 		if err != nil {
-			return fmt.Errorf("%s: %w", file, err)
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if file == profileFile {
-			text = "# Not run on hardware.\n" + text
-		} else {
+		if file != profileFile {
 			kustomization += "  - " + file + "\n"
 		}
-		if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666); err != nil {
-			return err
-		}
 	}
-	return os.WriteFile(filepath.Join(dir, kustomizationFile), []byte(kustomization), 0o666)
+	files[kustomizationFile] = []byte(kustomization)
+	return files, nil
 }
 
 // asYAML converts a JSON document, and keeps the order of its fields.
-func asYAML(document []byte) (string, error) {
+func asYAML(document []byte) ([]byte, error) {
 	var fields yaml.MapSlice
 	if err := yaml.Unmarshal(document, &fields); err != nil {
-		return "", err
+		return nil, err
 	}
-	text, err := yaml.Marshal(fields)
-	return string(text), err
+	return yaml.Marshal(fields)
 }

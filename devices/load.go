@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -26,13 +27,18 @@ const (
 func All() []*Profile {
 	var profiles []*Profile
 	for _, name := range builtInNames() {
-		p, err := builtInFolder(name).load()
-		if err != nil {
-			panic(err) // the folders are compiled in, and a test loads each
-		}
-		profiles = append(profiles, p)
+		profiles = append(profiles, builtInProfile(name))
 	}
 	return profiles
+}
+
+// builtInProfile returns a new value each time.
+func builtInProfile(name string) *Profile {
+	p, err := builtInFolder(name).load()
+	if err != nil {
+		panic(err) // the folders are compiled in, and a test loads each
+	}
+	return p
 }
 
 func builtInNames() (names []string) {
@@ -59,11 +65,8 @@ func Load(dir string) (*Profile, error) {
 		return nil, err
 	}
 	p.Default = false
-	for _, original := range All() {
-		if original.Name != p.Name {
-			continue
-		}
-		if err := p.shareName(original); err != nil {
+	if slices.Contains(builtInNames(), p.Name) {
+		if err := p.shareName(builtInProfile(p.Name)); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.path(profileFile), err)
 		}
 	}

@@ -56,7 +56,7 @@ func (p *Profile) MatchesNode(node *corev1.Node) bool {
 }
 
 func (p *Profile) matchesLabels(node *corev1.Node) bool {
-	if product, ok := node.Labels[p.NodeLabels.Product]; ok && !p.Match.product(product) {
+	if !p.acceptsOn(node, node.Labels[p.NodeLabels.Product]) {
 		return false
 	}
 	for key, pattern := range p.Match.Labels {
@@ -65,6 +65,26 @@ func (p *Profile) matchesLabels(node *corev1.Node) bool {
 		}
 	}
 	return true
+}
+
+// acceptsOn reports whether a node's devices of that name, which may be unknown, can be the profile's.
+func (p *Profile) acceptsOn(node *corev1.Node, name string) bool {
+	seen := p.productOn(node, name)
+	if seen.sharing != "" && p.standsForWhole() {
+		return false
+	}
+	return name == "" || p.Match.product(name) || p.Match.product(seen.name)
+}
+
+// standsForWhole reports whether a reader takes the profile's name for that of a whole product. What a name of the
+// user's own stands for is the user's affair.
+func (p *Profile) standsForWhole() bool {
+	return slices.Contains(builtInNames(), p.Name) || p.DerivedFrom != "" && p.Match.Sharing == ""
+}
+
+func (p *Profile) errShare(holder, sharing string) error {
+	return fmt.Errorf("wrong device: the profile %s is for whole devices, but %s only a share (%s); "+
+		"turn the sharing off, or use -device=%s to get a profile for the share", p.Name, holder, sharing, p.Vendor)
 }
 
 func (p *Profile) advertisedBy(node *corev1.Node) bool {
@@ -78,7 +98,21 @@ func (p *Profile) CheckInventory(seen inventory.Inventory) error {
 	if len(seen.Devices) == 0 {
 		return fmt.Errorf("expected the vendor's tool to see a device of the profile %s, but it sees none", p.Name)
 	}
+	if err := p.checkProducts(seen); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(seen.Devices, inventory.Device.Usable) {
+		return fmt.Errorf("expected a healthy device, but the health of device %s is %q",
+			seen.Devices[0].ID, seen.Devices[0].Health)
+	}
+	return nil
+}
+
+func (p *Profile) checkProducts(seen inventory.Inventory) error {
 	for _, device := range seen.Devices {
+		if sharing := p.Tool.SharingOf(device); sharing != "" && p.standsForWhole() {
+			return p.errShare("device "+device.ID+" is", sharing)
+		}
 		if err := p.Match.check(device); err != nil {
 			return fmt.Errorf("wrong device: the profile %s %w", p.Name, err)
 		}
@@ -88,9 +122,6 @@ func (p *Profile) CheckInventory(seen inventory.Inventory) error {
 		if err := p.namesake.check(device); err != nil {
 			return fmt.Errorf("wrong device: the built-in profile %s %w; give yours a name of its own", p.Name, err)
 		}
-	}
-	if !slices.ContainsFunc(seen.Devices, inventory.Device.Usable) {
-		return fmt.Errorf("expected a healthy device, but the health of device %s is %q", seen.Devices[0].ID, seen.Devices[0].Health)
 	}
 	return nil
 }

@@ -20,6 +20,8 @@ type Profile struct {
 	Title string `json:"title"`
 	// Default makes this the built-in profile that its vendor's name selects where there are no nodes to match.
 	Default bool `json:"default,omitempty"`
+	// DerivedFrom names the built-in profile from which Assay made this one, for a product that had none.
+	DerivedFrom string `json:"derivedFrom,omitempty"`
 
 	Match       Match          `json:"match"`
 	KnownAnswer KnownAnswer    `json:"knownAnswer"`
@@ -52,7 +54,7 @@ type Profile struct {
 	HardwareProfile *hardwarev1.HardwareProfile `json:"-"`
 	// ReferencePath is the absolute path of Reference, or empty.
 	ReferencePath string `json:"-"`
-	// Warnings say what in a user's folder is valid, but unlikely to be meant.
+	// Warnings say what is valid but unlikely to be meant, and what was assumed in choosing the profile.
 	Warnings []string `json:"-"`
 
 	// namesake is the match of the built-in profile whose name a user's folder has, if it differs from the folder's.
@@ -66,6 +68,8 @@ type Match struct {
 	// The bounds on one device's memory tell products of one name apart; 0 is no bound.
 	MinMemoryMiB int `json:"minMemoryMiB,omitempty"`
 	MaxMemoryMiB int `json:"maxMemoryMiB,omitempty"`
+	// Sharing names the mechanism, such as "mig", if a derived profile is for shares of the product.
+	Sharing string `json:"sharing,omitempty"`
 	// Labels are further conditions on a node. A label that is absent reads as empty.
 	Labels map[string]*regexp.Regexp `json:"labels,omitempty"`
 }

@@ -70,12 +70,9 @@ func TestAVendorNeverGuesses(t *testing.T) {
 	wantError(t, err, "several", "nvidia-a10, nvidia-h100")
 	_, err = devices.Select("ascend", []corev1.Node{a10})
 	wantError(t, err, "no ascend profile", "none advertises huawei.com/Ascend310P or huawei.com/Ascend910")
-	a10.Labels["nvidia.com/gpu.product"] = "NVIDIA-A10G"
+	a10.Name, a10.Labels = "gpu-1", nil
 	_, err = devices.Select("nvidia", []corev1.Node{a10})
-	wantError(t, err, "no nvidia profile", "NVIDIA-A10G")
-	a10.Labels = nil
-	_, err = devices.Select("nvidia", []corev1.Node{a10})
-	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100")
+	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100", "kubectl label node gpu-1 nvidia.com/gpu.product=")
 }
 
 func TestSeveralMatchingProfilesAreAllNamed(t *testing.T) {
@@ -97,7 +94,7 @@ func TestEachProductMatchesOneProfileAtMost(t *testing.T) {
 	}{
 		{"nvidia", "NVIDIA L4", 23034, "nvidia-l4"},
 		{"nvidia", "NVIDIA L40S", 46068, "nvidia-l40s"},
-		{"nvidia", "NVIDIA L40S-48Q", 49152, "nvidia-l40s"},
+		{"nvidia", "NVIDIA L40S-48Q", 49152, ""},
 		{"nvidia", "NVIDIA L40", 46068, ""},
 		{"nvidia", "NVIDIA H100 NVL", 95830, "nvidia-h100"},
 		{"nvidia", "NVIDIA H200", 143771, "nvidia-h200"},

@@ -43,7 +43,9 @@ func TestTwoVGPUsAreNeverDistinctDevices(t *testing.T) {
 		for i, pod := range pods {
 			output := strings.Replace(pod.Inventory.Raw, "NVIDIA A10", product, 1)
 			pods[i].Inventory = new(parsed(t, p, output))
-			wantError(t, p.CheckInventory(*pods[i].Inventory))
+			if err := p.CheckInventory(*pods[i].Inventory); (err == nil) != (want == nil) {
+				t.Errorf("%s against %s: %v", product, p.Name, err)
+			}
 		}
 		if err := distinct(p, pods); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", product, err, want)

@@ -17,6 +17,8 @@ import (
 
 func (m *mistakes) profile(p *Profile) {
 	m.require(len(validation.IsDNS1123Label(p.Name)) == 0, "name", "expected letters, digits and dashes, got %q", p.Name)
+	m.require(p.DerivedFrom == "" || len(validation.IsDNS1123Label(p.DerivedFrom)) == 0,
+		"derivedFrom", "expected a profile's name, got %q", p.DerivedFrom)
 	m.require(p.Match.Product != nil && !p.Match.product("") && !p.Match.product("any other product"), "match.product", "expected a pattern that matches this product and not every name")
 	m.require(p.Match.MaxMemoryMiB == 0 || p.Match.MaxMemoryMiB >= p.Match.MinMemoryMiB, "match.maxMemoryMiB", "is below minMemoryMiB")
 	for key, pattern := range p.Match.Labels {

@@ -103,14 +103,20 @@ func (r Rules) refine(device *Device, o Observation) {
 	if o.Inventory == nil || !o.Inventory.Simulated {
 		device.Boot = o.Node.Status.NodeInfo.BootID
 	}
+	device.Sharing = cmp.Or(device.Sharing, r.SharingOn(o.Node))
+}
+
+// SharingOn returns the mechanism by which a node's labels or annotations say that it shares its devices, or "".
+func (r Rules) SharingOn(node *corev1.Node) string {
 	for _, rule := range r.SharedWhen {
-		if value, ok := o.Node.Labels[rule.Label]; ok && rule.Pattern.MatchString(value) {
-			device.Sharing = cmp.Or(device.Sharing, rule.Sharing)
+		if value, ok := node.Labels[rule.Label]; ok && rule.Pattern.MatchString(value) {
+			return rule.Sharing
 		}
 	}
-	for key := range o.Node.Annotations {
+	for key := range node.Annotations {
 		if hamiNode.MatchString(key) {
-			device.Sharing = cmp.Or(device.Sharing, string(HAMi))
+			return string(HAMi)
 		}
 	}
+	return ""
 }

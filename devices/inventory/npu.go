@@ -56,6 +56,7 @@ func parseNPU(text string) (Inventory, error) {
 				return found, fmt.Errorf("expected an NPU's number and name, got %q", start(line))
 			}
 			open = &Device{ID: first[1], Product: first[2], Health: cmp.Or(row[health], "unknown")}
+			open.Sharing = sharingInName(ParserNPUSMI, open.Product)
 		default:
 			second := npuChip.FindStringSubmatch(name)
 			if second == nil {

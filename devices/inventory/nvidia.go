@@ -14,12 +14,7 @@ var (
 	nvidiaCUDA   = regexp.MustCompile(`(?i)cuda(?: umd)? version\s*:\s*(\d[\d.]*)`)
 	// A GPU that has fallen off the bus gets this line in place of its description.
 	nvidiaUnreachable = regexp.MustCompile(`(?i)unable to determine the device handle for.*`)
-	// A vGPU is named after its card, its gigabytes and its series, as in "NVIDIA A10-4Q" or "GRID A100D-1-10C".
-	nvidiaVGPU = regexp.MustCompile(`(?i)-\d+(?:A|B|B4|C|CME|Q)$`)
 )
-
-// sharingVGPU is the Sharing of a virtual GPU.
-const sharingVGPU = "vgpu"
 
 // parseNvidia reads every layout that the text holds, and joins what they say about each GPU.
 func parseNvidia(text string) (Inventory, error) {
@@ -36,9 +31,7 @@ func parseNvidia(text string) (Inventory, error) {
 		all.Driver, all.Runtime = cmp.Or(all.Driver, found.Driver), cmp.Or(all.Runtime, found.Runtime)
 		all.Firmware = cmp.Or(all.Firmware, found.Firmware)
 		for _, device := range found.Devices {
-			if nvidiaVGPU.MatchString(device.Product) {
-				device.Sharing = sharingVGPU
-			}
+			device.Sharing = cmp.Or(device.Sharing, sharingInName(ParserNvidiaSMI, device.Product))
 			all.Devices = join(all.Devices, device)
 			if len(all.Devices) > maxDevices {
 				return all, errTooMany
