@@ -18,6 +18,8 @@ type Options struct {
 	// Key is the signing key, a file or env://NAME. The default is made once in the user's config folder.
 	Key string
 
+	// Host runs the embedded lab on this machine's real accelerators, with the profile's own engine and model.
+	Host bool
 	// Kubeconfig and Context name a cluster. With neither, the run uses the embedded lab.
 	Kubeconfig, Context string
 	// Namespace is the namespace that the run creates and owns. The default is assay-ID.
@@ -38,9 +40,10 @@ type Options struct {
 	Stack string
 
 	// Engine is what the embedded lab runs behind the simulated devices: stub, llama.cpp or vllm.
-	// The default is the stub.
+	// The default is the stub. With Host, naming one makes the run a rehearsal, which is no hardware evidence.
 	Engine string
-	// EngineImage is an image, or the folder of an OCI image layout, in place of that engine's usual one.
+	// EngineImage is an image, or the folder of an OCI image layout, in place of that engine's usual one,
+	// or with Host of the profile's.
 	EngineImage string
 	// HubEndpoint is a mirror of the model hub. On a named cluster the pods download from it.
 	// For the lab, this host does.

@@ -38,6 +38,8 @@ type Profile struct {
 	CacheListing []string `json:"cacheListing,omitempty"`
 	// Inspection is needed only for an unusual image, or for a vendor whose device files are not known.
 	Inspection Inspection `json:"inspection,omitzero"`
+	// Host is needed for -host, unless the machine has a CDI spec that names each device by the tool's ID.
+	Host Host `json:"host,omitzero"`
 	// Reference names a file in the folder, made by `assay reference`, with which extended.accuracy compares the device.
 	Reference string `json:"reference,omitempty"`
 	// Public names the variables, flags and annotations whose values a report may show, besides the harmless ones.

@@ -45,6 +45,7 @@ func (m *mistakes) profile(p *Profile) {
 	}
 	m.pods("pluginPods", p.PluginPods)
 	m.dra(p)
+	m.host(p.Host)
 }
 
 func (m *mistakes) pods(field string, all []PluginPods) {

@@ -47,6 +47,11 @@ pluginPods:
   # AMD's GPU operator gives this label the name of its DeviceConfig.
   - {selector: daemonset-name, container: device-plugin}
 
+host:
+  deviceFiles: ['/sys/bus/pci/devices/{bus}/drm/*']
+  controlFiles: [/dev/kfd]
+  remedy: run `sudo modprobe amdgpu`
+
 nodeLabels:
   product: amd.com/gpu.product-name
   memory: amd.com/gpu.vram

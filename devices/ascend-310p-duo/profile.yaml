@@ -54,6 +54,11 @@ dra:
   deviceClass: full.npu.huawei.com
   productAttribute: chipName
 
+host:
+  deviceFiles: ['/dev/davinci{id}']
+  # A wildcard marks a file that not every product has.
+  controlFiles: [/dev/davinci_manager, '/dev/devmm_svm*', '/dev/hisi_hdc*', '/dev/dvpp_cmdlist*']
+
 nodeLabels:
   product: node.kubernetes.io/npu.chip.name
   driver: huawei.com/driver.version

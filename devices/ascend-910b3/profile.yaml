@@ -30,7 +30,7 @@ tool:
   inUse:
     command: [npu-smi, info]
     # A row of the process table.
-    pattern: '(?m)^\|[ \d]+\| *\d+ *\|[^|\n]*\| *\d+ *\|'
+    pattern: '(?m)^\| *(?P<id>\d+)[ \d]*\| *\d+ *\|[^|\n]*\| *\d+ *\|'
   topology: [npu-smi, info, -t, topo]
 
 identity:
@@ -52,6 +52,11 @@ pluginPods:
 dra:
   deviceClass: full.npu.huawei.com
   productAttribute: chipName
+
+host:
+  deviceFiles: ['/dev/davinci{id}']
+  # A wildcard marks a file that not every product has.
+  controlFiles: [/dev/davinci_manager, '/dev/devmm_svm*', '/dev/hisi_hdc*', '/dev/dvpp_cmdlist*']
 
 nodeLabels:
   product: node.kubernetes.io/npu.chip.name

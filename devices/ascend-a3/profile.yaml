@@ -7,6 +7,10 @@ match:
   # Driver 24.1.rc3.3 calls the chip 910C1. Later ones give only the family's name.
   product: '^(Ascend910|910C1)$'
 
+tool:
+  # A process's row gives its card, and not the ID of its chip.
+  inUse: {pattern: '(?m)^\|[ \d]+\| *\d+ *\|[^|\n]*\| *\d+ *\|'}
+
 simulation:
   hardware:
     product: Ascend910

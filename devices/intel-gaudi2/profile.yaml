@@ -34,6 +34,7 @@ tool:
     product: '^([^,\n]+),'
     # The PCI address after the serial number shows that the columns are in the command's order.
     id: '^[^,\n]+,([^,\n]+), *[0-9A-Fa-f]{4}:'
+    busID: '^(?:[^,\n]*,){2}([^,\n]+)'
     driver: '(?m)^HL-(?:[^,\n]*,){3}([^,\n]+)'
     memory: '^(?:[^,\n]*,){4}([^,\n]+)'
     memoryUsed: '^(?:[^,\n]*,){5}([^,\n]+)'
@@ -49,6 +50,10 @@ identity:
 
 pluginPods:
   - {selector: name=habanalabs-device-plugin-ds, container: habanalabs-device-plugin-ctr}
+
+host:
+  deviceFiles: ['/sys/bus/pci/devices/{bus}/accel/*']
+  remedy: run `sudo modprobe habanalabs`
 
 nodeLabels:
   # Not habana.ai/product.name, which is the server's model.

@@ -15,6 +15,7 @@ type Patterns struct {
 	// These are sought in each device's text. An amount of memory is a number of MiB, or has a unit from B to TiB.
 	ID      *regexp.Regexp `json:"id,omitempty"`
 	Product *regexp.Regexp `json:"product,omitempty"`
+	BusID   *regexp.Regexp `json:"busID,omitempty"`
 	Memory  *regexp.Regexp `json:"memory,omitempty"`
 	Health  *regexp.Regexp `json:"health,omitempty"`
 	// MemoryUsed and Load are the device's counters. Load is a number from 0 to 100, with or without a percent sign.
@@ -43,7 +44,7 @@ func (p Patterns) validateEach() error {
 		name    string
 		pattern *regexp.Regexp
 	}{
-		{"id", p.ID}, {"product", p.Product}, {"memory", p.Memory}, {"health", p.Health},
+		{"id", p.ID}, {"product", p.Product}, {"memory", p.Memory}, {"health", p.Health}, {"busID", p.BusID},
 		{"memoryUsed", p.MemoryUsed}, {"load", p.Load}, {"driver", p.Driver}, {"firmware", p.Firmware},
 	} {
 		if field.pattern != nil && field.pattern.NumSubexp() != 1 {
@@ -56,7 +57,7 @@ func (p Patterns) validateEach() error {
 func (p Patterns) parse(text string) Inventory {
 	found := Inventory{Driver: capture(p.Driver, text), Firmware: capture(p.Firmware, text)}
 	for _, block := range blocks(p.Device, text) {
-		device := Device{ID: capture(p.ID, block), Product: capture(p.Product, block)}
+		device := Device{ID: capture(p.ID, block), Product: capture(p.Product, block), BusID: capture(p.BusID, block)}
 		if p.Health != nil { // a tool that should report health and does not is not taken for healthy
 			device.Health = cmp.Or(capture(p.Health, block), "unknown")
 		}

@@ -40,6 +40,7 @@ type Tool struct {
 }
 
 // Usage is a command, and what it prints only while a process uses a device.
+// A group named "id" in the pattern captures that device's ID.
 type Usage struct {
 	Command []string       `json:"command"`
 	Pattern *regexp.Regexp `json:"pattern"`

@@ -30,8 +30,8 @@ tool:
     - --format=csv
   parser: nvidia-smi
   inUse:
-    command: [nvidia-smi, --query-compute-apps=pid, '--format=csv,noheader']
-    pattern: '(?m)^\d+\s*$'
+    command: [nvidia-smi, '--query-compute-apps=pid,gpu_uuid', '--format=csv,noheader']
+    pattern: '(?m)^\d+, (?P<id>\S+)'
   topology: [nvidia-smi, topo, -m]
 
 identity:
@@ -66,6 +66,11 @@ dra:
     # The chart was renamed in release 0.4.
     - {selector: dra-driver-nvidia-gpu-component=kubelet-plugin, container: gpus}
     - {selector: nvidia-dra-driver-gpu-component=kubelet-plugin, container: gpus}
+
+host:
+  controlFiles: [/dev/nvidiactl, /dev/nvidia-uvm]
+  generate: [nvidia-ctk, cdi, generate, --device-name-strategy=uuid]
+  remedy: run `sudo nvidia-modprobe -u -c=0`, which loads the driver's modules and makes their files
 
 nodeLabels:
   product: nvidia.com/gpu.product

@@ -3,8 +3,11 @@ package hub
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -14,8 +17,8 @@ import (
 // partialSuffix marks a file that has not passed its checksum yet.
 const partialSuffix = ".partial"
 
-// Fetch downloads what the cache lacks of the model from a hub that speaks Hugging Face's protocol, and returns the
-// model's folder. A download that broke off, in this call or an earlier one, goes on from where it stopped.
+// Fetch downloads what the cache lacks of the model from its hub, and returns the model's folder.
+// A download that broke off, in this call or an earlier one, goes on from where it stopped.
 func (m Model) Fetch(ctx context.Context, endpoint string, progress func(string)) (dir string, err error) {
 	dir, err = m.Dir()
 	if err != nil || m.Cached() {
@@ -26,7 +29,7 @@ func (m Model) Fetch(ctx context.Context, endpoint string, progress func(string)
 		return "", err
 	}
 	defer unlock()
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if _, err := m.MakeDir(); err != nil {
 		return "", err
 	}
 	progress(fmt.Sprintf("downloading the model %s from %s, once", m.ID, endpoint))
@@ -55,13 +58,46 @@ func (m Model) missingFrom(dir, endpoint string) (missing []programs.Transfer) {
 		if file.isIn(dir) {
 			continue
 		}
-		missing = append(missing, programs.Transfer{
+		transfer := programs.Transfer{
 			Client:   http.DefaultClient,
-			URL:      fmt.Sprintf("%s/%s/resolve/%s/%s", endpoint, m.ID, m.Revision, file.Name),
-			SHA256:   file.SHA256,
+			URL:      endpoint + m.pathOf(file),
+			SHA256:   file.Checksum,
 			MaxBytes: file.Size,
 			Path:     filepath.Join(dir, file.Name+partialSuffix),
-		})
+		}
+		if len(file.Checksum) == gitIDLength {
+			transfer.GitBlob = file.Checksum
+		}
+		missing = append(missing, transfer)
 	}
 	return missing
+}
+
+// pathOf is where the model's hub has a file.
+func (m Model) pathOf(file File) string {
+	if m.ModelScopeRevision != "" {
+		query := url.Values{"Revision": {m.ModelScopeRevision}, "FilePath": {file.Name}}
+		return "/api/v1/models/" + m.ID + "/repo?" + query.Encode()
+	}
+	return (&url.URL{Path: path.Join("/", m.ID, "resolve", m.Revision, file.Name)}).EscapedPath()
+}
+
+// MakeDir makes the model's folder and those in it, and returns it. The lab's users may enter each, whatever the
+// caller's umask.
+func (m Model) MakeDir() (dir string, err error) {
+	dir, err = m.Dir()
+	if err != nil {
+		return "", err
+	}
+	for _, file := range m.Files {
+		if err := os.MkdirAll(filepath.Join(dir, path.Dir(file.Name)), 0o755); err != nil {
+			return "", err
+		}
+	}
+	return dir, filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return os.Chmod(name, 0o755)
+	})
 }

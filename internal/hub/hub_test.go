@@ -25,7 +25,7 @@ func published(t *testing.T) (hub.Model, http.Handler) {
 	dir := t.TempDir()
 	NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, "weights"), []byte(weights), 0o644)).To(Succeed())
 	model := hub.Model{ID: "org/model", Revision: strings.Repeat("a", 40), Files: []hub.File{
-		{Name: "weights", Size: int64(len(weights)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(weights)))},
+		{Name: "weights", Size: int64(len(weights)), Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte(weights)))},
 	}}
 	return model, hub.Mirror(model, dir)
 }

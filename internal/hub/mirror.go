@@ -40,7 +40,7 @@ func (m mirror) send(w http.ResponseWriter, r *http.Request, file File) {
 		return
 	}
 	defer content.Close()
-	w.Header().Set("ETag", `"`+file.SHA256+`"`)
+	w.Header().Set("ETag", `"`+file.Checksum+`"`)
 	w.Header().Set("Content-Type", "application/octet-stream")
 	http.ServeContent(w, r, file.Name, time.Time{}, content)
 }

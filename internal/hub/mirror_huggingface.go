@@ -18,6 +18,10 @@ type huggingFaceEntry struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
 	OID  string `json:"oid"`
+	// LFS is set for a large file, whose OID is only that of a pointer to it.
+	LFS struct {
+		OID string `json:"oid"`
+	} `json:"lfs,omitzero"`
 }
 
 func (m mirror) addHuggingFace(routes *http.ServeMux) {
@@ -50,7 +54,7 @@ func (m mirror) huggingFaceModel(w http.ResponseWriter, _ *http.Request) {
 func (m mirror) huggingFaceTree(w http.ResponseWriter, _ *http.Request) {
 	var entries []huggingFaceEntry
 	for _, file := range m.model.Files {
-		entries = append(entries, huggingFaceEntry{Type: "file", Path: file.Name, Size: file.Size, OID: file.SHA256})
+		entries = append(entries, huggingFaceEntry{Type: "file", Path: file.Name, Size: file.Size, OID: file.Checksum})
 	}
 	writeJSON(w, entries)
 }

@@ -55,7 +55,7 @@ func (m mirror) modelScopeFiles(w http.ResponseWriter, _ *http.Request) {
 	var listing modelScopeFiles
 	for _, file := range m.model.Files {
 		listing.Files = append(listing.Files, modelScopeFile{
-			Name: file.Name, Path: file.Name, Type: "blob", Revision: m.model.Revision, Sha256: file.SHA256, Size: file.Size,
+			Name: file.Name, Path: file.Name, Type: "blob", Revision: m.model.Revision, Sha256: file.Checksum, Size: file.Size,
 		})
 	}
 	writeModelScope(w, listing)

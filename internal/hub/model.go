@@ -8,18 +8,22 @@ import (
 	"github.com/assay-project/assay/internal/programs"
 )
 
-// Model is one commit of a repository on Hugging Face, with the files that an engine needs.
+// Model is one commit of a hub's repository, with the files that an engine needs.
 type Model struct {
-	ID       string
+	ID string
+	// Revision is the commit. ModelScope names none, so there it is a digest of Files that looks like one.
 	Revision string
 	Files    []File
+	// ModelScopeRevision is the branch or tag of a model from ModelScope. It is empty for one from Hugging Face.
+	ModelScopeRevision string
 }
 
-// File is pinned by its content, so no mirror has to be trusted.
+// File is pinned by its content.
 type File struct {
-	Name   string
-	Size   int64
-	SHA256 string
+	Name string
+	Size int64
+	// Checksum is its SHA-256. For a small file, Hugging Face gives only Git's ID, which is shorter.
+	Checksum string
 }
 
 // SmolLM2 is the model that the lab's real engines serve: Hugging Face's instruct model of 135 million parameters,
@@ -43,6 +47,14 @@ var SmolLM2 = Model{
 func (m Model) Dir() (string, error) {
 	cache, err := programs.CacheDir()
 	return filepath.Join(cache, "models", strings.ReplaceAll(m.ID, "/", "--"), m.Revision), err
+}
+
+// Size is the sum of the files' sizes.
+func (m Model) Size() (total int64) {
+	for _, file := range m.Files {
+		total += file.Size
+	}
+	return total
 }
 
 // Cached reports whether Fetch has nothing left to do.

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"context"
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -26,7 +27,9 @@ var stallLimit = 2 * time.Minute
 type Transfer struct {
 	Client      *http.Client
 	URL, SHA256 string
-	MaxBytes    int64
+	// GitBlob, if set, takes the place of SHA256. It is Git's ID of the file, which then has exactly MaxBytes.
+	GitBlob  string
+	MaxBytes int64
 	// Path is where the file goes. What an earlier try left there is not fetched again.
 	Path string
 }
@@ -73,14 +76,18 @@ func (t Transfer) fetch(ctx context.Context, meter *meter) error {
 
 // check returns the file's size, and an error unless it has the expected checksum.
 func (t Transfer) check(file *os.File) (size int64, err error) {
-	hash := sha256.New()
+	hash, wanted := sha256.New(), t.SHA256
+	if t.GitBlob != "" {
+		hash, wanted = sha1.New(), t.GitBlob
+		fmt.Fprintf(hash, "blob %d\x00", t.MaxBytes)
+	}
 	size, err = io.Copy(hash, io.NewSectionReader(file, 0, t.MaxBytes+1))
 	if err != nil {
 		return 0, err
 	}
 	seen := hex.EncodeToString(hash.Sum(nil))
-	if !strings.EqualFold(seen, t.SHA256) {
-		return size, fmt.Errorf("%s has the checksum %s, but its maker gives %.64q", t.URL, seen, t.SHA256)
+	if !strings.EqualFold(seen, wanted) {
+		return size, fmt.Errorf("%s has the checksum %s, but its maker gives %.64q", t.URL, seen, wanted)
 	}
 	return size, nil
 }

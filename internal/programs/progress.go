@@ -3,6 +3,7 @@ package programs
 import (
 	"context"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,6 +70,26 @@ func (s *Step) expect(usual time.Duration) {
 		}
 		return fmt.Sprintf("%s so far, about %s left", elapsed, usual-elapsed)
 	})
+}
+
+// Fills is for a library's download, which tells nothing of its progress, but puts total bytes into the folder dir.
+func (s *Step) Fills(dir string, total int64) {
+	began, before := time.Now(), bytesIn(dir)
+	s.show(func(context.Context) string {
+		done := min(bytesIn(dir), total)
+		left := timeLeft(time.Since(began), done-before, total-before)
+		return fmt.Sprintf("downloaded %d of %d MiB", done>>20, total>>20) + left
+	})
+}
+
+func bytesIn(dir string) (total int64) {
+	entries, _ := os.ReadDir(dir) // it may not be there yet
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			total += info.Size()
+		}
+	}
+	return total
 }
 
 // timeLeft ends a status. It assumes that the rest goes at the pace of what is done.

@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	"github.com/assay-project/assay/conformance/internal/lab/machine"
 	options "github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
@@ -17,7 +21,7 @@ import (
 func newLabCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lab",
-		Short: "Start or end a real Kubernetes with KEDA, the operator and simulated accelerators",
+		Short: "Start or end a real Kubernetes with KEDA, the operator and simulated or real accelerators",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -29,12 +33,19 @@ func newLabCommand() *cobra.Command {
 func newLabUpCommand(dir *string) *cobra.Command {
 	var config lab.Config
 	var device, allocation, engine, stack string
+	var host bool
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Start a lab, and return when it is ready",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Profile, err = labProfile(device, allocation); err != nil {
+			if host {
+				config.Machine, err = machine.Find(cmd.Context(), device)
+			}
+			if err != nil {
+				return err
+			}
+			if config.Profile, err = labProfile(config.Machine, device, allocation); err != nil {
 				return err
 			}
 			if err := config.ChooseEngine(engine); err != nil {
@@ -47,7 +58,7 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			config.CRDs = judged.CRDs
 			config.WithoutOperator = config.WithoutOperator || judged.FromFiles()
 			config.Progress = func(line string) { cmd.PrintErrln(line) }
-			running, err := lab.Up(cmd.Context(), config, *dir)
+			running, err := startLab(cmd.Context(), config, *dir)
 			if err != nil {
 				return err
 			}
@@ -55,14 +66,14 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			kubectl, kubectlErr := programs.Find("kubectl")
 			helm, helmErr := programs.Find("helm")
 			out := cmd.OutOrStdout()
-			fmt.Fprintf(out, "The lab is up. Its %s devices are simulated, and no hardware evidence.\n", config.Profile.Name)
+			fmt.Fprintln(out, "The lab is up.", describeDevices(config))
 			if config.Engine != nil {
 				fmt.Fprintf(out, "The engine (%s, on the CPU) and the model (%s) are real.\n", config.Engine, engines.Model.ID)
 			}
 			row := func(name, value string) { fmt.Fprintf(out, "  %-17s %s\n", name, value) }
 			row("kubeconfig", filepath.Join(folder, lab.KubeconfigFile))
 			if !judged.FromFiles() {
-				row(config.Engine.String()+" runtime", filepath.Join(folder, lab.RuntimeFile))
+				row("runtime", filepath.Join(folder, lab.RuntimeFile))
 				row("example service", filepath.Join(folder, lab.ServiceFile))
 			}
 			row("operator image", running.Images.Operator)
@@ -75,11 +86,14 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			return errors.Join(err, kubectlErr, helmErr)
 		},
 	}
-	cmd.Flags().StringVar(&device, "device", "nvidia", "vendor, profile name or profile folder to simulate")
+	cmd.Flags().StringVar(&device, "device", "",
+		"vendor, profile name or profile folder (default: nvidia, or with --host this machine's)")
+	cmd.Flags().BoolVar(&host, "host", false, "use this machine's real accelerators, with the profile's engine and model")
 	cmd.Flags().StringVar(&allocation, "allocation", "",
 		"way in which pods get devices: device-plugin or dra (default: the profile's)")
 	cmd.Flags().StringVar(&stack, "stack", "assay", "name or folder of the serving stack whose controllers the lab runs")
-	cmd.Flags().StringVar(&engine, "engine", "stub", "engine behind the simulated devices: stub, llama.cpp or vllm")
+	cmd.Flags().StringVar(&engine, "engine", "",
+		"engine behind the simulated devices: stub, llama.cpp or vllm (default: stub)")
 	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "", "image, or folder of an OCI layout, in place of that engine's usual one")
 	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "", "URL of a Hugging Face mirror from which to download that engine's model")
 	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0,
@@ -91,12 +105,44 @@ func newLabUpCommand(dir *string) *cobra.Command {
 	return cmd
 }
 
-func labProfile(device, allocation string) (*devices.Profile, error) {
+// startLab leaves no lab behind if the model cannot be had.
+func startLab(ctx context.Context, config lab.Config, dir string) (*lab.Lab, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	if err := config.CheckEngine(ctx); err != nil {
+		return nil, err
+	}
+	running, err := lab.Up(ctx, config, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := running.FetchModel(ctx); err != nil {
+		running.Stop()
+		return nil, err
+	}
+	return running, nil
+}
+
+func describeDevices(config lab.Config) string {
+	if config.Machine == nil {
+		return fmt.Sprintf("Its %s devices are simulated, and no hardware evidence.", config.Profile.Name)
+	}
+	free := config.Machine.Free
+	has := fmt.Sprintf("It has this machine's %d x %s.", len(free), free[0].Product)
+	return strings.Join(append([]string{has}, config.Machine.LeftAlone...), "\n")
+}
+
+// labProfile is that of the machine's devices, if it is given one.
+func labProfile(found *machine.Machine, device, allocation string) (*devices.Profile, error) {
 	parsed, err := devices.ParseAllocation(allocation)
 	if err != nil {
 		return nil, err
 	}
-	profile, err := devices.Select(device, nil)
+	if found != nil {
+		return found.Profile.WithAllocation(parsed)
+	}
+	profile, err := devices.Select(cmp.Or(device, "nvidia"), nil)
 	if err != nil {
 		return nil, err
 	}

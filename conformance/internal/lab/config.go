@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	"github.com/assay-project/assay/conformance/internal/lab/machine"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/devices"
 	"github.com/assay-project/assay/internal/programs"
@@ -16,8 +17,12 @@ import (
 
 // Config says which lab to start.
 type Config struct {
-	// Profile is the device to simulate.
+	// Profile is the device that the lab has. It is simulated unless Machine is set.
 	Profile *devices.Profile
+	// Machine, if set, gives the lab this machine's free devices.
+	Machine *machine.Machine
+	// OwnEngine runs the profile's own engine and model on them, in place of the stub or Engine.
+	OwnEngine bool
 	// Nodes is how many the lab has. Zero means one. With more, the first has no devices.
 	Nodes int
 	// Devices is how many each node with devices has. Zero means enough for the profile's most replicas, and at
@@ -43,10 +48,12 @@ type Config struct {
 	Engine *engines.Real
 	// EngineImage, if set, is a reference or the folder of an OCI image layout, in place of the engine's usual image.
 	EngineImage string
-	// HubEndpoint, if set, is the Hugging Face mirror from which the host downloads the engine's model.
+	// HubEndpoint, if set, is the hub's mirror from which the host downloads the engine's model.
 	HubEndpoint string
 	// WithoutHub leaves the real engine's model to the caller. No hub is contacted, and none is served.
 	WithoutHub bool
+	// WeightsBytes is the size of that model, if it is known.
+	WeightsBytes int64
 	// Progress, if set, is told each step.
 	Progress func(string)
 }
@@ -60,7 +67,7 @@ func (c Config) Check() error {
 	if err := c.checkNodes(); err != nil {
 		return err
 	}
-	if _, err := c.plugin("checked").DaemonSet(); err != nil {
+	if err := c.checkDevices(); err != nil {
 		return err
 	}
 	err := checkHost()

@@ -62,7 +62,9 @@ func Up(ctx context.Context, config Config, dir string) (lab *Lab, err error) {
 func (l *Lab) examples(config Config) (*v1alpha1.InferenceRuntime, *v1alpha1.LLMService) {
 	profile := l.Running(config.Profile)
 	runtime, service := profile.Runtime, profile.Service
-	runtime.Name = l.engine.String()
+	if !config.OwnEngine {
+		runtime.Name = config.Engine.String()
+	}
 	service.Name = "demo"
 	service.Spec.Runtime.Name = runtime.Name
 	return runtime, service

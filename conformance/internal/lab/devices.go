@@ -32,6 +32,15 @@ func (c Config) plugin(image string) simulate.Plugin {
 	return simulate.Plugin{Profile: c.Profile, PluginOptions: options}
 }
 
+// checkDevices returns why the lab cannot have its devices, or nil.
+func (c Config) checkDevices() error {
+	if c.Machine != nil {
+		return c.checkMachine()
+	}
+	_, err := c.plugin("checked").DaemonSet()
+	return err
+}
+
 // nodeSpec describes nodes with the files that the profile's driver would have installed.
 func (c Config) nodeSpec(binaries string) (spec node.Spec, err error) {
 	spec.KubernetesVersion = programs.KubernetesVersion
@@ -42,6 +51,9 @@ func (c Config) nodeSpec(binaries string) (spec node.Spec, err error) {
 	}
 	if spec.Containerd, err = programs.Containerd.Dir(); err != nil {
 		return spec, err
+	}
+	if c.Machine != nil {
+		return spec, nil
 	}
 	hostFiles := c.Profile.SimulatedNode().HostFiles
 	if c.Engine != nil {

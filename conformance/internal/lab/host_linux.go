@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/assay-project/assay/internal/programs"
 )
 
@@ -48,6 +50,9 @@ func thisHost() (host, error) {
 
 func (h host) isRoot() bool { return h.user.Uid == "0" }
 
+// oldestKernel is the first on which kube-proxy uses nftables. Overlays in a user namespace came just before.
+var oldestKernel = version.MajorMinor(5, 13)
+
 var forbiddingSettings = []struct {
 	name, forbids, allows string
 	bindsRoot             bool
@@ -69,6 +74,12 @@ func (h host) check() error {
 		if strings.TrimSpace(string(value)) == setting.forbids && (setting.bindsRoot || !h.isRoot()) {
 			problems = append(problems, fmt.Errorf("this host forbids the user namespaces that the lab needs; run: sudo sysctl -w %s=%s", setting.name, setting.allows))
 		}
+	}
+	release, _ := fs.ReadFile(h.files, "proc/sys/kernel/osrelease")
+	kernel, err := version.ParseGeneric(strings.TrimSpace(string(release)))
+	if err == nil && kernel.LessThan(oldestKernel) {
+		problems = append(problems, fmt.Errorf("the lab needs Linux %s or later, and this is %s; start a newer kernel",
+			oldestKernel, kernel))
 	}
 	if _, err := fs.Stat(h.files, "proc/sys/net/bridge"); err != nil {
 		problems = append(problems, errors.New("the lab's Services need the kernel module br_netfilter; run: sudo modprobe br_netfilter"))

@@ -25,6 +25,8 @@ func TestAHostThatCannotHoldTheLabIsToldTheWayOn(t *testing.T) {
 		"no namespaces for anyone":  {root, "proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl -w user.max_user_namespaces=1024"},
 		"Ubuntu's default":          {dev, "proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"},
 		"Ubuntu's default for root": {root, "proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", ""},
+		"an old kernel":             {root, "proc/sys/kernel/osrelease", "5.10.0-60.18.0.50.oe2203.aarch64\n", "needs Linux 5.13"},
+		"a new kernel":              {root, "proc/sys/kernel/osrelease", "5.15.0-91-generic\n", ""},
 		"no br_netfilter":           {root, bridge, "", "sudo modprobe br_netfilter"},
 	} {
 		grant := &fstest.MapFile{Data: []byte("other:100000:65536\ndev:165536:65536\n")}

@@ -1,5 +1,6 @@
-// Package lab runs a real Kubernetes with real KEDA, the reference operator and simulated
-// accelerators, in private Linux namespaces. It needs no Docker and no root, changes nothing on
+// Package lab runs a real Kubernetes with real KEDA, the reference operator and accelerators, which are simulated
+// or this machine's, in private Linux namespaces.
+// It needs no Docker and no root, changes nothing on
 // the host, and ends with the process that started it, however that ends.
 package lab
 
@@ -13,11 +14,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
-	"github.com/assay-project/assay/conformance/internal/lab/engines"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
+	"github.com/assay-project/assay/conformance/internal/lab/machine"
 	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/stack/noctaya/helm"
+	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/internal/programs"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -49,19 +52,26 @@ type Lab struct {
 	Startup time.Duration
 
 	process *process
-	engine  *engines.Real
-	workers []string
-	// hubEndpoint is where pods find the lab's hub, or "" if it serves none.
-	hubEndpoint string
+	config  Config
+	// model is the one that the lab's hub serves, or nil.
+	model *hub.Model
 }
 
-// Running returns a profile as it runs in this lab: on simulated devices, with the lab's engine.
+// Running returns a profile as it runs in this lab: on its devices, with its engine.
 func (l *Lab) Running(profile *devices.Profile) *devices.Profile {
 	var running *devices.Profile
-	if l.engine != nil {
-		running = l.engine.Behind(profile, l.Images.Engine, l.hubEndpoint)
-	} else {
+	switch engine := l.config.Engine; {
+	case l.config.OwnEngine:
+		running = l.withOwnEngine(profile)
+	case engine != nil && l.model != nil:
+		running = engine.Behind(profile, l.Images.Engine, node.HubEndpoint)
+	case engine != nil:
+		running = engine.Behind(profile, l.Images.Engine, "")
+	default:
 		running = profile.Simulated(l.Images.Stub)
+	}
+	if l.config.Machine != nil && !l.config.OwnEngine {
+		onRealDevices(running, profile)
 	}
 	if l.Images.Model != "" {
 		running.Service.Spec.Model.Source.URI = "oci://" + l.Images.Model
@@ -92,6 +102,14 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 		return nil, err
 	}
 	// These come first: they are what a host most likely cannot have, and the builds below take long.
+	var recipe machine.Recipe
+	var err error
+	if config.Machine != nil {
+		recipe, err = config.Machine.Recipe(ctx, config.Progress)
+		if err != nil {
+			return nil, err
+		}
+	}
 	engine, err := config.prepareEngine(ctx)
 	if err != nil {
 		return nil, err
@@ -109,11 +127,20 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.servesHub() {
-		spec.Model, spec.ModelDir = &engines.Model, engine.modelDir
+	spec.Model, spec.ModelDir = engine.model, engine.modelDir
+	var closedDevices []string
+	if config.Machine != nil {
+		origins.Devices = recipe.Origin
+		closedDevices, err = config.addRealDevices(&spec, recipe)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if config.OwnEngine {
+		origins.Image, origins.Model = config.ownOrigins(engine.model)
 	}
 	var disk *disk
-	if config.Engine != nil {
+	if engine.image != nil {
 		spec.LayerFiles = engine.image.LayerFiles
 		if disk, err = newDisk(ctx); err != nil {
 			return nil, fmt.Errorf("make the lab's disk: %w", err)
@@ -123,16 +150,12 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 
 	config.Progress("starting Kubernetes " + programs.KubernetesVersion)
 	began := time.Now()
-	process, err := startProcess(filepath.Join(binaries, build.LabNode.Name()), spec, disk, log)
+	process, err := startProcess(filepath.Join(binaries, build.LabNode.Name()), spec, disk, closedDevices, log)
 	if err != nil {
 		return nil, err
 	}
-	lab := &Lab{process: process, Registry: process.registry, engine: config.Engine, workers: config.workers()}
-	lab.Origins = origins
-	if config.servesHub() {
-		lab.hubEndpoint = node.HubEndpoint
-	}
-	if err := lab.populate(ctx, config, binaries, engine.image); err != nil {
+	lab := &Lab{process: process, Registry: process.registry, Origins: origins, config: config, model: engine.model}
+	if err := lab.populate(ctx, config, binaries, engine); err != nil {
 		process.stop()
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -144,7 +167,7 @@ func start(ctx context.Context, config Config, log *os.File) (*Lab, error) {
 	return lab, nil
 }
 
-func (l *Lab) populate(ctx context.Context, config Config, binaries string, engine *engines.Image) error {
+func (l *Lab) populate(ctx context.Context, config Config, binaries string, engine preparedEngine) error {
 	boot, bootCtx := errgroup.WithContext(ctx)
 	boot.Go(func() (err error) {
 		limited, cancel := context.WithTimeout(bootCtx, startLimit)
@@ -181,11 +204,17 @@ func (l *Lab) populate(ctx context.Context, config Config, binaries string, engi
 			return l.installAddOns(ctx, cluster, config.addOns())
 		})
 	}
-	config.Progress("starting the simulated " + config.Profile.Name)
-	parts.Go(func() error { return simulateDevices(ctx, cluster, config.plugin(l.Images.Stub), config.deviceNodes()) })
-	if engine != nil {
+	if config.Machine != nil {
+		selector := workload.Main(l.Running(config.Profile)).NodeSelector()
+		parts.Go(func() error { return config.awaitRealDevices(ctx, cluster, selector) })
+	} else {
+		config.Progress("starting the simulated " + config.Profile.Name)
+		plugin := config.plugin(l.Images.Stub)
+		parts.Go(func() error { return simulateDevices(ctx, cluster, plugin, config.deviceNodes()) })
+	}
+	if engine.image != nil {
 		parts.Go(func() (err error) {
-			l.Images.Engine, err = push(ctx, l.Registry, "engines/"+config.Engine.Name+":lab", engine.Image)
+			l.Images.Engine, err = push(ctx, l.Registry, engine.name, engine.image.Image)
 			return err
 		})
 	}

@@ -26,7 +26,8 @@ const (
 )
 
 // startInNamespaces starts cmd as the first process of fresh namespaces and maps its users.
-func startInNamespaces(cmd *exec.Cmd) error {
+// It lets the lab open closedDevices, without a change to the host's files.
+func startInNamespaces(cmd *exec.Cmd, closedDevices []string) error {
 	var dirs []string
 	for _, program := range []string{"ip", "nft", "mount", "ldconfig"} {
 		path, err := programs.Find(program)
@@ -50,11 +51,21 @@ func startInNamespaces(cmd *exec.Cmd) error {
 		// Ctrl-C is for the caller, which has a report to finish before the lab goes.
 		Setsid: true,
 	}
-	if err := cmd.Start(); err != nil {
+	isRoot := os.Geteuid() == 0
+	if isRoot && len(closedDevices) > 0 {
+		err = startWithOwnNodes(cmd, closedDevices)
+	} else {
+		err = cmd.Start()
+	}
+	if err != nil {
 		return fmt.Errorf("create the lab's namespaces: %w", err)
 	}
 	pid := strconv.Itoa(cmd.Process.Pid)
-	if err := errors.Join(mapIDs(pid, "uid", os.Geteuid()), mapIDs(pid, "gid", os.Getegid())); err != nil {
+	if !isRoot && len(closedDevices) > 0 {
+		// The user's group opens them. runc would drop it from each container, unless the kernel forbids that.
+		err = os.WriteFile("/proc/"+pid+"/setgroups", []byte("deny"), 0)
+	}
+	if err := errors.Join(err, mapIDs(pid, "uid", os.Geteuid()), mapIDs(pid, "gid", os.Getegid())); err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		return fmt.Errorf("map the lab's users: %w", err)

@@ -79,8 +79,8 @@ func simulateDevices(ctx context.Context, cluster *kube.Cluster, plugin simulate
 // KillNode ends a worker as a power cut would: its processes die, and nothing is told. It does not come back.
 // Only the lab of [Start] takes such a request.
 func (l *Lab) KillNode(name string) error {
-	if !slices.Contains(l.workers, name) {
-		return fmt.Errorf("cannot kill the node %q: the lab's workers are %s", name, prose.List(l.workers))
+	if !slices.Contains(l.config.workers(), name) {
+		return fmt.Errorf("cannot kill the node %q: the lab's workers are %s", name, prose.List(l.config.workers()))
 	}
 	return json.NewEncoder(l.process.lifeline).Encode(node.Request{Kill: name})
 }

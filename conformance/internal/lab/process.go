@@ -44,7 +44,10 @@ type disk struct {
 }
 
 // startProcess starts the node and returns at once. The node keeps log open for as long as it lives.
-func startProcess(program string, spec node.Spec, disk *disk, log *os.File) (p *process, err error) {
+// closedDevices are files under /dev that its pods need, and that not every user may open.
+func startProcess(
+	program string, spec node.Spec, disk *disk, closedDevices []string, log *os.File,
+) (p *process, err error) {
 	p = &process{cmd: exec.Command(program), log: log, disk: disk}
 	for _, address := range []*string{&p.apiServer, &p.registry} {
 		listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
@@ -71,7 +74,7 @@ func startProcess(program string, spec node.Spec, disk *disk, log *os.File) (p *
 	if p.status, err = p.cmd.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	if err := startInNamespaces(p.cmd); err != nil {
+	if err := startInNamespaces(p.cmd, closedDevices); err != nil {
 		return nil, err
 	}
 	if err := json.NewEncoder(p.lifeline).Encode(spec); err != nil {

@@ -20,6 +20,8 @@ type Origins struct {
 	KEDA string
 	// Stack names each control plane that [Config.CRDs] added, with its origin. It is empty if they added none.
 	Stack string
+	// Devices says where the recipe for real devices came from. Image and Model are for the profile's own engine.
+	Devices, Image, Model string
 }
 
 // SetUpTime estimates what Start must spend on installing and compiling before the node starts.
@@ -27,6 +29,9 @@ func (c Config) SetUpTime(ctx context.Context) time.Duration {
 	needed := programs.InstallTime(c.packages()...)
 	if !build.Built(ctx) {
 		needed += 2 * time.Minute
+	}
+	if c.OwnEngine {
+		needed += engines.PullTime(c.ownImage())
 	}
 	if c.Engine != nil {
 		needed += c.Engine.SetUpTime(c.EngineImage)

@@ -13,7 +13,7 @@ func checkHost() error {
 	return fmt.Errorf("it needs Linux namespaces, and this is %s; use a Linux machine", runtime.GOOS)
 }
 
-func startInNamespaces(*exec.Cmd) error { return checkHost() }
+func startInNamespaces(*exec.Cmd, []string) error { return checkHost() }
 
 func newDisk(context.Context) (*disk, error) { return nil, checkHost() }
 

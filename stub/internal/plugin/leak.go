@@ -7,6 +7,7 @@ import (
 
 	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
 
+	"github.com/assay-project/assay/internal/deviceplugin"
 	"github.com/assay-project/assay/stub/internal/device"
 )
 
@@ -18,7 +19,7 @@ const (
 // leak loses each device that a backend has held and let go. Kubelet tells a plugin nothing of a release, so this
 // polls the PodResources API.
 func (p *Plugin) leak(ctx context.Context, socket string) {
-	connection, err := dial(socket)
+	connection, err := deviceplugin.Dial(socket)
 	if err != nil {
 		slog.Error("cannot leak devices", "error", err)
 		return

@@ -14,6 +14,7 @@ import (
 	pluginapi "k8s.io/kubelet/pkg/apis/deviceplugin/v1beta1"
 	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
 
+	"github.com/assay-project/assay/internal/deviceplugin"
 	"github.com/assay-project/assay/stub/simulation"
 )
 
@@ -89,7 +90,7 @@ func (k *kubelet) start(t *testing.T) (plugin pluginapi.DevicePluginClient, stop
 		if request.ResourceName != resource || request.Version != "v1beta1" {
 			t.Errorf("registered as %v", request)
 		}
-		connection := must(dial(filepath.Join(k.dirs.Plugins, request.Endpoint)))
+		connection := must(deviceplugin.Dial(filepath.Join(k.dirs.Plugins, request.Endpoint)))
 		t.Cleanup(func() { _ = connection.Close() })
 		return pluginapi.NewDevicePluginClient(connection), server.Stop
 	case <-k.ctx.Done():

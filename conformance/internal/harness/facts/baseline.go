@@ -14,6 +14,8 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
+const labSetUp = "the set-up of the embedded lab"
+
 // baseline gathers items. Each is the first reading that has a value, or unknown with the reason.
 type baseline struct {
 	*Facts
@@ -121,7 +123,11 @@ func (b *baseline) addDriver() {
 		b.add("driver", "DRA driver", b.fromImageTag(RolePlugin))
 		b.add("driver", "device class", fromManifests(b.running.DeviceClass()))
 	} else {
-		b.add("driver", "device plugin", b.fromImageTag(RolePlugin))
+		plugin := b.fromImageTag(RolePlugin)
+		if b.lab.DevicesOrigin != "" {
+			plugin = reading{"Assay's, with CDI from " + b.lab.DevicesOrigin, labSetUp}
+		}
+		b.add("driver", "device plugin", plugin)
 		b.add("driver", "resource name", reading{string(b.running.Resource()), "the profile"})
 	}
 	b.add("driver", "node labels", b.fromNode(labels.Set(PublicNode(&b.node, b.running).Labels).String()))
@@ -136,7 +142,6 @@ func (b *baseline) addCluster() {
 	b.add("cluster", "KEDA", b.fromImageTag(RoleKEDA))
 	b.add("cluster", "HPA sync period",
 		reading{b.lab.HPASyncPeriod, "the flags of the embedded lab (Kubernetes' default is 15s)"})
-	const labSetUp = "the set-up of the embedded lab"
 	if b.lab.ContainerdOrigin != "" {
 		b.add("cluster", "containerd origin", reading{b.lab.ContainerdOrigin, labSetUp})
 	}
@@ -160,6 +165,12 @@ func (b *baseline) addModel() {
 		return
 	}
 	b.add("model", "engine arguments", fromManifests(strings.Join(append(b.sent.Command(), b.sent.Args()...), " ")))
+	if b.lab.ImageOrigin != "" {
+		b.add("model", "image origin", reading{b.lab.ImageOrigin, labSetUp})
+	}
+	if b.lab.ModelOrigin != "" {
+		b.add("model", "origin", reading{b.lab.ModelOrigin, labSetUp})
+	}
 	source := b.sent.Model()
 	b.add("model", "ID", fromManifests(source.URI))
 	revisions := []reading{fromManifests(source.Revision), {b.revision, "the prewarmed cache"}}

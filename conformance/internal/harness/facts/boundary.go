@@ -23,6 +23,7 @@ var optional = []reports.Integration{
 	{Kind: "sharing", Name: "hami"},
 	{Kind: "allocation", Name: string(devices.AllocationDevicePlugin)},
 	{Kind: "allocation", Name: string(devices.AllocationDRA)},
+	{Kind: "plugin", Name: "vendor"},
 }
 
 func passed(report *reports.Report, id reports.CheckID) bool {
@@ -44,6 +45,12 @@ func (f *Facts) integrations(report *reports.Report) []reports.Integration {
 		use("cache", string(f.sent.Cache().Strategy), reports.CheckIntegratedInference)
 	}
 	use("allocation", string(f.running.Allocation()), reports.CheckIntegratedAllocation)
+	// That is whatever hands out the devices on a user's cluster. On a bare machine it is Assay's own.
+	if f.lab.DevicesOrigin != "" {
+		use("plugin", "assay", reports.CheckIntegratedAllocation)
+	} else if !f.simulated {
+		use("plugin", "vendor", reports.CheckIntegratedAllocation)
+	}
 	scheduler, _ := f.sent.Scheduler()
 	use("scheduler", scheduler, reports.CheckIntegratedAllocation)
 	if len(f.backendDevices) > 0 {
@@ -72,7 +79,8 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 	}
 	const accuracy = "extended.accuracy"
 	pulled := slices.ContainsFunc(f.timings, func(t reports.Timing) bool { return t.Name == ImagePull })
-	replaced := workload.Main(f.running).Image() != workload.Main(f.declared).Image()
+	ownEngine := f.lab.ImageOrigin != ""
+	replaced := !ownEngine && workload.Main(f.running).Image() != workload.Main(f.declared).Image()
 	realInLab := f.lab.Engine != ""
 	withoutHub := f.weights.value != ""
 	extended := slices.ContainsFunc(report.Checks, func(c reports.Check) bool {
@@ -86,12 +94,15 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 	add(f.reusedWeights, "downloading the weights: an earlier run had left them in the namespace")
 	add(f.simulated && f.running.DeviceClass() == "", "the vendor's driver and device plugin")
 	add(f.simulated && f.running.DeviceClass() != "", "the vendor's driver and DRA driver")
+	add(f.lab.DevicesOrigin != "",
+		"the vendor's device plugin and container runtime: Assay's plugin gave pods their devices through CDI")
+	add(f.lab.DevicesOrigin != "", "limits on CPU and memory, and the kernel's control of devices: pods had no cgroups")
 	add(replaced && !realInLab,
 		"the profile's engine image, model, sizes and time limits: the stub, with its own, took their place")
 	add(realInLab, "the profile's engine image, arguments, model, sizes and time limits: "+
 		f.lab.Engine+" on the CPU, with a small model, took their place")
 	add(withoutHub, "downloading the weights from a hub: they came from a claim or an image")
-	add(realInLab && !withoutHub, "the public hub: the pods downloaded the model from the lab's own copy")
+	add((realInLab || ownEngine) && !withoutHub, "the public hub: the pods downloaded the model from the lab's own copy")
 	add(!extended, "the extended checks: restarts, errors on streams, authentication")
 	add(report.RequestedLevel == reports.LevelScaleToZero, "a drain that lasts longer than the profile's long stream")
 	add(f.atEndpoint, "that the process on the device is the endpoint's")

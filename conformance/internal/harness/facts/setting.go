@@ -61,7 +61,11 @@ type Lab struct {
 	HPASyncPeriod string
 	// The origins say whether each is its maker's release, or how it was built.
 	ContainerdOrigin, KEDAOrigin, StackOrigin string
-	// Engine names the real engine that the lab ran. It is empty for the stub.
+	// DevicesOrigin is set if the lab had the machine's own devices. It says how containers got them.
+	DevicesOrigin string
+	// ImageOrigin is set if the lab ran the profile's own engine, and ModelOrigin if it also fetched the model.
+	ImageOrigin, ModelOrigin string
+	// Engine names the engine that the lab ran on the CPU. It is empty for the stub, and for the profile's own.
 	Engine string
 }
 

@@ -132,8 +132,8 @@ func wantModelIn(t *testing.T, cache string, model hub.Model) {
 		return err
 	}))
 	for _, file := range model.Files {
-		if found[file.Name] != file.SHA256 {
-			t.Errorf("the cache has %s with the checksum %q, want %s", file.Name, found[file.Name], file.SHA256)
+		if found[file.Name] != file.Checksum {
+			t.Errorf("the cache has %s with the checksum %q, want %s", file.Name, found[file.Name], file.Checksum)
 		}
 	}
 }

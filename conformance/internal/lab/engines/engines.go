@@ -77,7 +77,8 @@ var (
 const stubName = "stub"
 
 // ErrImageWithoutEngine refuses an engine's image for the stub.
-var ErrImageWithoutEngine = errors.New("engine-image needs -engine=llama.cpp or -engine=vllm, to say which engine is in it")
+var ErrImageWithoutEngine = errors.New("engine-image needs -host, or else -engine=llama.cpp or -engine=vllm " +
+	"to say which engine is in it")
 
 // Parse returns the engine of that name, in any letter case. The stub, which is the default, is nil.
 func Parse(name string) (*Real, error) {
@@ -103,10 +104,18 @@ func (e *Real) String() string {
 // SetUpTime estimates what getting the image will take. image is as for [Real.Image].
 func (e *Real) SetUpTime(image string) time.Duration {
 	needed := programs.InstallTime(e.packages(image)...)
-	if base := e.base(image); base != "" && !isOnDisk(base) {
-		needed += 5 * time.Minute
+	if base := e.base(image); base != "" {
+		needed += PullTime(base)
 	}
 	return needed
+}
+
+// PullTime estimates what getting an engine's ready-made image will take.
+func PullTime(source string) time.Duration {
+	if isOnDisk(source) {
+		return 0
+	}
+	return 5 * time.Minute
 }
 
 // Check returns why the model or the image cannot be had, or nil. image is as for [Real.Image].
@@ -122,7 +131,10 @@ func (e *Real) Check(ctx context.Context, image, hubEndpoint string) error {
 		}
 	}
 	if base := e.base(image); base != "" {
-		_, err := open(ctx, base)
+		opened, err := open(ctx, base)
+		if err == nil {
+			err = checkEntrypoint(opened)
+		}
 		problems = append(problems, err)
 	}
 	return errors.Join(problems...)

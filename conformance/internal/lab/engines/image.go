@@ -52,7 +52,10 @@ func (i *Image) append(layers ...build.LayerFile) error {
 // the place of the usual image. Its entrypoint must be the engine's server.
 func (e *Real) Image(ctx context.Context, given string, progress func(string)) (image *Image, err error) {
 	if base := e.base(given); base != "" {
-		image, err = load(ctx, base, progress)
+		image, err = Load(ctx, base, progress)
+		if err == nil {
+			err = checkEntrypoint(image)
+		}
 	} else {
 		image, err = llamaImage(ctx, progress)
 	}

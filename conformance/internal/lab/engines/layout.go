@@ -34,9 +34,6 @@ func fromLayout(dir string) (*Image, error) {
 	if len(images) != 1 {
 		return nil, fmt.Errorf("it holds %d images for %s, expected one", len(images), platform)
 	}
-	if err := checkRunnable(images[0]); err != nil {
-		return nil, err
-	}
 	manifest, err := images[0].Manifest()
 	if err != nil {
 		return nil, err
@@ -103,11 +100,8 @@ func checkPlatform(image v1.Image) error {
 	return nil
 }
 
-// checkRunnable refuses an image whose pods could only fail.
-func checkRunnable(image v1.Image) error {
-	if err := checkPlatform(image); err != nil {
-		return err
-	}
+// checkEntrypoint refuses an image that a Real engine's arguments cannot start.
+func checkEntrypoint(image v1.Image) error {
 	config, err := image.ConfigFile()
 	if err == nil && len(config.Config.Entrypoint) == 0 {
 		return errors.New("the engine's image has no entrypoint; it must be `vllm serve`, or llama-server")

@@ -63,7 +63,7 @@ func open(ctx context.Context, source string) (v1.Image, error) {
 	image, err := remote.Image(reference,
 		remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	if err == nil {
-		return image, checkRunnable(image)
+		return image, checkPlatform(image)
 	}
 	if copied, notCached := pulled(source); notCached == nil {
 		return copied, nil
@@ -71,8 +71,32 @@ func open(ctx context.Context, source string) (v1.Image, error) {
 	return nil, fmt.Errorf("cannot get the engine's image %s: %w; give another image, or an OCI image layout, with -engine-image", source, err)
 }
 
-// load is open, after which every layer is on disk. Layers that an interrupted pull completed are not pulled again.
-func load(ctx context.Context, source string, progress func(string)) (*Image, error) {
+// Size returns the bytes of an image's layers as they travel, and how many of those this machine must still fetch.
+func Size(ctx context.Context, source string) (total, missing int64, err error) {
+	image, err := open(ctx, source)
+	if err != nil {
+		return 0, 0, err
+	}
+	total, err = layerBytes(image)
+	if isOnDisk(source) {
+		return total, 0, err
+	}
+	return total, total, err
+}
+
+func layerBytes(image v1.Image) (total int64, err error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return 0, err
+	}
+	for _, layer := range manifest.Layers {
+		total += layer.Size
+	}
+	return total, nil
+}
+
+// Load is open, after which every layer is on disk. Layers that an interrupted pull completed are not pulled again.
+func Load(ctx context.Context, source string, progress func(string)) (*Image, error) {
 	if IsFolder(source) {
 		return fromUsersLayout(source)
 	}
@@ -92,7 +116,14 @@ func load(ctx context.Context, source string, progress func(string)) (*Image, er
 	if copied, err := fromLayout(dir); err == nil && sameImage(copied, image) {
 		return copied, nil
 	}
-	progress("pulling " + source + ", once")
+	total, err := layerBytes(image)
+	if err != nil {
+		return nil, err
+	}
+	progress(fmt.Sprintf("pulling %s (%d MiB), once", source, total>>20))
+	step := programs.BeginStep(ctx, source, progress)
+	defer step.End()
+	step.Fills(filepath.Join(dir, "blobs", "sha256"), total)
 	copied, err := layout.Write(dir, empty.Index)
 	if err == nil {
 		err = copied.AppendImage(image)

@@ -58,17 +58,23 @@ func start(t testing.TB, args ...string) *command {
 // startProgram is start for another build of assay.
 func startProgram(t testing.TB, assay string, args ...string) *command {
 	t.Helper()
-	c := &command{t: t, cmd: exec.CommandContext(t.Context(), assay, args...)}
-	c.cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "KUBECONFIG="+filepath.Join(home, "no-ambient-cluster"))
-	c.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	c.cmd.WaitDelay = time.Second
+	cmd := exec.CommandContext(t.Context(), assay, args...)
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "KUBECONFIG="+filepath.Join(home, "no-ambient-cluster"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.WaitDelay = time.Second
+	return startCommand(t, cmd)
+}
+
+func startCommand(t testing.TB, cmd *exec.Cmd) *command {
+	t.Helper()
+	c := &command{t: t, cmd: cmd}
 	stdout, err := c.cmd.StdoutPipe()
 	must(t, err)
 	c.cmd.Stderr, c.lines = c.cmd.Stdout, bufio.NewScanner(stdout)
 	must(t, c.cmd.Start())
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("assay %s\n%s", strings.Join(args, " "), &c.output)
+			t.Logf("%s\n%s", cmd, &c.output)
 		}
 	})
 	return c

@@ -36,7 +36,7 @@ func labWeights(t testing.TB) string {
 func labWeightsRevision() string {
 	var sums []byte
 	for _, file := range engines.Model.Files {
-		sums = fmt.Appendf(sums, "%s  %s\n", file.SHA256, file.Name)
+		sums = fmt.Appendf(sums, "%s  %s\n", file.Checksum, file.Name)
 	}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(sums))
 }

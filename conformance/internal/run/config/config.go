@@ -143,6 +143,9 @@ func (c Config) needs() Needs {
 // NamesCluster reports whether the user named a cluster. The current kube-context is never used without that.
 func (c Config) NamesCluster() bool { return c.Kubeconfig != "" || c.Context != "" }
 
+// RunsOwnEngine reports whether the lab runs the profile's own engine, on this machine's devices.
+func (c Config) RunsOwnEngine() bool { return c.Host && c.Engine == "" }
+
 // FromHome expands a leading ~/, which no shell does in a file or after an equals sign.
 func FromHome(path string) string {
 	if below, found := strings.CutPrefix(path, "~/"); found {

@@ -25,6 +25,9 @@ func Images(options Options) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Host {
+		return hostImages(options, forLab)
+	}
 	options.Level = cmp.Or(options.Level, string(reports.LevelRendering))
 	options.Context = cmp.Or(options.Context, "any")
 	options.KEDAImages, options.Engine, options.EngineImage = "", "", ""
@@ -52,6 +55,19 @@ func Images(options Options) ([]string, error) {
 		images = c.withImagesForWeights(images, profile)
 	}
 	return append(images, forLab...), nil
+}
+
+// hostImages adds the profile's image, which is all that a run on this machine's devices pulls besides.
+func hostImages(options Options, forLab []string) ([]string, error) {
+	c, err := Parse(options, nil)
+	if err != nil || !c.RunsOwnEngine() || c.EngineImage != "" {
+		return forLab, err
+	}
+	profile, err := devices.Select(c.Device, nil)
+	if err != nil {
+		return nil, err
+	}
+	return append(forLab, c.Mirrored(workload.Main(profile).Image())), nil
 }
 
 // withImagesForWeights adds an oci:// model, and the operator's image, which handles every model that is from no hub.
@@ -95,12 +111,13 @@ func (c Config) KEDAPath() string {
 	return path.Dir(c.Mirrored(strings.TrimSuffix(c.KEDAImages, "/") + "/keda"))
 }
 
-// RealEngineImage is the ready-made image that the lab's real engine runs from, or "" if the lab is to build it.
+// RealEngineImage is the ready-made image that the lab's real engine runs from, or "" if the lab is to build it
+// or to use the profile's.
 func (c Config) RealEngineImage() string {
-	if c.RealEngine == nil {
-		return ""
+	image := c.EngineImage
+	if c.RealEngine != nil {
+		image = cmp.Or(image, c.RealEngine.MakersImage)
 	}
-	image := cmp.Or(c.EngineImage, c.RealEngine.MakersImage)
 	if image == "" || engines.IsFolder(image) {
 		return image
 	}

@@ -13,6 +13,7 @@ import (
 type Options struct {
 	Level, Device, Out, Key string
 
+	Host                                        bool
 	Kubeconfig, Context, Namespace, SecretsFrom string
 	Simulate                                    bool
 	SimulatedLimit                              time.Duration
@@ -55,6 +56,7 @@ func (o *Options) FlagSet() *flag.FlagSet {
 	text(&o.Device, "device", "`vendor`, name of a device profile, or folder of one")
 	text(&o.Out, "out", "new or empty `folder` for the report (default: a new one under assay-reports)")
 	text(&o.Key, "key", "signing `key`: a PEM file, env://NAME or a KMS URI (default: a local key, made once)")
+	toggle(&o.Host, "host", "run the embedded lab on this machine's real accelerators, with the profile's engine and model")
 	text(&o.Kubeconfig, "kubeconfig", "kubeconfig `file` of the cluster to use (default: the embedded lab)")
 	text(&o.Context, "context", "kube-context `name` of the cluster to use (default: the embedded lab)")
 	text(&o.Namespace, "namespace", "`name` of the namespace that the run creates (default: assay-ID)")
@@ -67,7 +69,7 @@ func (o *Options) FlagSet() *flag.FlagSet {
 	text(&o.Stack, "stack", "`name` or folder of the serving stack to judge; `assay stacks` lists them (default: assay)")
 	text(&o.Engine, "engine",
 		"`engine` that the lab runs behind its simulated devices: stub, llama.cpp or vllm (default: stub)")
-	text(&o.EngineImage, "engine-image", "`image`, or folder of an OCI layout, to use for the real engine of -engine")
+	text(&o.EngineImage, "engine-image", "`image`, or folder of an OCI layout, to use for the engine of -host or -engine")
 	text(&o.HubEndpoint, "hub-endpoint", "`URL` of a mirror of the model hub")
 	text(&o.Allocation, "allocation", "`way` in which pods get devices: device-plugin or dra (default: the profile's)")
 	text(&o.Weights, "weights",

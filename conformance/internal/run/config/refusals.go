@@ -45,6 +45,9 @@ func (c Config) refusals() error {
 	if c.Inject != "" {
 		c.refuseForFault(&p)
 	}
+	if c.Host {
+		c.refuseForHost(&p)
+	}
 	if c.Endpoint != "" {
 		c.refuseForEndpoint(&p)
 	}
@@ -96,7 +99,7 @@ func (c Config) refuseForEngine(p *problems) {
 	if c.RealEngine == nil {
 		p.refuse(c.Engine != "" && (c.NamesCluster() && !c.Simulate || c.Endpoint != ""),
 			"engine is for the embedded lab; to run the stub on a named cluster, use -simulate")
-		p.refuse(c.EngineImage != "", "%w", engines.ErrImageWithoutEngine)
+		p.refuse(c.EngineImage != "" && !c.RunsOwnEngine(), "%w", engines.ErrImageWithoutEngine)
 		return
 	}
 	p.refuse(c.NamesCluster() || c.Endpoint != "",
@@ -124,6 +127,16 @@ func (c Config) refuseForFault(p *problems) {
 		"no check of the level %s could notice the fault %s; use -level=%s", c.Level, fault.Name, first.Level)
 	p.refuse(suites.KindOf(first.ID) == suites.Extended && !c.Chooses(first.ID),
 		"only %s could notice the fault %s; add -extended, or -only=%[1]s", first.ID, fault.Name)
+}
+
+func (c Config) refuseForHost(p *problems) {
+	p.refuse(c.NamesCluster() || c.Endpoint != "" || c.Simulate,
+		"host runs a cluster of its own on this machine's devices; leave out -kubeconfig, -context, -endpoint and -simulate")
+	p.refuse(c.Options.Level == "",
+		"a run with -host needs a level, since the default level uses no device; add -level=%s", reports.LevelScaleToZero)
+	p.refuse(c.Inject != "", "faults are for simulated devices; leave out -inject or -host")
+	p.refuse(c.SimulatedLimit != 0 && c.RunsOwnEngine(),
+		"a run on hardware has the profile's limits; leave out -simulated-limit")
 }
 
 func (c Config) refuseForEndpoint(p *problems) {

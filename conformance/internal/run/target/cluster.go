@@ -31,6 +31,8 @@ type cluster struct {
 	inLab *devices.Profile
 	// labOperatorImage is set with it.
 	labOperatorImage string
+	// fetchModel is too. It downloads the model that the lab's hub is to serve, if there is one.
+	fetchModel func(context.Context) error
 
 	// namespace is set once the run has claimed it.
 	namespace *corev1.Namespace

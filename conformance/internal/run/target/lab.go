@@ -12,6 +12,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab"
 	"github.com/assay-project/assay/conformance/internal/lab/engines"
+	"github.com/assay-project/assay/conformance/internal/lab/machine"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
 	"github.com/assay-project/assay/conformance/internal/workload"
@@ -33,12 +34,11 @@ type embeddedLab struct {
 	keptIn  string
 }
 
-func newLab(ctx context.Context, c config.Config) (*embeddedLab, error) {
-	selected, err := selectProfile(c.Device, nil)
-	if err != nil {
-		return nil, err
-	}
-	profile, err := declare(c, selected, true)
+// newLab simulates the selected profile's devices, unless it is given those of this machine.
+func newLab(
+	ctx context.Context, c config.Config, selected *devices.Profile, found *machine.Machine,
+) (*embeddedLab, error) {
+	profile, err := declare(c, selected, !c.RunsOwnEngine())
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,7 @@ func newLab(ctx context.Context, c config.Config) (*embeddedLab, error) {
 		WithoutOperator: bare || c.Stack.FromFiles(), WithoutKEDA: bare, Candidate: c.Candidate, KEDAImages: c.KEDAPath(),
 		Engine: c.RealEngine, EngineImage: c.RealEngineImage(), HubEndpoint: c.HubEndpoint,
 		WithoutHub: c.Weights != "",
+		Machine:    found, OwnEngine: c.RunsOwnEngine(),
 	}
 	if !bare {
 		l.labConfig.CRDs = c.Stack.CRDs
@@ -73,12 +74,20 @@ func newLab(ctx context.Context, c config.Config) (*embeddedLab, error) {
 
 func (l *embeddedLab) Describe() Description {
 	banner := noEvidence + "It uses the embedded lab with simulated devices; " +
-		"for real hardware, name a cluster with -kubeconfig or -context."
+		"for real hardware, use -host, or name a cluster with -kubeconfig or -context."
 	pace := stubPace
 	if engine := l.config.RealEngine; engine != nil {
 		banner = noEvidence + fmt.Sprintf("It uses the embedded lab with simulated devices. "+
 			"The engine (%s, on the CPU) and the model (%s) are real.", engine, cmp.Or(l.config.Weights, engines.Model.ID))
 		pace.fetch, pace.start, pace.stream = 20*time.Second, engine.StartTime, engine.StreamTime
+	}
+	if l.labConfig.Machine != nil {
+		banner = l.hostBanner()
+	} else if machine.Has(l.profile.Declared) {
+		banner += " This machine has a device of that vendor: add -host to run on it."
+	}
+	if l.config.RunsOwnEngine() {
+		pace = hardwarePace(l.profile.Declared.Limits)
 	}
 	pace.stop += l.drainSleep()
 	return Description{
@@ -97,7 +106,14 @@ func (l *embeddedLab) Diagnose(context.Context) []doctor.Finding {
 }
 
 func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error) {
-	setup.Facts.SawSimulation()
+	simulated := !l.config.RunsOwnEngine()
+	if simulated {
+		setup.Facts.SawSimulation()
+	}
+	if found := l.labConfig.Machine; found != nil {
+		setup.Facts.SawToolOutput(found.Seen)
+		setup.Evidence.NewKeeper().Keep([]byte(found.Seen.Raw), "inventory", "host.txt")
+	}
 	running, err := l.start(ctx, setup)
 	if err != nil {
 		return harness.Env{}, err
@@ -105,6 +121,7 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 	seen := facts.Lab{
 		HPASyncPeriod:    lab.HPASyncPeriod.String(),
 		ContainerdOrigin: running.Origins.Containerd, KEDAOrigin: running.Origins.KEDA, StackOrigin: running.Origins.Stack,
+		DevicesOrigin: running.Origins.Devices, ImageOrigin: running.Origins.Image, ModelOrigin: running.Origins.Model,
 	}
 	if l.config.RealEngine != nil {
 		seen.Engine = l.config.RealEngine.Name
@@ -121,8 +138,8 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 	}
 	l.cluster = &cluster{
 		config: l.config, profile: l.profile, connection: connection,
-		simulated: true, inLab: l.withShortDrain(running.Running(l.profile.Declared)),
-		labOperatorImage: running.Images.Operator,
+		simulated: simulated, inLab: l.withShortDrain(running.Running(l.profile.Declared)),
+		labOperatorImage: running.Images.Operator, fetchModel: running.FetchModel,
 	}
 	return l.cluster.Open(ctx, setup)
 }
@@ -132,7 +149,7 @@ func (l *embeddedLab) Open(ctx context.Context, setup Setup) (harness.Env, error
 func (l *embeddedLab) drainSleep() time.Duration {
 	const streams = 4
 	switch engine := l.config.RealEngine; {
-	case !l.config.Stack.FromFiles():
+	case !l.config.Stack.FromFiles() || l.config.RunsOwnEngine():
 		return 0
 	case engine != nil:
 		return streams * engine.StreamTime
@@ -165,10 +182,10 @@ func (l *embeddedLab) start(ctx context.Context, setup Setup) (*lab.Lab, error) 
 	return running, nil
 }
 
-// Rerun names a kept lab as a cluster. A real engine, a stand-in for the model, or a fault in the plugin needs a new
+// Rerun names a kept lab as a cluster. A real engine, real devices, a stand-in for the model, or a fault in the plugin needs a new
 // lab instead, whose weights come from this host's cache.
 func (l *embeddedLab) Rerun(options *config.Options) {
-	if l.keptIn == "" || l.hasStandIn() || l.config.RealEngine != nil || l.config.Fault.Plugin != "" {
+	if l.keptIn == "" || l.hasStandIn() || l.config.RealEngine != nil || l.config.Host || l.config.Fault.Plugin != "" {
 		options.Keep = false
 		return
 	}

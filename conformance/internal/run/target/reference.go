@@ -44,7 +44,7 @@ func referenceAt(ctx context.Context, c config.Config, at Target) (*accuracy.Ref
 	}
 	named, isCluster := at.(*cluster)
 	switch {
-	case isCluster && !named.simulated:
+	case isCluster && !named.simulated, c.RunsOwnEngine():
 		return c.Trusted, nil
 	case c.RealEngine != nil:
 		return engines.Reference()

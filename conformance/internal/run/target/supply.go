@@ -49,7 +49,8 @@ func (l *embeddedLab) makeRoomForWeights() error {
 		return nil
 	}
 	folder, err := folderFor(l.config, l.profile)
-	if folder.OnOneNode() {
+	l.labConfig.WeightsBytes = folder.Size()
+	if folder.OnOneNode() && !l.config.Host {
 		l.labConfig.Devices = cmp.Or(l.labConfig.Devices, simulate.EnoughDevices(l.profile.Declared))
 	}
 	return err
@@ -162,6 +163,11 @@ func (c *cluster) addWeightsNeeds(needs *doctor.Needs, p plan) {
 
 // provideWeights puts a pvc:// model where the run's pods can mount it, and records what the model is.
 func (c *cluster) provideWeights(ctx context.Context, setup Setup, p plan, allocator allocation.Allocator) error {
+	if c.fetchModel != nil {
+		if err := c.fetchModel(ctx); err != nil {
+			return err
+		}
+	}
 	m := workload.Main(p.profile)
 	if _, digest, isImage := strings.Cut(m.WeightsImage(), "@"); isImage {
 		setup.Facts.SawWeights(digest, "the digest of the model's image")

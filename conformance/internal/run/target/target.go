@@ -1,5 +1,5 @@
-// Package target is the places in which a run can take place: nowhere, at an endpoint, in the embedded lab, or on a
-// named cluster. Each has a file of its own, and a line in find.
+// Package target is the places in which a run can take place: nowhere, at an endpoint, in the embedded lab with
+// simulated devices or this machine's, or on a named cluster. Each has a file of its own, and a line in find.
 package target
 
 import (
@@ -42,12 +42,18 @@ func find(ctx context.Context, c config.Config) (Target, error) {
 	switch {
 	case c.Endpoint != "":
 		return newEndpoint(c)
+	case c.Host:
+		return newHost(ctx, c)
 	case !c.Needs.Cluster:
 		return newNowhere(c)
 	case c.NamesCluster():
 		return newNamedCluster(ctx, c)
 	}
-	return newLab(ctx, c)
+	selected, err := selectProfile(c.Device, nil)
+	if err != nil {
+		return nil, err
+	}
+	return newLab(ctx, c, selected, nil)
 }
 
 // Description is a target as the user is told of it.

@@ -52,6 +52,9 @@ func amount(files modelfiles.Listing) string {
 	return fmt.Sprintf("%s of %.1f MiB", count, float64(files.Size())/(1<<20))
 }
 
+// Size is the same in bytes.
+func (f Folder) Size() int64 { return f.files.Size() }
+
 // OnOneNode is true of a ReadWriteOnce claim.
 func (f Folder) OnOneNode() bool { return !f.Shared }
 

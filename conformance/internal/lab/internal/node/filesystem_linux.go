@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -24,7 +23,7 @@ const (
 )
 
 // isolateFilesystem gives a node its private folders. inherited maps folders there to those outside that they show.
-func isolateFilesystem(h host, inherited map[string]string, extra []File, disk *disk) error {
+func isolateFilesystem(h host, inherited map[string]string, spec Spec, disk *disk) error {
 	// Whatever is wanted from the host is opened while this process is still the calling user:
 	// the namespace's root may not enter that user's home, and the mounts below may hide it.
 	fromHost := map[string]*os.File{}
@@ -39,9 +38,13 @@ func isolateFilesystem(h host, inherited map[string]string, extra []File, disk *
 		defer dir.Close()
 		fromHost[target] = dir
 	}
-	files := append(systemFiles(h), extra...)
+	driver, err := openHostPaths(spec.HostPaths)
+	if err != nil {
+		return err
+	}
+	files := append(systemFiles(h), spec.Files...)
 
-	if err := becomeRoot(); err != nil {
+	if err := becomeRoot(spec.KeepGroups); err != nil {
 		return fmt.Errorf("become the namespace's root: %w", err)
 	}
 	if err := mount("none", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
@@ -75,13 +78,21 @@ func isolateFilesystem(h host, inherited map[string]string, extra []File, disk *
 	if out, err := exec.Command("ldconfig", "-X", "-i", clusterDir+"/lib").CombinedOutput(); err != nil {
 		return fmt.Errorf("ldconfig: %w: %s", err, out)
 	}
+	// This comes last, so that nothing above writes to a file of the host.
+	if err := driver.show(); err != nil {
+		return err
+	}
 	return mount("none", "/", "", unix.MS_REC|unix.MS_SHARED, "")
 }
 
-func becomeRoot() error {
+func becomeRoot(keepGroups bool) error {
 	syscall.Umask(0o022)
+	if !keepGroups {
+		if err := syscall.Setgroups(nil); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		syscall.Setgroups(nil),
 		syscall.Setresgid(0, 0, 0),
 		syscall.Setresuid(0, 0, 0),
 		// A change of user hides a process's own /proc entries from it.
@@ -132,7 +143,7 @@ func systemFiles(h host) []File {
 
 func (f File) write() error {
 	path := filepath.Clean(f.Path)
-	if !slices.ContainsFunc(PrivateFolders, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+	if !Hides(path) {
 		return fmt.Errorf("the lab can provide %q only under %s", f.Path, strings.Join(PrivateFolders, ", "))
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -141,11 +152,11 @@ func (f File) write() error {
 	return os.WriteFile(path, f.Content, fs.FileMode(f.Mode))
 }
 
-func bind(dir *os.File, target string) error {
-	if err := os.MkdirAll(target, 0o755); err != nil {
+func bind(source *os.File, target string) error {
+	if err := makeMountPoint(source, target); err != nil {
 		return err
 	}
-	return mount(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()), target, "", unix.MS_BIND, "")
+	return mount(fmt.Sprintf("/proc/self/fd/%d", source.Fd()), target, "", unix.MS_BIND, "")
 }
 
 func mount(source, target, kind string, flags uintptr, data string) error {

@@ -11,6 +11,8 @@
 package node
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-project/assay/internal/hub"
@@ -30,6 +32,12 @@ type Spec struct {
 	// Files are created in each node's private filesystem before anything starts.
 	Files []File
 
+	// HostPaths maps paths of the lab to the host's files and folders that they show, read-only.
+	HostPaths map[string]string
+	// Devices, if set, are the host's own, which the first node offers to pods.
+	Devices *Devices
+	// KeepGroups leaves every process in the caller's groups, through which an ordinary user reaches devices.
+	KeepGroups bool
 	// Disk, if set, is an empty folder that holds the node's images, volumes and containers in place of memory.
 	Disk string
 	// AbandonedDisks are those of nodes that were killed outright. Their files belong to the lab's
@@ -40,6 +48,14 @@ type Spec struct {
 	// Model, if set, is served at HubEndpoint from the folder ModelDir.
 	Model    *hub.Model
 	ModelDir string
+}
+
+// Devices are accelerators that a CDI spec among the node's Files describes.
+type Devices struct {
+	// Resource is the name under which pods ask for them.
+	Resource string
+	// CDINames gives each one's full name in the spec, by the ID that the vendor's tool has for it.
+	CDINames map[string]string
 }
 
 // File is a file that a device's driver would have put on the host.
@@ -92,6 +108,11 @@ const (
 	hubAddress      = nodeIP + ":8080"
 	registryAddress = nodeIP + ":5000"
 )
+
+// Hides reports whether the lab has a private folder where the host has this path.
+func Hides(path string) bool {
+	return slices.ContainsFunc(PrivateFolders, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
+}
 
 // PrivateFolders are empty inside the lab, and nothing written there outlasts it.
 var PrivateFolders = []string{"/run", "/etc", "/opt", "/tmp", "/usr/local", "/var/lib", "/var/log"}

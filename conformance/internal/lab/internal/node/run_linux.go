@@ -88,7 +88,7 @@ func boot(spec Spec, disk *disk, services *supervisor) (kubeconfig []byte, err e
 		return nil, err
 	}
 	inherited := map[string]string{clusterDir: spec.Cluster, containerdDir: spec.Containerd, modelDir: spec.ModelDir}
-	if err := isolateFilesystem(first, inherited, spec.Files, disk); err != nil {
+	if err := isolateFilesystem(first, inherited, spec, disk); err != nil {
 		return nil, fmt.Errorf("make the lab's filesystem: %w", err)
 	}
 	if err := isolateNetwork(first, spec.Nodes); err != nil {
@@ -107,6 +107,11 @@ func boot(spec Spec, disk *disk, services *supervisor) (kubeconfig []byte, err e
 	}
 	if err := startKubernetes(spec, services); err != nil {
 		return nil, err
+	}
+	if spec.Devices != nil {
+		if err := offer(*spec.Devices); err != nil {
+			return nil, err
+		}
 	}
 	if spec.Nodes > 1 {
 		if err := provisionVolumes(); err != nil {

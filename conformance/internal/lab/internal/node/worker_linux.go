@@ -29,7 +29,7 @@ func RunWorker(in io.Reader) error {
 
 func bootWorker(spec workerSpec, services *supervisor) error {
 	h := spec.Host
-	if err := isolateFilesystem(h, workerFolders(h), spec.Files, nil); err != nil {
+	if err := isolateFilesystem(h, workerFolders(h), spec.Spec, nil); err != nil {
 		return fmt.Errorf("make the filesystem: %w", err)
 	}
 	if err := isolateNetwork(h, spec.Nodes); err != nil {
