@@ -90,10 +90,16 @@ func (e *Engine) generate(ctx context.Context, p plan, a *answer, emit func(toke
 	began := time.Now()
 	e.load.promptTokens.Add(float64(a.usage.PromptTokens))
 	defer func() { e.load.countFinish(a.finish) }()
+	// Each token is due by the clock, since timers that fire late would otherwise add up to a slower engine.
+	due := began
 	for i := range p.tokens {
-		if i > 0 && e.config.TokenDelay > 0 {
+		if i > 0 {
+			due = due.Add(e.config.TokenDelay)
+		}
+		due = e.config.Stalls.delay(i+1, due)
+		if wait := time.Until(due); wait > 0 {
 			select {
-			case <-time.After(e.config.TokenDelay):
+			case <-time.After(wait):
 			case <-e.aborted:
 			case <-ctx.Done():
 			}

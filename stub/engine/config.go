@@ -17,6 +17,7 @@ const (
 	EnvStartupDelay = "STUB_STARTUP_DELAY"
 	EnvTokenCount   = "STUB_TOKEN_COUNT"
 	EnvTokenDelay   = "STUB_TOKEN_DELAY"
+	EnvStalls       = "STUB_STALLS"
 	EnvAnswers      = "STUB_ANSWERS"
 	EnvFault        = "STUB_FAULT"
 	EnvWeights      = "STUB_WEIGHTS"
@@ -41,6 +42,8 @@ type Config struct {
 	TokenCount int
 	// TokenDelay is the time between two tokens.
 	TokenDelay time.Duration
+	// Stalls, if set, are further pauses. They are used up, so each engine needs its own.
+	Stalls *Stalls
 	// Answers maps a prompt to the text that answers it.
 	Answers map[string]string
 	// Fault is how the engine misbehaves.
@@ -68,6 +71,7 @@ func ParseConfig(args []string, getenv func(string) string) (Config, error) {
 	}
 	read(EnvStartupDelay, func(v string) (err error) { c.StartupDelay, err = parseDelay(v); return })
 	read(EnvTokenDelay, func(v string) (err error) { c.TokenDelay, err = parseDelay(v); return })
+	read(EnvStalls, func(v string) (err error) { c.Stalls, err = ParseStalls(v); return })
 	read(EnvTokenCount, func(v string) (err error) { c.TokenCount, err = parseCount(v); return })
 	read(EnvFault, func(v string) (err error) { c.Fault, err = ParseFault(v); return })
 	read(EnvAnswers, func(v string) error {
