@@ -29,8 +29,9 @@ func profileText(t *testing.T, dir string) string {
 func TestAnExportedFolderIsWholeAndLoadsTheSame(t *testing.T) {
 	kubectl, err := programs.Find("kubectl")
 	wantError(t, err)
-	if n := len(devices.All()); n != 16 {
-		t.Errorf("%d profiles, want 16", n)
+	folders, err := filepath.Glob("*/profile.yaml")
+	if n := len(devices.All()); err != nil || n != len(folders) {
+		t.Errorf("%d profiles, want one for each of %q", n, folders)
 	}
 	eachProfile(t, func(t *testing.T, p *devices.Profile) {
 		dir := exported(t, p.Name)
@@ -50,9 +51,7 @@ func TestAnExportedFolderIsWholeAndLoadsTheSame(t *testing.T) {
 }
 
 func TestTheFoldersThatUsersCopyStayWhole(t *testing.T) {
-	for _, name := range []string{
-		"amd-mi300x", "ascend-310p-duo", "ascend-310p-pro", "ascend-910b3", "nvidia-a10", "nvidia-a100", "nvidia-h100",
-	} {
+	for _, name := range []string{"amd-mi300x", "ascend-310p-duo", "ascend-910b3", "intel-gaudi2", "nvidia-a10"} {
 		if profileText(t, exported(t, name)) != profileText(t, name) {
 			t.Errorf("%s is not exported as it is", name)
 		}

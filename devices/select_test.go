@@ -82,7 +82,7 @@ func TestSeveralMatchingProfilesAreAllNamed(t *testing.T) {
 	unlabelled := simulatedNode(named(t, "ascend-910b4"))
 	unlabelled.Labels = nil
 	_, err = devices.Select("ascend", []corev1.Node{unlabelled})
-	wantError(t, err, "several", "ascend-910b2, ascend-910b3, ascend-910b4")
+	wantError(t, err, "several", "ascend-910b2c, ascend-910b3, ascend-910b4")
 }
 
 func TestEachProductMatchesOneProfileAtMost(t *testing.T) {
@@ -101,7 +101,7 @@ func TestEachProductMatchesOneProfileAtMost(t *testing.T) {
 		{"nvidia", "NVIDIA H200 NVL", 143771, "nvidia-h200"},
 		{"nvidia", "NVIDIA GH200 480GB", 97871, ""},
 		{"ascend", "910B2", 65536, "ascend-910b2"},
-		{"ascend", "910B2C", 65536, ""},
+		{"ascend", "910B2C", 65536, "ascend-910b2c"},
 		{"ascend", "910B3", 65536, "ascend-910b3"},
 		{"ascend", "910B4", 32768, "ascend-910b4"},
 		{"ascend", "910B4-1", 65536, "ascend-910b4-1"},

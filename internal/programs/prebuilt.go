@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// prebuilt is a set of programs that others have compiled: conda-forge's builds where a conda client is on PATH, and
-// otherwise the same versions from their makers' release sites.
+// prebuilt is a set of programs that others have compiled: conda-forge's builds where a conda client is on PATH and
+// has them, and otherwise the same versions from their makers' release sites.
 type prebuilt struct {
 	// conda lists conda-forge package specifications.
 	conda []string
@@ -38,7 +38,7 @@ func (p prebuilt) install(ctx context.Context, to destination) error {
 	}
 	for _, client := range []string{"micromamba", "mamba", "conda"} {
 		if _, err := exec.LookPath(client); err == nil {
-			return p.create(ctx, to, client)
+			return p.createOrDownload(ctx, to, client)
 		}
 	}
 	if len(p.assets) == 0 {
@@ -46,6 +46,23 @@ func (p prebuilt) install(ctx context.Context, to destination) error {
 	}
 	if err := p.assets.install(ctx, to); err != nil {
 		return fmt.Errorf("%w; try again, or %s", err, installConda)
+	}
+	return nil
+}
+
+// createOrDownload turns to the makers' sites if the client fails. conda-forge lacks some versions on some platforms,
+// such as Kubernetes on Linux arm64.
+func (p prebuilt) createOrDownload(ctx context.Context, to destination, client string) error {
+	condaErr := p.create(ctx, to, client)
+	if condaErr == nil || len(p.assets) == 0 || ctx.Err() != nil {
+		return condaErr
+	}
+	to.step.say("downloading it from its makers, since " + client + " failed: " + oneLine(condaErr))
+	if err := os.RemoveAll(to.dir); err != nil {
+		return err
+	}
+	if err := p.assets.install(ctx, to); err != nil {
+		return fmt.Errorf("%w; and from its makers: %w", condaErr, err)
 	}
 	return nil
 }

@@ -177,3 +177,15 @@ func TestACondaClientIsPreferred(t *testing.T) {
 	g.Expect(os.WriteFile(filepath.Join(os.Getenv("PATH"), "mamba"), []byte("#!/bin/sh\necho \"asked for: $*\"; exit 1\n"), 0o755)).To(Succeed())
 	g.Expect(Install(t.Context(), quiet, Helm)).To(MatchError(MatchRegexp("asked for: create .* conda-forge kubernetes-helm=4.2.0")))
 }
+
+func TestWhatACondaClientLacksComesFromItsMaker(t *testing.T) {
+	const archive = "helm-v4.2.0-linux-ARCH.tar.gz"
+	g, s := NewWithT(t), site{}
+	s.publish("get.helm.sh/"+archive, tarOf(t, "linux-ARCH/helm"), archive+".sha256sum", "SUM  NAME\n")
+	serve(t, s)
+	client := []byte("#!/bin/sh\necho PackagesNotFoundError; exit 1\n")
+	g.Expect(os.WriteFile(filepath.Join(os.Getenv("PATH"), "conda"), client, 0o755)).To(Succeed())
+	found, err := Ensure(t.Context(), quiet, "helm")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(os.ReadFile(found)).To(BeEquivalentTo("helm"))
+}

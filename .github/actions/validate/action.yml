@@ -65,13 +65,34 @@ runs:
         CONFIG: ${{ inputs.config }}
         OUT: ${{ inputs.out }}
       # An input that a workflow left empty is passed on, so that Assay refuses it and does not run in the lab instead.
-      # exec, so that cancelling the job reaches Assay, which then cleans up.
+      # A cancelled step is killed within 10 s, which is too short for a clean-up, so Assay runs beside this shell and
+      # outlives it. The second cat takes its output once the runner has stopped reading.
       run: |
         options=("--device=$DEVICE" "--level=$LEVEL" "--out=$OUT")
         [ "$CLUSTER_CONFIG" = none ] || options+=("--kubeconfig=$CLUSTER_CONFIG")
         [ "$CLUSTER_CONTEXT" = none ] || options+=("--context=$CLUSTER_CONTEXT")
         [ "$CONFIG" = none ] || options+=("--config=$CONFIG")
-        exec assay run "${options[@]}" ${SIGNING_KEY:+--key=env://SIGNING_KEY}
+        assay run "${options[@]}" ${SIGNING_KEY:+--key=env://SIGNING_KEY} > >(cat; cat >/dev/null) 2>&1 &
+        echo $! > "$RUNNER_TEMP/assay.pid"
+        status=0
+        wait $! || status=$?
+        rm "$RUNNER_TEMP/assay.pid"
+        exit $status
+    # GitHub gives a cancelled job five minutes. `assay clean` would also remove what other runs kept on the cluster.
+    - name: Let a cancelled run clean up
+      if: always()
+      shell: bash
+      run: |
+        [ -f "$RUNNER_TEMP/assay.pid" ] || exit 0
+        pid=$(cat "$RUNNER_TEMP/assay.pid")
+        rm "$RUNNER_TEMP/assay.pid"
+        kill -TERM "$pid" || exit 0
+        for _ in $(seq 240); do
+          kill -0 "$pid" 2>/dev/null || exit 0
+          sleep 1
+        done
+        echo "::error::Assay has not finished its clean-up. Run assay clean on the cluster."
+        exit 1
     - name: Add the report to the job's summary
       if: always()
       shell: bash

@@ -26,7 +26,8 @@ func newInventoryCommand() *cobra.Command {
 		Use:   "inventory [FILE]",
 		Short: "Show the accelerators that the vendor's tool sees, their use, and the profiles that they match",
 		Long: "Run the vendor's tool on this host, or read its saved output from FILE (- for standard input).\n" +
-			"With --device, exit 1 unless the devices match that profile, or one of that vendor's.",
+			"With --device, exit 1 unless the devices match that profile.\n" +
+			"With a vendor as the device, show the built-in or derived profile that a run would get.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			profiles, err := inventoryCandidates(device)
@@ -45,20 +46,12 @@ func newInventoryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			view := inventoryView{Inventory: found, Profiles: []string{}}
-			var mismatches []error
-			for _, p := range profiles {
-				if err := p.CheckInventory(found); err != nil {
-					mismatches = append(mismatches, err)
-				} else {
-					view.Profiles = append(view.Profiles, p.Name)
-				}
-			}
+			view, mismatch := matchInventory(device, profiles, found)
 			if err := view.write(cmd.OutOrStdout(), asJSON); err != nil {
 				return err
 			}
 			if device != "" && len(view.Profiles) == 0 {
-				return failed(errors.Join(mismatches...))
+				return failed(mismatch)
 			}
 			return nil
 		},
@@ -69,12 +62,34 @@ func newInventoryCommand() *cobra.Command {
 	return cmd
 }
 
+// matchInventory lists the profiles that the devices match, and says why the others do not. For a vendor, that is
+// the one which a run would choose or derive.
+func matchInventory(device string, profiles []*devices.Profile, found inventory.Inventory) (inventoryView, error) {
+	view := inventoryView{Inventory: found, Profiles: []string{}}
+	if len(devices.OfVendor(device)) > 0 {
+		p, err := devices.SelectSeen(device, found)
+		if err != nil {
+			return view, err
+		}
+		profiles, view.Warnings = []*devices.Profile{p}, p.Warnings
+	}
+	var mismatches []error
+	for _, p := range profiles {
+		if err := p.CheckInventory(found); err != nil {
+			mismatches = append(mismatches, err)
+		} else {
+			view.Profiles = append(view.Profiles, p.Name)
+		}
+	}
+	return view, errors.Join(mismatches...)
+}
+
 // inventoryCandidates returns all profiles, a vendor's, or the one that device names.
 func inventoryCandidates(device string) ([]*devices.Profile, error) {
-	profiles := slices.DeleteFunc(devices.All(), func(p *devices.Profile) bool {
-		return device != "" && !strings.EqualFold(p.Vendor, strings.TrimSpace(device))
-	})
-	if len(profiles) > 0 {
+	if device == "" {
+		return devices.All(), nil
+	}
+	if profiles := devices.OfVendor(device); len(profiles) > 0 {
 		return profiles, nil
 	}
 	p, err := devices.Select(device, nil)

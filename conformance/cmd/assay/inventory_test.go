@@ -7,7 +7,10 @@ import (
 	"testing"
 )
 
-const savedA10 = "GPU 0: NVIDIA A10 (UUID: GPU-a)\n"
+const (
+	savedA10 = "GPU 0: NVIDIA A10 (UUID: GPU-a)\n"
+	savedT4  = "GPU 1: Tesla T4 (UUID: GPU-t)\n"
+)
 
 func TestAProfilesTitleStaysText(t *testing.T) {
 	dir := t.TempDir()
@@ -38,6 +41,8 @@ func TestDevicesAndInventory(t *testing.T) {
 		{"inventory --device ascend", "", 2, "found no npu-smi"},
 		{"inventory - --device NVIDIA", savedA10, 0, "Matches:  nvidia-a10\n"},
 		{"inventory - --device nvidia-h100", savedA10, 1, "wrong device"},
+		{"inventory - --device nvidia", savedT4, 0, "Matches:  nvidia-tesla-t4\n"},
+		{"inventory - --device nvidia", savedA10 + savedT4, 1, "devices of one product"},
 		{"inventory - --json", savedA10, 0, `"raw": "GPU 0`},
 		{"inventory -", "# simulated\n" + savedA10, 0, "no hardware evidence"},
 		{"inventory -", "GPU 0: \x1b]0;title\a (UUID: GPU-a)", 0, `\x1b]0;title\a`},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/olekukonko/tablewriter"
 
+	"github.com/assay-project/assay/conformance/internal/prose"
 	"github.com/assay-project/assay/devices/inventory"
 )
 
@@ -19,6 +20,8 @@ type inventoryView struct {
 	inventory.Inventory
 	// Profiles are those that the devices match.
 	Profiles []string `json:"profiles"`
+	// Warnings are those of a derived profile.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func (v inventoryView) write(w io.Writer, asJSON bool) error {
@@ -57,6 +60,9 @@ func (v inventoryView) write(w io.Writer, asJSON bool) error {
 		if err := device.CheckCounters(); errors.Is(err, inventory.ErrNotAttributable) {
 			fmt.Fprintf(w, "Note:     %s\n", shownAsText(err.Error()))
 		}
+	}
+	for _, warning := range v.Warnings {
+		fmt.Fprintf(w, "Warning:  %s\n", prose.Printable(warning))
 	}
 	for _, link := range v.Links {
 		fmt.Fprintf(w, "Link:     %s to %s by %s\n", link.From, link.To, shownAsText(link.Kind))

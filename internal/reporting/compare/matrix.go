@@ -39,6 +39,8 @@ type MatrixRow struct {
 	// Remark is set if an older report claims hardware, with no load seen on the device.
 	Remark string `json:"remark,omitempty"`
 
+	// Profile says whether the device's profile was built in, derived or the user's own.
+	Profile string `json:"profile,omitempty"`
 	// Driver, Engine, Model and DevicesPerReplica are as the report has them, and empty where it does not know.
 	Driver            string `json:"driver,omitempty"`
 	Engine            string `json:"engine,omitempty"`
@@ -105,6 +107,7 @@ func newMatrixRow(r *reports.Verified) MatrixRow {
 		Report:            r.Dir,
 		SchemaVersion:     r.SchemaVersion,
 		Remark:            r.HardwareRemark(),
+		Profile:           stackitem.Profile.In(r.Report),
 		Driver:            stackitem.Driver.In(r.Report),
 		Engine:            stackitem.Engine.In(r.Report),
 		Model:             stackitem.Model.In(r.Report),

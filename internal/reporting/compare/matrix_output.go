@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/assay-project/assay/internal/reporting/figure"
+	"github.com/assay-project/assay/internal/reporting/stackitem"
 	"github.com/assay-project/assay/internal/reporting/text"
 	"github.com/assay-project/assay/reports"
 )
@@ -22,7 +23,7 @@ type column struct {
 
 var (
 	leadColumns = []column{
-		{"Device", func(r MatrixRow) string { return r.Device }},
+		{"Device", MatrixRow.device},
 		{"Stack", func(r MatrixRow) string { return r.Stack.String() }},
 		{"Evidence", MatrixRow.evidence},
 	}
@@ -112,6 +113,13 @@ func (m *Matrix) document(sections ...text.Section) text.Document {
 		}
 	}
 	return document
+}
+
+func (r MatrixRow) device() string {
+	if strings.HasPrefix(r.Profile, stackitem.Derived) {
+		return r.Device + " (derived)"
+	}
+	return r.Device
 }
 
 // claim is the level alone only if nothing went wrong.

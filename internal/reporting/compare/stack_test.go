@@ -61,3 +61,18 @@ func TestMatrixHasARowForEachStackOfADevice(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixMarksADerivedProfile(t *testing.T) {
+	key, derived := sample.Key(t), sample.Hardware()
+	derived.Device = "nvidia-tesla-t4"
+	origin := reports.Known("accelerator", "profile", "derived from nvidia-a10", "a comparison")
+	others := slices.DeleteFunc(derived.Baseline, func(item reports.BaselineItem) bool { return item.Key() == origin.Key() })
+	derived.Baseline = append(others, origin)
+	matrix, err := NewMatrix([]string{sample.Folder(t, derived, key), sample.Folder(t, sample.Hardware(), key)}, key.Public())
+	sample.Must(t, err)
+	var markdown strings.Builder
+	sample.Must(t, matrix.WriteMarkdown(&markdown))
+	if text := markdown.String(); !strings.Contains(text, "nvidia-tesla-t4 (derived)") || strings.Count(text, "(derived)") != 1 {
+		t.Errorf("got\n%s", text)
+	}
+}

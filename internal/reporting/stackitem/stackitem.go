@@ -18,6 +18,9 @@ const (
 	DevicesPerReplica Key = "service/devices per replica"
 )
 
+// Derived starts the value of Profile if the profile was derived. The name of the built-in one follows.
+const Derived = "derived from "
+
 // In returns the item's value, or "" if it is unknown or absent.
 func (k Key) In(r *reports.Report) string {
 	for _, item := range r.Baseline {

@@ -3,7 +3,7 @@ package facts
 import (
 	"cmp"
 	"fmt"
-	"runtime"
+	"os"
 	"strconv"
 	"strings"
 
@@ -101,15 +101,16 @@ func (b *baseline) addHost() {
 	if model.value == "" {
 		model = b.fromLabel(corev1.LabelInstanceTypeStable)
 	}
-	info := b.node.Status.NodeInfo
-	architecture := b.fromNode(info.Architecture)
-	if b.atEndpoint && b.inventory != nil {
-		architecture = reading{runtime.GOARCH, "the endpoint's host"}
+	info, from := b.node.Status.NodeInfo, b.fromNode
+	if b.atEndpoint && b.inventory != nil { // the tool runs only if the endpoint is on this host
+		from = func(value string) reading { return reading{value, "the endpoint's host"} }
+		root := os.DirFS("/")
+		info, model = systemAt(root), from(textOf(root, "sys/class/dmi/id/product_name"))
 	}
 	b.add("host", "model", model)
-	b.add("host", "architecture", architecture)
-	b.add("host", "OS", b.fromNode(info.OSImage))
-	b.add("host", "kernel", b.fromNode(info.KernelVersion))
+	b.add("host", "architecture", from(info.Architecture))
+	b.add("host", "OS", from(info.OSImage))
+	b.add("host", "kernel", from(info.KernelVersion))
 }
 
 func (b *baseline) addDriver() {

@@ -178,6 +178,9 @@ func (r *Run) prepareReport(ctx context.Context) (err error) {
 	r.outputs.Redactor.Review(r.config.Written(profile.Declared))
 	keeper := folder.NewKeeper()
 	keeper.KeepYAML(profile.Declared, "manifests", "profile.yaml")
+	for name, text := range profile.Folder {
+		keeper.Keep(text, "profile", name)
+	}
 	keeper.KeepJSON(suites.Describe(r.config.Chosen()), "checks.json")
 	r.signer.keepStandIn(keeper)
 	return nil
@@ -195,7 +198,7 @@ func (r *Run) newReport() *reports.Report {
 		ID: strings.ToLower(rand.Text()[:8]), AssayVersion: build.Version(),
 		Started: time.Now(), Command: reproduction.Command(),
 	}
-	if !c.Stack.FromFiles() {
+	if !c.Stack.FromFiles() && c.Endpoint == "" {
 		report.Run.Implementation = c.Stack.Name
 	}
 	if c.Fault.Name != "" {

@@ -3,18 +3,42 @@ package target
 import (
 	"context"
 	"os"
+	"time"
 
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/probe"
 	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/devices"
 )
+
+// productLimit is how long the vendor's tool gets to name this host's product.
+const productLimit = 30 * time.Second
 
 // endpoint is a server that the user started on this host. Like nowhere, it has no cluster and leaves nothing behind.
 type endpoint struct{ *nowhere }
 
 func newEndpoint(c config.Config) (endpoint, error) {
-	base, err := newNowhere(c)
+	selected, err := selectForThisHost(c.Device)
+	if err != nil {
+		return endpoint{}, err
+	}
+	base, err := nowhereWith(c, selected)
 	return endpoint{base}, err
+}
+
+// selectForThisHost picks among a vendor's profiles by what its tool shows. If the tool fails, the default profile
+// stands, and runtime.inventory then reports the failure.
+func selectForThisHost(device string) (*devices.Profile, error) {
+	selected, err := selectProfile(device, nil)
+	if err != nil || len(devices.OfVendor(device)) == 0 {
+		return selected, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), productLimit)
+	defer cancel()
+	if seen, err := selected.Tool.Run(ctx); err == nil {
+		return devices.SelectSeen(device, seen)
+	}
+	return selected, nil
 }
 
 func (e endpoint) Describe() Description {

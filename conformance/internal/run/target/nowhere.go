@@ -7,6 +7,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/harness"
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/devices"
 )
 
 // nowhere is the place of a run whose checks need no cluster and no engine.
@@ -20,6 +21,10 @@ func newNowhere(c config.Config) (*nowhere, error) {
 	if err != nil {
 		return nil, err
 	}
+	return nowhereWith(c, selected)
+}
+
+func nowhereWith(c config.Config, selected *devices.Profile) (*nowhere, error) {
 	profile, err := declare(c, selected, false)
 	if err != nil {
 		return nil, err

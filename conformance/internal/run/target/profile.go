@@ -15,11 +15,12 @@ import (
 	"github.com/assay-project/assay/conformance/internal/run/config"
 	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/internal/reporting/stackitem"
 )
 
 // A profile goes through the steps of this file, in order. Each returns a copy, and leaves its input as it was.
 //
-//	selectProfile   the user's folder, or a built-in one
+//	selectProfile   the user's folder, a built-in one, or one that is derived for the product
 //	declare         with the user's options; this is what the rendering level judges and the report keeps
 //	onStub          on simulated devices; the embedded lab has its own Running for this step
 //	withTimeToRun   with longer limits, if it is simulated and the cluster or the operator needs them
@@ -30,6 +31,8 @@ import (
 type Profile struct {
 	Declared *devices.Profile
 	Origin   facts.Origin
+	// Folder holds the files of a derived profile, without the user's options. The report keeps them for reuse.
+	Folder map[string][]byte
 	// cache is the profile's own, which -weights may have turned off.
 	cache workload.Cache
 }
@@ -74,7 +77,11 @@ func declare(c config.Config, selected *devices.Profile, simulated bool) (Profil
 		}
 	})
 	origin := facts.Origin{Kind: originOf(selected), Digest: digestOf(selected)}
-	return Profile{Declared: declared, Origin: origin, cache: workload.Main(selected).Cache()}, nil
+	profile := Profile{Declared: declared, Origin: origin, cache: workload.Main(selected).Cache()}
+	if selected.DerivedFrom != "" {
+		profile.Folder, err = selected.Files()
+	}
+	return profile, err
 }
 
 // onStub is the profile on the simulated devices of a named cluster. Only a node that was built as a simulated one,
@@ -123,6 +130,8 @@ func originOf(profile *devices.Profile) string {
 	builtIn := devices.All()
 	i := slices.IndexFunc(builtIn, func(p *devices.Profile) bool { return p.Name == profile.Name })
 	switch {
+	case i < 0 && profile.DerivedFrom != "":
+		return stackitem.Derived + profile.DerivedFrom
 	case i < 0:
 		return "custom"
 	case digestOf(builtIn[i]) == digestOf(profile):

@@ -39,6 +39,9 @@ func (p published) match(c config.Config, nodes []corev1.Node) (*devices.Profile
 		return devices.SelectPublished(c.Device, nodes, p)
 	}
 	matched, err := devices.Select(c.Device, nodes)
+	if err == nil && !c.Simulate {
+		return matched, matched.CheckNodes(nodes)
+	}
 	if err == nil {
 		return matched, nil
 	}

@@ -73,6 +73,13 @@ func onThisHost(ctx context.Context, t *harness.T) (seen inventory.Inventory, wh
 	if err != nil {
 		return seen, "", err
 	}
+	if command := t.Profile.Tool.Topology; command != nil {
+		ctx, cancel := context.WithTimeout(ctx, t.Profile.Limits.Request.Duration)
+		defer cancel()
+		if topology, err := inventory.OnHost(ctx, command); err == nil {
+			t.Facts.SawTopology(t.Keep(topology, "inventory", "topology.txt"))
+		}
+	}
 	view, err := meter.List(ctx)
 	return view.Inventory, "on the endpoint's host", harness.Unobserved(err)
 }

@@ -1,6 +1,0 @@
-apiVersion: kustomize.config.k8s.io/v1beta1
-kind: Kustomization
-resources:
-  - runtime.yaml
-  - hardwareprofile.yaml
-  - service.yaml
