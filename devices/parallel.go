@@ -1,7 +1,6 @@
 package devices
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/assay-project/assay/internal/parallelism"
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // mismatchField is in the warning about arguments that disagree with the accelerators.
@@ -43,7 +41,7 @@ func (p *Profile) WithDevicesPerReplica(count int) (*Profile, error) {
 	outdated := func(warning string) bool { return strings.Contains(warning, mismatchField) }
 	s.Warnings = slices.DeleteFunc(slices.Clone(p.Warnings), outdated)
 	switch {
-	case p.needsParallelFlags() || flags.Tensor.Name != "":
+	case p.Family().NeedsParallelFlags() || flags.Tensor.Name != "":
 		s.setTensorParallelism(count / kept.Devices())
 	case count > 1:
 		s.Warnings = append(s.Warnings, fmt.Sprintf("no flag for parallelism is known for the family %s, so none was "+
@@ -55,10 +53,11 @@ func (p *Profile) WithDevicesPerReplica(count int) (*Profile, error) {
 
 func (p *Profile) setTensorParallelism(size int) {
 	runtime, service := &p.Runtime.Spec.Container, &p.Service.Spec.Runtime
-	runtime.Args = parallelism.WithoutTensor(runtime.Args)
-	service.ArgsOverride = parallelism.WithoutTensor(service.ArgsOverride)
+	flags := p.Family().ParallelFlags()
+	runtime.Args = flags.WithoutTensor(runtime.Args)
+	service.ArgsOverride = flags.WithoutTensor(service.ArgsOverride)
 	if size > 1 {
-		service.ArgsOverride = append(service.ArgsOverride, parallelism.Tensor(size))
+		service.ArgsOverride = append(service.ArgsOverride, flags.TensorArgument(size))
 	}
 }
 
@@ -81,13 +80,7 @@ func defaultToAccelerators(profile *hardwarev1.HardwareProfile, count int) {
 }
 
 func (p *Profile) parallelFlags() parallelism.Flags {
-	return parallelism.Parse(slices.Concat(p.Runtime.Spec.Container.Args, p.Service.Spec.Runtime.ArgsOverride))
-}
-
-// needsParallelFlags is true for engines that use one device unless told otherwise. Others may use all that they see.
-func (p *Profile) needsParallelFlags() bool {
-	family := strings.ToLower(cmp.Or(p.Runtime.Spec.Family, v1alpha1.FamilyVLLM))
-	return family == v1alpha1.FamilyVLLM || family == "sglang"
+	return p.Family().ParallelFlags().Parse(p.arguments())
 }
 
 // parallelismMismatch says how the engine's arguments disagree with a replica's accelerators, or is empty.
@@ -99,8 +92,9 @@ func (p *Profile) parallelismMismatch() string {
 	case len(flags.Given()) > 0:
 		return fmt.Sprintf("a replica gets %d, but with %s the engine uses %d; make the two agree",
 			given, strings.Join(flags.Given(), " and "), flags.Devices())
-	case p.needsParallelFlags() && given > 1:
-		return fmt.Sprintf("a replica gets %d, but the engine uses 1; add %s", given, parallelism.Tensor(given))
+	case p.Family().NeedsParallelFlags() && given > 1:
+		return fmt.Sprintf("a replica gets %d, but the engine uses 1; add %s",
+			given, p.Family().Parallelism.TensorArgument(given))
 	}
 	return ""
 }

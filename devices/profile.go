@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/devices/inventory"
+	"github.com/assay-project/assay/internal/family"
 	hardwarev1 "github.com/assay-project/assay/operator/api/hardware/v1"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 	"github.com/assay-project/assay/stub/simulation"
@@ -29,6 +30,8 @@ type Profile struct {
 	Limits      Limits         `json:"limits"`
 	Tool        inventory.Tool `json:"tool"`
 	Identity    identity.Rules `json:"identity"`
+	// Engine describes the runtime's family, if that is not built in.
+	Engine *family.Family `json:"engine,omitempty"`
 	// PluginPods are the ways in which the vendor's device plugin may be installed.
 	PluginPods []PluginPods `json:"pluginPods,omitempty"`
 	NodeLabels NodeLabels   `json:"nodeLabels,omitzero"`

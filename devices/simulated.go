@@ -58,12 +58,7 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 		s.Tool.Counters = &inventory.Counters{Command: stubTool(counters.Command), Patterns: counters.Patterns}
 	}
 	simulateRuntime(&s.Runtime.Spec, stubImage, p.KnownAnswer)
-	if !p.needsParallelFlags() && len(p.parallelFlags().Given()) == 0 {
-		every := v1alpha1.EnvVar{Name: engine.EnvAllDevices, Value: "true"}
-		container := &s.Runtime.Spec.Container
-		others := slices.DeleteFunc(container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == every.Name })
-		container.Env = append(others, every)
-	}
+	p.imitateFamily(&s.Runtime.Spec.Container)
 	accelerator, provided := &s.Runtime.Spec.Accelerator, p.SimulatedNode().HostFiles
 	accelerator.HostMounts = slices.DeleteFunc(accelerator.HostMounts, func(mount string) bool {
 		return !slices.ContainsFunc(provided, func(file HostFile) bool { return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/") })
@@ -129,9 +124,27 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 		{Name: engine.EnvTokenCount, Value: "16"},
 		{Name: engine.EnvAnswers, Value: literal.Replace(string(answers))},
 	} {
-		others := slices.DeleteFunc(spec.Container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == variable.Name })
-		spec.Container.Env = append(others, variable)
+		setVariable(&spec.Container, variable)
 	}
+}
+
+// imitateFamily has the stub behave as the profile's engine would, so that a mistake in the profile shows.
+func (p *Profile) imitateFamily(container *v1alpha1.Container) {
+	switch {
+	case p.Engine != nil:
+		description, _ := json.Marshal(p.Engine) // it was read from JSON
+		setVariable(container, v1alpha1.EnvVar{Name: engine.EnvFamily, Value: literal.Replace(string(description))})
+	case p.Family().HasOwnWays():
+		setVariable(container, v1alpha1.EnvVar{Name: engine.EnvFamily, Value: p.FamilyName()})
+	}
+	if !p.Family().NeedsParallelFlags() && len(p.parallelFlags().Given()) == 0 {
+		setVariable(container, v1alpha1.EnvVar{Name: engine.EnvAllDevices, Value: "true"})
+	}
+}
+
+func setVariable(container *v1alpha1.Container, variable v1alpha1.EnvVar) {
+	others := slices.DeleteFunc(container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == variable.Name })
+	container.Env = append(others, variable)
 }
 
 // onlySimulated keeps the stub off real devices of the same resource name.

@@ -78,7 +78,8 @@ func TestSimulatedDevicesMatchTheirOwnProfileOnlyAndAreDistinct(t *testing.T) {
 			t.Errorf("inventory = %+v", found)
 		}
 		for _, other := range devices.All() {
-			if err := other.CheckInventory(found); (err == nil) != (other.Name == p.Name) {
+			sameDevice := strings.TrimSuffix(other.Name, "-sglang") == strings.TrimSuffix(p.Name, "-sglang")
+			if err := other.CheckInventory(found); (err == nil) != sameDevice {
 				t.Errorf("checked against %s: %v", other.Name, err)
 			}
 		}

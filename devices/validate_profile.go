@@ -27,9 +27,10 @@ func (m *mistakes) profile(p *Profile) {
 	m.knownAnswer(p.KnownAnswer)
 	m.require(p.LongStream.Prompt != "", "longStream.prompt", "required")
 	m.require(p.LongStream.Tokens > 0, "longStream.tokens", "expected 1 or more, got %d", p.LongStream.Tokens)
-	if limit, err := strconv.Atoi(p.argument("--max-model-len")); err == nil {
+	contextLength := p.Family().Flags.ContextLength[0]
+	if limit, err := strconv.Atoi(p.argument(contextLength)); err == nil {
 		m.require(p.LongStream.Tokens+len(p.LongStream.Prompt)+chatTemplateTokens <= limit,
-			"longStream.tokens", "%d and the prompt do not fit in --max-model-len %d", p.LongStream.Tokens, limit)
+			"longStream.tokens", "%d and the prompt do not fit in %s %d", p.LongStream.Tokens, contextLength, limit)
 	}
 	l := p.Limits
 	names := []string{"ready", "prewarm", "coldStart", "scaleOut", "scaleDown", "request", "drain"}
@@ -46,6 +47,7 @@ func (m *mistakes) profile(p *Profile) {
 	m.pods("pluginPods", p.PluginPods)
 	m.dra(p)
 	m.host(p.Host)
+	m.engine(p)
 }
 
 func (m *mistakes) pods(field string, all []PluginPods) {

@@ -15,6 +15,11 @@ func (f folder) warnings(p *Profile) []string {
 	if mismatch := p.parallelismMismatch(); mismatch != "" {
 		warnings = append(warnings, f.path(serviceFile)+mismatchField+mismatch)
 	}
+	for _, doubt := range []string{p.unknownFamily(), p.WhyUnreachable(), p.WhyNoMetrics()} {
+		if doubt != "" {
+			warnings = append(warnings, f.path(runtimeFile)+": "+doubt)
+		}
+	}
 	return warnings
 }
 

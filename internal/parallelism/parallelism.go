@@ -1,4 +1,4 @@
-// Package parallelism reads and writes the flags with which vLLM and SGLang spread a model over devices.
+// Package parallelism reads and writes the flags with which an engine spreads a model over devices.
 package parallelism
 
 import (
@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// The spellings of each flag.
-var (
-	tensorFlags   = []string{"--tensor-parallel-size", "-tp", "--tp-size", "--tp"}
-	pipelineFlags = []string{"--pipeline-parallel-size", "-pp", "--pp-size"}
-	dataFlags     = []string{"--data-parallel-size", "-dp", "--dp-size"}
-)
+// Spellings are the names that one family of engines has for each flag.
+type Spellings struct {
+	Tensor   []string `json:"tensor"`
+	Pipeline []string `json:"pipeline,omitempty"`
+	Data     []string `json:"data,omitempty"`
+}
 
 // Flag is one of the flags as the arguments spell it. The zero Flag is absent.
 type Flag struct {
@@ -31,8 +31,8 @@ func (f Flag) String() string { return fmt.Sprintf("%s=%d", f.Name, f.Value) }
 type Flags struct{ Tensor, Pipeline, Data Flag }
 
 // Parse finds the flags among an engine's arguments. Of a flag that is repeated, the last counts.
-func Parse(args []string) Flags {
-	return Flags{Tensor: last(args, tensorFlags), Pipeline: last(args, pipelineFlags), Data: last(args, dataFlags)}
+func (s Spellings) Parse(args []string) Flags {
+	return Flags{Tensor: last(args, s.Tensor), Pipeline: last(args, s.Pipeline), Data: last(args, s.Data)}
 }
 
 // Devices is how many the engine uses.
@@ -48,15 +48,15 @@ func (f Flags) Given() (given []string) {
 	return given
 }
 
-// Tensor is the argument for that much tensor parallelism. Both engines know this spelling.
-func Tensor(size int) string { return Flag{tensorFlags[0], size}.String() }
+// TensorArgument asks for that much tensor parallelism, in the first spelling.
+func (s Spellings) TensorArgument(size int) string { return Flag{s.Tensor[0], size}.String() }
 
 // WithoutTensor returns the arguments without any flag for tensor parallelism, and without its value.
-func WithoutTensor(args []string) (rest []string) {
+func (s Spellings) WithoutTensor(args []string) (rest []string) {
 	for i := 0; i < len(args); i++ {
 		name, _, joined := split(args[i])
 		switch {
-		case !slices.Contains(tensorFlags, name):
+		case !spells(s.Tensor, name):
 			rest = append(rest, args[i])
 		case !joined:
 			i++ // the value is the next argument
@@ -72,11 +72,17 @@ func last(args, spellings []string) (found Flag) {
 			value = args[i+1]
 		}
 		size, err := strconv.ParseUint(value, 10, 16)
-		if err == nil && slices.Contains(spellings, name) {
+		if err == nil && spells(spellings, name) {
 			found = Flag{name, int(size)}
 		}
 	}
 	return found
+}
+
+func spells(spellings []string, name string) bool {
+	return slices.ContainsFunc(spellings, func(spelling string) bool {
+		return strings.ReplaceAll(spelling, "_", "-") == name
+	})
 }
 
 // split reads an underscore in a flag's name as a dash, as vLLM does.

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/assay-project/assay/internal/family"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
@@ -23,17 +24,21 @@ var noTorchBackends = corev1.EnvVar{Name: "TORCH_DEVICE_BACKEND_AUTOLOAD", Value
 func (p *plan) engineEnv() []corev1.EnvVar {
 	var env []corev1.EnvVar
 	if p.keepsCompileCaches() {
-		env = append(env,
-			corev1.EnvVar{Name: "VLLM_CACHE_ROOT", Value: path.Join(compileDir, "vllm")},
-			corev1.EnvVar{Name: "TRITON_CACHE_DIR", Value: path.Join(compileDir, "triton")},
-			corev1.EnvVar{Name: "TORCHINDUCTOR_CACHE_DIR", Value: path.Join(compileDir, "inductor")},
-		)
+		for _, name := range family.Named(p.runtime.Family).Caches {
+			env = append(env, corev1.EnvVar{Name: name, Value: path.Join(compileDir, compilerOf(name))})
+		}
 	}
 	if p.startsOffline() {
 		// vLLM honours this for ModelScope too. Without it, vLLM asks the hub even for weights that it has.
 		env = append(env, corev1.EnvVar{Name: "HF_HUB_OFFLINE", Value: "1"})
 	}
 	return p.hubEnv(env...)
+}
+
+// compilerOf names a cache's folder after its variable: vllm for VLLM_CACHE_ROOT, inductor for TORCHINDUCTOR_CACHE_DIR.
+func compilerOf(variable string) string {
+	compiler, _, _ := strings.Cut(strings.ToLower(variable), "_")
+	return strings.TrimPrefix(compiler, "torch")
 }
 
 // keepsCompileCaches is false where the cache does not last, or where an engine that is not root may be unable to
@@ -82,7 +87,7 @@ func (p *plan) hubEnv(more ...corev1.EnvVar) []corev1.EnvVar {
 	}
 	env = append(env, more...)
 	if p.source.kind == sourceModelScope {
-		env = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"})
+		env = append(env, corev1.EnvVar{Name: family.Named(p.runtime.Family).ModelScope, Value: "true"})
 	}
 	env = slices.DeleteFunc(env, func(ours corev1.EnvVar) bool {
 		return slices.ContainsFunc(p.env, func(theirs corev1.EnvVar) bool { return theirs.Name == ours.Name })

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/assay-project/assay/internal/family"
 	"github.com/assay-project/assay/internal/launch/wire"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -89,11 +90,12 @@ func defaultRuntime(r *v1alpha1.InferenceRuntimeSpec) {
 	orDefault(&r.Container.Port.Name, "http")
 	orDefault(&r.Container.Port.ContainerPort, 8000)
 	orDefault(&r.Lifecycle.PreStopDrain, new(true))
-	orDefault(&r.Metrics.Path, "/metrics")
-	orDefault(&r.Metrics.QueueDepth, "vllm:num_requests_waiting")
-	orDefault(&r.Metrics.Running, "vllm:num_requests_running")
-	orDefault(&r.Metrics.KVCacheUtil, "vllm:kv_cache_usage_perc")
-	orDefault(&r.Metrics.TTFT, "vllm:time_to_first_token_seconds")
+	metrics := family.Named(r.Family).Metrics
+	orDefault(&r.Metrics.Path, metrics.Path)
+	orDefault(&r.Metrics.QueueDepth, metrics.QueueDepth)
+	orDefault(&r.Metrics.Running, metrics.Running)
+	orDefault(&r.Metrics.KVCacheUtil, metrics.KVCacheUtil)
+	orDefault(&r.Metrics.TTFT, metrics.TTFT)
 	if r.Accelerator.HostMounts == nil && strings.EqualFold(r.Vendor, v1alpha1.VendorAscend) {
 		r.Accelerator.HostMounts = []string{
 			"/usr/local/Ascend/driver", "/usr/local/dcmi", "/usr/local/bin/npu-smi", "/etc/ascend_install.info",

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/assay-project/assay/internal/family"
 )
 
 // The environment variables that ParseConfig reads.
@@ -55,12 +57,16 @@ type Config struct {
 	OnToken func()
 	// Version is the build that /version names.
 	Version string
+	// Family is the kind of engine to imitate; nil means vLLM.
+	Family *family.Family
+	// NoMetrics is true if the family's page of metrics was not turned on.
+	NoMetrics bool
 }
 
 // ParseConfig reads vLLM's command line, with or without a leading "vllm serve", and the STUB_ variables.
 // Flags of vLLM that mean nothing to a stub are ignored. --port wins over the port of STUB_LISTEN_ADDR.
 func ParseConfig(args []string, getenv func(string) string) (Config, error) {
-	c := Config{ListenAddr: cmp.Or(getenv(EnvListenAddr), ":8000"), TokenCount: 1, TokenDelay: 50 * time.Millisecond}
+	c := Config{ListenAddr: getenv(EnvListenAddr), TokenCount: 1, TokenDelay: 50 * time.Millisecond}
 	var errs []error
 	read := func(name string, parse func(string) error) {
 		if value := getenv(name); value != "" {
@@ -80,12 +86,15 @@ func ParseConfig(args []string, getenv func(string) string) (Config, error) {
 		}
 		return nil
 	})
+	read(EnvFamily, func(v string) (err error) { c.Family, err = parseFamily(v); return })
+	c.NoMetrics = !c.Imitated().Metrics.Enabled(args, getenv)
 	errs = append(errs, c.readArguments(args))
 	return c, errors.Join(errs...)
 }
 
 func (c *Config) readArguments(args []string) error {
-	for _, word := range []string{"vllm", "serve"} {
+	imitated := c.Imitated()
+	for _, word := range []string{imitated.Owner, "serve"} {
 		if len(args) > 0 && args[0] == word {
 			args = args[1:]
 		}
@@ -94,17 +103,20 @@ func (c *Config) readArguments(args []string) error {
 	if positional := flags[""]; len(positional) > 1 {
 		return fmt.Errorf("expected one model before the flags, got %q", positional)
 	}
-	last := func(name string) string {
-		if values := flags[name]; len(values) > 0 {
-			return values[len(values)-1]
+	last := func(names ...string) string {
+		for _, name := range names {
+			if values := flags[strings.ReplaceAll(strings.TrimPrefix(name, "--"), "_", "-")]; len(values) > 0 {
+				return values[len(values)-1]
+			}
 		}
 		return ""
 	}
-	c.Model = cmp.Or(last(""), last("model"))
+	c.Model = cmp.Or(last(imitated.Flags.Model...), last(""))
 	c.ServedNames = flags["served-model-name"]
 	// vLLM also takes "auto" and "4k" here, which leave the stub at its default.
-	c.MaxModelLen, _ = parseCount(last("max-model-len"))
-	host, port, err := net.SplitHostPort(c.ListenAddr)
+	c.MaxModelLen, _ = parseCount(last(imitated.Flags.ContextLength...))
+	usual := net.JoinHostPort(cmp.Or(last("host"), imitated.Listen.Host), strconv.Itoa(int(imitated.Listen.Port)))
+	host, port, err := net.SplitHostPort(cmp.Or(c.ListenAddr, usual))
 	if err != nil {
 		return fmt.Errorf("%s: expected HOST:PORT or :PORT: %w", EnvListenAddr, err)
 	}

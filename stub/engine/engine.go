@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/assay-project/assay/internal/family"
 )
 
 // ownName is how the engine identifies itself at /version and /v1/models.
@@ -22,6 +24,7 @@ const (
 // Engine is the server. It is an http.Handler; Serve adds vLLM's connection handling and shutdown.
 type Engine struct {
 	config   Config
+	family   family.Family
 	started  time.Time
 	mux      *http.ServeMux
 	load     *load
@@ -30,6 +33,8 @@ type Engine struct {
 	abort    sync.Once
 	// stalled keeps every answer from going on, until its client leaves.
 	stalled atomic.Bool
+	// severalPorts is true if the family's health or metrics are not on the API's port.
+	severalPorts bool
 }
 
 // New returns an engine whose startup delay runs from now.
@@ -37,8 +42,8 @@ func New(config Config) *Engine {
 	config.TokenCount = cmp.Or(config.TokenCount, 1)
 	config.MaxModelLen = cmp.Or(config.MaxModelLen, 32768)
 	e := &Engine{config: config, started: time.Now(), mux: http.NewServeMux(), aborted: make(chan struct{})}
-	e.load = newLoad(e.names()[0])
-	e.mux.HandleFunc("GET /health", e.whenLoaded(func(http.ResponseWriter, *http.Request) {}))
+	e.family, e.severalPorts = config.Imitated(), len(config.Addresses()) > 1
+	e.load = newLoad(e.names()[0], e.family.Metrics)
 	e.mux.HandleFunc("POST /v1/chat/completions", e.whenLoaded(e.complete(chatCompletions)))
 	e.mux.HandleFunc("POST /v1/completions", e.whenLoaded(e.complete(textCompletions)))
 	e.mux.HandleFunc("POST /v1/responses", e.whenLoaded(e.complete(responsesAPI)))
@@ -46,24 +51,22 @@ func New(config Config) *Engine {
 	e.mux.HandleFunc("POST /v1/embeddings", e.whenLoaded(e.embed))
 	e.mux.HandleFunc("GET /v1/models", e.models)
 	e.mux.HandleFunc("GET /version", e.version)
-	e.mux.Handle("GET /metrics", e.load.page)
 	e.mux.HandleFunc("POST /control", e.control)
 	e.mux.HandleFunc("/", noSuchRoute)
 	return e
 }
 
-// ServeHTTP answers one request.
-func (e *Engine) ServeHTTP(w http.ResponseWriter, r *http.Request) { e.mux.ServeHTTP(w, r) }
-
 // Abort ends every running and later request with the finish reason "abort".
 func (e *Engine) Abort() { e.abort.Do(func() { close(e.aborted) }) }
 
-// Serve answers on listener until ctx ends. It then aborts running requests, or stalls them if the
+// Serve answers on each listener until ctx ends. It then aborts running requests, or stalls them if the
 // configuration says so, and returns nil.
-func (e *Engine) Serve(ctx context.Context, listener net.Listener) error {
+func (e *Engine) Serve(ctx context.Context, listeners ...net.Listener) error {
 	server := &http.Server{Handler: e, IdleTimeout: idleTimeout, ReadHeaderTimeout: time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failed <- server.Serve(listener) }()
+	}
 	select {
 	case err := <-failed:
 		return err
@@ -109,7 +112,7 @@ func (e *Engine) models(w http.ResponseWriter, _ *http.Request) {
 	list := modelList{Object: "list"}
 	for _, name := range e.names() {
 		list.Data = append(list.Data, model{
-			ID: name, Object: "model", Created: e.started.Unix(), OwnedBy: ownName,
+			ID: name, Object: "model", Created: e.started.Unix(), OwnedBy: e.owner(),
 			Root: cmp.Or(e.config.Model, name), MaxModelLen: e.config.MaxModelLen,
 		})
 	}

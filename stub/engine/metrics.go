@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/assay-project/assay/internal/family"
 )
 
 // fullCache is the number of running requests at which the KV cache reads as full.
@@ -33,15 +35,16 @@ type gauges struct {
 	KVCache *float64 `json:"kv_cache"`
 }
 
-func newLoad(model string) *load {
+func newLoad(model string, names family.Metrics) *load {
+	prefix := names.Running[:strings.Index(names.Running, ":")+1] // such as "vllm:"
 	registry := prometheus.NewRegistry()
 	labels := prometheus.Labels{"engine": "0", "model_name": strings.ToValidUTF8(model, "")}
 	metrics := promauto.With(prometheus.WrapRegistererWith(labels, registry))
 	l := &load{
-		tokens:       metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:generation_tokens_total", Help: "Tokens generated."}),
-		promptTokens: metrics.NewCounter(prometheus.CounterOpts{Name: "vllm:prompt_tokens_total", Help: "Tokens of prompts."}),
-		firstToken:   metrics.NewHistogram(prometheus.HistogramOpts{Name: "vllm:time_to_first_token_seconds", Help: "Time to the first token."}),
-		finished:     metrics.NewCounterVec(prometheus.CounterOpts{Name: "vllm:request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
+		tokens:       metrics.NewCounter(prometheus.CounterOpts{Name: prefix + "generation_tokens_total", Help: "Tokens generated."}),
+		promptTokens: metrics.NewCounter(prometheus.CounterOpts{Name: prefix + "prompt_tokens_total", Help: "Tokens of prompts."}),
+		firstToken:   metrics.NewHistogram(prometheus.HistogramOpts{Name: names.TTFT, Help: "Time to the first token."}),
+		finished:     metrics.NewCounterVec(prometheus.CounterOpts{Name: prefix + "request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
 		page:         promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 	}
 	l.set.Store(&gauges{})
@@ -53,9 +56,9 @@ func newLoad(model string) *load {
 			return *value(l.set.Load(), float64(l.running.Load()))
 		})
 	}
-	gauge("vllm:num_requests_waiting", "Requests queued.", func(set *gauges, _ float64) *float64 { return cmp.Or(set.Waiting, new(0.0)) })
-	gauge("vllm:num_requests_running", "Requests being answered.", func(set *gauges, running float64) *float64 { return cmp.Or(set.Running, &running) })
-	gauge("vllm:kv_cache_usage_perc", "KV cache in use, from 0 to 1.", func(set *gauges, running float64) *float64 {
+	gauge(names.QueueDepth, "Requests queued.", func(set *gauges, _ float64) *float64 { return cmp.Or(set.Waiting, new(0.0)) })
+	gauge(names.Running, "Requests being answered.", func(set *gauges, running float64) *float64 { return cmp.Or(set.Running, &running) })
+	gauge(names.KVCacheUtil, "KV cache in use, from 0 to 1.", func(set *gauges, running float64) *float64 {
 		return cmp.Or(set.KVCache, new(min(running/fullCache, 1)))
 	})
 	return l

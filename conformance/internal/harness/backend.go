@@ -174,7 +174,7 @@ func (s *Service) Running(ctx context.Context, pod *corev1.Pod) (int, error) {
 	gauge := s.RunningGauge()
 	metrics, err := probe.Through(s.t.Cluster.PodClient(pod, gauge.Port)).Scrape(ctx, gauge.Path)
 	if err != nil {
-		return 0, fmt.Errorf("read the metrics of %s: %w", pod.Name, err)
+		return 0, s.t.unreadMetrics(pod, err)
 	}
 	running, err := metrics.Sum(gauge.Name)
 	if err != nil {

@@ -65,12 +65,30 @@ func (t *T) Engine(ctx context.Context) (Model, error) {
 	pod, err = t.session.engineLoaded.get(t, "the engine did not load the model", func() (*corev1.Pod, error) {
 		// With no prewarm Job, this pod fetches the weights itself.
 		limit := t.Profile.Limits.Prewarm.Duration + t.Profile.Limits.ColdStart.Duration
-		return pod, t.Await(ctx, "the engine to load the model", limit, kube.All(t.PodRuns(pod), isReady(pod)))
+		err := t.Await(ctx, "the engine to load the model", limit, kube.All(t.PodRuns(pod), isReady(pod)))
+		if why := t.Profile.WhyUnreachable(); err != nil && why != "" {
+			err = fmt.Errorf("%w; %s", err, why)
+		}
+		return pod, err
 	})
 	if err != nil {
 		return Model{}, err
 	}
 	return t.engineIn(pod, t.engineManifests()), nil
+}
+
+// unreadMetrics adds what the profile lacks to a failed scrape. If the engine refused it, waiting will not help.
+func (t *T) unreadMetrics(pod *corev1.Pod, err error) error {
+	err = fmt.Errorf("read the metrics of %s: %w", pod.Name, err)
+	why := t.Profile.WhyNoMetrics()
+	if why == "" {
+		return err
+	}
+	err = fmt.Errorf("%w; %s", err, why)
+	if errors.Is(err, probe.ErrAnswered) {
+		return kube.Final(Unobserved(err))
+	}
+	return err
 }
 
 func (t *T) engineManifests() workload.Spec {

@@ -98,9 +98,9 @@ func (m Model) Identify(ctx context.Context) (probe.Engine, error) {
 func (m Model) describe(ctx context.Context) probe.Engine {
 	ctx, cancel := context.WithTimeout(ctx, m.t.Profile.Limits.Request.Duration)
 	defer cancel()
-	engine := m.Client.Engine(ctx)
+	engine := m.Client.EngineOf(ctx, m.t.Profile.Engine)
 	if engine.Kind == probe.Unknown {
-		engine = m.Client.Engine(ctx)
+		engine = m.Client.EngineOf(ctx, m.t.Profile.Engine)
 	}
 	return engine
 }

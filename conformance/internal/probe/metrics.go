@@ -20,11 +20,14 @@ type Metrics struct {
 	families map[string]*dto.MetricFamily
 }
 
+// ErrAnswered is in the error for a server that was reached, and did not give the page.
+var ErrAnswered = errors.New("answered")
+
 // Get returns the body of a page that must answer 200.
 func (c Client) Get(ctx context.Context, path string) ([]byte, error) {
 	status, body, err := c.Fetch(ctx, path)
 	if err == nil && status != http.StatusOK {
-		err = fmt.Errorf("GET %s answered %d", path, status)
+		err = fmt.Errorf("GET %s %w %d", path, ErrAnswered, status)
 	}
 	return body, err
 }

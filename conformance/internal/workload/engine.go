@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/assay-project/assay/internal/family"
 )
 
 // Image is the engine's.
@@ -61,11 +63,11 @@ type Gauge struct {
 
 // RunningGauge is the profile's, or else vLLM's.
 func (m Spec) RunningGauge() Gauge {
-	metrics := m.Runtime.Spec.Metrics
+	metrics, vllm := m.Runtime.Spec.Metrics, family.Default().Metrics
 	return Gauge{
 		Port: cmp.Or(metrics.Port, m.Port()),
-		Path: cmp.Or(metrics.Path, "/metrics"),
-		Name: cmp.Or(metrics.Running, "vllm:num_requests_running"),
+		Path: cmp.Or(metrics.Path, vllm.Path),
+		Name: cmp.Or(metrics.Running, vllm.Running),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/assay-project/assay/internal/family"
 	"github.com/assay-project/assay/internal/hub"
 	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
@@ -37,7 +38,7 @@ func EnvValue(env []corev1.EnvVar, name string) string {
 func hubEnv(source v1alpha1.ModelSource) []corev1.EnvVar {
 	env := []corev1.EnvVar{{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"}}
 	if kind, _ := hub.KindOf(source.URI); kind == hub.ModelScope {
-		env = append(env, corev1.EnvVar{Name: "VLLM_USE_MODELSCOPE", Value: "true"})
+		env = append(env, corev1.EnvVar{Name: family.Default().ModelScope, Value: "true"})
 	}
 	return env
 }

@@ -47,6 +47,7 @@ func Of(profile *devices.Profile, namespace, name string) Spec {
 	if m.Runtime.Spec.Lifecycle.PreStopDrain == nil {
 		m.Runtime.Spec.Lifecycle.PreStopDrain = new(true) // an implementation may drain only when asked
 	}
+	m.spellOut(profile.Family())
 	return m
 }
 

@@ -68,7 +68,7 @@ type InferenceRuntimeSpec struct {
 	// Lifecycle is how the engine stops.
 	// +optional
 	Lifecycle Lifecycle `json:"lifecycle,omitzero"`
-	// Metrics names the engine's metrics where they differ from vLLM's.
+	// Metrics names the engine's metrics where they differ from its family's.
 	// +optional
 	Metrics Metrics `json:"metrics,omitzero"`
 	// Prewarm is how weights are fetched from a hub.
@@ -103,7 +103,7 @@ type Lifecycle struct {
 	PreStopDrain *bool `json:"preStopDrain,omitempty"`
 }
 
-// Metrics says where the engine's Prometheus metrics are and what they are called. The defaults are vLLM's.
+// Metrics says where the engine's Prometheus metrics are and what they are called. The defaults are its family's.
 type Metrics struct {
 	// Path of the metrics; /metrics by default.
 	// +optional

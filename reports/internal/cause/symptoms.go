@@ -51,6 +51,10 @@ var symptoms = []symptom{
 			"The end of the log says which.",
 		engineLogs, startFiles,
 	}},
+	{words: []string{"listens only on", "serves metrics only with"}, cause: cause{
+		"The engine's settings do not suit its family. The message says what to change in runtime.yaml.",
+		engineLogs, []string{fileProfile},
+	}},
 	{words: []string{"running and not ready"}, cause: cause{
 		"The engine did not load the model in time. If its log shows progress, raise limits in profile.yaml.",
 		engineLogs, startFiles,

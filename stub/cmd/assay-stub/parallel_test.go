@@ -36,7 +36,7 @@ func TestTheEngineTakesAsManyDevicesAsItsFlagsSay(t *testing.T) {
 	} {
 		e := env{simulation.EnvDevices: string(devices), engine.EnvAllDevices: c.all}
 		p := process{getenv: func(name string) string { return e[name] }}
-		held, err := p.holdDevices(p.devicesToUse(strings.Fields(c.args), c.fault))
+		held, err := p.holdDevices(p.devicesToUse(strings.Fields(c.args), engine.Config{Fault: c.fault}))
 		if len(held) != c.want || (err != nil) != (c.want == 0) {
 			t.Errorf("%+v: holds %d devices, with the error %v", c, len(held), err)
 		}

@@ -30,7 +30,7 @@ func (p process) serve(ctx context.Context, args []string) error {
 	}
 	// A model given as a path is on a volume already.
 	if config.Model != "" && !path.IsAbs(config.Model) && len(weights.FromEnv(p.getenv)) > 0 {
-		if err := p.reachHub(); err != nil {
+		if err := p.reachHub(config.Imitated().ModelScope); err != nil {
 			return err
 		}
 		if err := p.download(config.Model); err != nil {
@@ -60,19 +60,25 @@ func (p process) serve(ctx context.Context, args []string) error {
 	}
 	config.StartupDelay = 0
 	if config.Fault != engine.IdleDevice {
-		held, err := p.holdDevices(p.devicesToUse(args, config.Fault))
+		held, err := p.holdDevices(p.devicesToUse(args, config))
 		if err != nil {
 			return err
 		}
 		defer held.Close()
 		config.OnToken = held.Work
 	}
-	listener, err := net.Listen("tcp", config.ListenAddr)
-	if err != nil {
-		return err
+	var listeners []net.Listener
+	for _, address := range config.Addresses() {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		listeners = append(listeners, listener)
+		slog.Info("the simulated engine is listening",
+			"address", listener.Addr(), "version", version, "model", config.Model, "fault", config.Fault)
 	}
-	slog.Info("the simulated engine is listening", "address", listener.Addr(), "version", version, "model", config.Model, "fault", config.Fault)
-	return engine.New(config).Serve(ctx, listener)
+	return engine.New(config).Serve(ctx, listeners...)
 }
 
 // findWeights fails as a real engine does if its model's folder is missing or empty. With no folder, it looks for none.
@@ -92,12 +98,12 @@ func findWeights(dir string) error {
 
 // reachHub fails as vLLM does, which asks its hub even for weights that it has, unless it is told to stay offline.
 // The stub contacts nothing beyond loopback, so it takes a hub at any other address to be there.
-func (p process) reachHub() error {
+func (p process) reachHub(useModelScope string) error {
 	if offline, _ := strconv.ParseBool(p.getenv("HF_HUB_OFFLINE")); offline {
 		return nil
 	}
 	kind := hub.HuggingFace
-	if modelScope, _ := strconv.ParseBool(p.getenv("VLLM_USE_MODELSCOPE")); modelScope {
+	if modelScope, _ := strconv.ParseBool(p.getenv(useModelScope)); modelScope {
 		kind = hub.ModelScope
 	}
 	address, _ := url.Parse(kind.Mirror(p.getenv))

@@ -161,6 +161,9 @@ func (b *baseline) addModel() {
 		engine = reading{strings.TrimSpace(last.Name + " " + last.Version), "the engine's /version and /v1/models"}
 	}
 	b.add("model", "engine", engine)
+	if b.running.Engine != nil {
+		b.add("model", "engine family", reading{b.running.FamilyName(), "the profile's own description"})
+	}
 	if b.atEndpoint {
 		b.add("model", "ID", reading{b.endpointModel, "the endpoint's /v1/models"})
 		return

@@ -105,6 +105,8 @@ func (f *Facts) untested(report *reports.Report) (scenarios []string) {
 	add((realInLab || ownEngine) && !withoutHub, "the public hub: the pods downloaded the model from the lab's own copy")
 	add(!extended, "the extended checks: restarts, errors on streams, authentication")
 	add(report.RequestedLevel == reports.LevelScaleToZero, "a drain that lasts longer than the profile's long stream")
+	add(slices.ContainsFunc(f.engines, isDescribed),
+		"that the engine is a well-known one: the profile itself describes its family, "+f.declared.FamilyName())
 	add(f.atEndpoint, "that the process on the device is the endpoint's")
 	add(passed(report, reports.CheckScaleRelease) && !f.memoryReadAfterRelease,
 		"that the memory of every device was freed: scale.release says why it was not read")

@@ -121,8 +121,14 @@ func (f *Facts) realEngine() *reports.Proof {
 		return nil
 	}
 	last := f.engines[len(f.engines)-1]
+	if i := slices.IndexFunc(f.engines, isDescribed); i >= 0 {
+		last = f.engines[i] // the proof is as weak as its weakest part
+	}
 	return &reports.Proof{Detail: last.Reason, Source: last.via}
 }
+
+// isDescribed is true for an engine that only the profile itself knows as a real one.
+func isDescribed(engine engineSighting) bool { return engine.Described }
 
 // Summary counts and names the devices, as in "2 x 910B3". There must be at least one.
 func (i Inventory) Summary() string {

@@ -25,6 +25,10 @@ func engine(kind probe.Kind) sighting {
 	return func(f *Facts) { f.SawEngine(probe.Engine{Kind: kind, Reason: "it said so"}, "at the pod") }
 }
 
+func describedEngine(f *Facts) {
+	f.SawEngine(probe.Engine{Kind: probe.Real, Described: true, Reason: "the profile said so"}, "at the pod")
+}
+
 // work is an engine whose device, empty while idle, shows these counters.
 func work(engine string, memory int, load float64) sighting {
 	return func(f *Facts) {
@@ -78,14 +82,16 @@ func TestHardwareNeedsARealEngineAtWorkOnTheProfilesDevice(t *testing.T) {
 		sightings []sighting
 		want      bool
 	}{
-		"all three":       {[]sighting{realTool, realEngine, realWork}, true},
-		"nothing":         {nil, false},
-		"no engine":       {[]sighting{realTool, realWork}, false},
-		"no tool":         {[]sighting{realEngine, realWork}, false},
-		"no readings":     {[]sighting{realTool, realEngine}, false},
-		"another product": {[]sighting{tool("NVIDIA H100", false), realEngine, realWork}, false},
-		"no load":         {[]sighting{realTool, realEngine, work("engine", 2000, 0)}, false},
-		"no memory":       {[]sighting{realTool, realEngine, work("engine", 100, 50)}, false},
+		"all three":                     {[]sighting{realTool, realEngine, realWork}, true},
+		"a described engine":            {[]sighting{realTool, describedEngine, realWork}, true},
+		"a described engine on the CPU": {[]sighting{realTool, describedEngine, work("engine", 2000, 0)}, false},
+		"nothing":                       {nil, false},
+		"no engine":                     {[]sighting{realTool, realWork}, false},
+		"no tool":                       {[]sighting{realEngine, realWork}, false},
+		"no readings":                   {[]sighting{realTool, realEngine}, false},
+		"another product":               {[]sighting{tool("NVIDIA H100", false), realEngine, realWork}, false},
+		"no load":                       {[]sighting{realTool, realEngine, work("engine", 2000, 0)}, false},
+		"no memory":                     {[]sighting{realTool, realEngine, work("engine", 100, 50)}, false},
 	} {
 		if got := claimsHardware(t, c.sightings...); got != c.want {
 			t.Errorf("%s: hardware is %t", name, got)

@@ -109,7 +109,7 @@ var (
 	// plainLists are the lists of strings that are not commands. Any other is judged as one.
 	plainLists = []string{
 		"add", "allowedOrigins", "answers", "drop", "finalizers", "hostMounts", "public", "serviceEnv", "sources",
-		"vendor", "crds", "features", "supplies",
+		"vendor", "crds", "features", "supplies", "caches",
 	}
 )
 

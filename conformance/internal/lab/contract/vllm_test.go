@@ -142,6 +142,9 @@ var release = regexp.MustCompile(`:v(\d+\.\d+\.\d+)`)
 func TestVLLMParsesEveryProfilesArguments(t *testing.T) {
 	byRelease := map[string][]*devices.Profile{}
 	for _, profile := range devices.All() {
+		if profile.Family().HasOwnWays() {
+			continue
+		}
 		// Gaudi's images are numbered after Intel's software. Its arguments are tried on the first profile's release.
 		match := release.FindStringSubmatch(profile.Runtime.Spec.Container.Image)
 		if match == nil {

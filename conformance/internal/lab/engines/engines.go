@@ -32,11 +32,10 @@ type Real struct {
 	// launched is true if the engine cannot load a hub's model itself, so that its image gets Assay's launcher.
 	launched bool
 
-	family  string
-	flags   []string
-	env     []v1alpha1.EnvVar
-	metrics v1alpha1.Metrics
-	memory  string
+	family string
+	flags  []string
+	env    []v1alpha1.EnvVar
+	memory string
 	// longStream is how many tokens last several seconds.
 	longStream int
 	// startLimit is far above the slowest start, and exitLimit is the profile's limits.exit.
@@ -52,9 +51,8 @@ var (
 		family:   "llama.cpp",
 		flags:    []string{"--host", "0.0.0.0", "--metrics", "--threads", "1", "--parallel", "4", "--ctx-size", "4096", "--cache-ram", "0"},
 		// MKL, which reads the prompts, has threads of its own.
-		env:     []v1alpha1.EnvVar{{Name: "MKL_NUM_THREADS", Value: "1"}},
-		metrics: v1alpha1.Metrics{Running: "llamacpp:requests_processing", QueueDepth: "llamacpp:requests_deferred"},
-		memory:  "1Gi", longStream: 200, startLimit: 2 * time.Minute,
+		env:    []v1alpha1.EnvVar{{Name: "MKL_NUM_THREADS", Value: "1"}},
+		memory: "1Gi", longStream: 200, startLimit: 2 * time.Minute,
 	}
 	// VLLM is vLLM's build for CPUs.
 	VLLM = &Real{

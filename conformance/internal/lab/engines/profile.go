@@ -49,12 +49,12 @@ func (e *Real) Behind(declared *devices.Profile, image, hubEndpoint string) *dev
 	p.Service.Spec.ImagePullSecrets = nil
 
 	runtime := &p.Runtime.Spec
-	runtime.Family = e.family
+	runtime.Family, p.Engine = e.family, nil
 	runtime.Container = v1alpha1.Container{Image: image, Args: slices.Concat(commonArgs, e.flags), Env: slices.Clone(e.env)}
 	if hubEndpoint != "" {
 		e.useHub(p, hubEndpoint)
 	}
-	runtime.Metrics = e.metrics
+	runtime.Metrics = v1alpha1.Metrics{}
 	runtime.Health = v1alpha1.Health{}
 	runtime.Prewarm = v1alpha1.Prewarm{}
 	return p

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/assay-project/assay/internal/parallelism"
 )
 
 // The built-in profiles' model has 14 attention heads and 2 key-value heads. vLLM gives each device a whole number of
@@ -17,7 +15,7 @@ const (
 
 func tensorParallelism(_ context.Context, needs Needs) (Verdict, string) {
 	m := needs.Spec
-	size := parallelism.Parse(m.Args()).Tensor.Size()
+	size := m.TensorParallelism()
 	if !strings.EqualFold(m.ModelPath(), builtInModel) || size <= builtInModelSplits {
 		return OK, fmt.Sprintf("each replica gets %d devices", m.Accelerators())
 	}

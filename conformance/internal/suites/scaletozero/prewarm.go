@@ -73,18 +73,21 @@ func prewarm(ctx context.Context, t *harness.T, service *harness.Service) (strin
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	return unchanged(service.Prewarmed.Files, withoutCompileCaches(later, service.Prewarmed.Files, engine.Env))
+	later = withoutCompileCaches(later, service.Prewarmed.Files, engine.Env, t.Profile.Family().Caches)
+	return unchanged(service.Prewarmed.Files, later)
 }
 
 // withoutCompileCaches leaves out what the engine compiled: the files in the folders that its variables name for
 // that. Whatever was prewarmed, and whatever is in a hub's own folder, stays. So does a folder that holds those.
-func withoutCompileCaches(files, prewarmed []devices.CachedFile, env []corev1.EnvVar) []devices.CachedFile {
+func withoutCompileCaches(
+	files, prewarmed []devices.CachedFile, env []corev1.EnvVar, variables []string,
+) []devices.CachedFile {
 	weights := []string{workload.EnvValue(env, "HF_HOME"), workload.EnvValue(env, "MODELSCOPE_CACHE")}
 	for _, file := range prewarmed {
 		weights = append(weights, file.Path)
 	}
 	files = slices.Clone(files)
-	for _, name := range []string{"VLLM_CACHE_ROOT", "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR"} {
+	for _, name := range variables {
 		compiled := workload.EnvValue(env, name)
 		overlaps := func(other string) bool { return isWithin(other, compiled) || isWithin(compiled, other) }
 		if !slices.ContainsFunc(weights, overlaps) {

@@ -53,7 +53,7 @@ func TestCompileCachesAreNoWeightsAndCannotHideThem(t *testing.T) {
 		env := []corev1.EnvVar{
 			{Name: "HF_HOME", Value: "/cache/hf"}, {Name: "MODELSCOPE_CACHE", Value: "/cache/ms"}, {Name: "VLLM_CACHE_ROOT", Value: c.compileDir},
 		}
-		_, err := unchanged(files{weights}, withoutCompileCaches(c.after, files{weights}, env))
+		_, err := unchanged(files{weights}, withoutCompileCaches(c.after, files{weights}, env, []string{"VLLM_CACHE_ROOT"}))
 		if (err == nil) != c.reused {
 			t.Errorf("%s: %v, want reused=%t", name, err, c.reused)
 		}

@@ -1,0 +1,3 @@
+spec:
+  runtime:
+    name: nvidia-a10-sglang
