@@ -120,11 +120,15 @@ func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known Kn
 	spec.Prewarm.Command = []string{stubPath, "download", "{{.Model.Path}}"}
 	for _, variable := range []v1alpha1.EnvVar{
 		{Name: engine.EnvStartupDelay, Value: "1s"},
-		{Name: engine.EnvTokenDelay, Value: stubTokenDelay.String()},
 		{Name: engine.EnvTokenCount, Value: "16"},
 		{Name: engine.EnvAnswers, Value: literal.Replace(string(answers))},
 	} {
 		setVariable(&spec.Container, variable)
+	}
+	// A profile may give the stub its own engine's speed.
+	if !slices.ContainsFunc(spec.Container.Env, func(v v1alpha1.EnvVar) bool { return v.Name == engine.EnvTokenDelay }) {
+		delay := v1alpha1.EnvVar{Name: engine.EnvTokenDelay, Value: stubTokenDelay.String()}
+		spec.Container.Env = append(spec.Container.Env, delay)
 	}
 }
 

@@ -32,6 +32,9 @@ type Env struct {
 	Allocator allocation.Allocator
 	// MayCordon is true in the embedded lab, and where the user has allowed it.
 	MayCordon bool
+	// NoDeviceCgroup is true if only its device files keep a pod from other devices, as in a lab on real ones. A tool
+	// that lists devices from sysfs then shows them all.
+	NoDeviceCgroup bool
 	// SpareDevices is true if there were free devices for two replicas when the run began.
 	SpareDevices bool
 	// ReadsIdle is true if some check needs the devices to be read before the runtime level's engine starts.

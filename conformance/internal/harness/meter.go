@@ -9,10 +9,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/assay-project/assay/devices/identity"
 	"github.com/assay-project/assay/devices/inventory"
 	"github.com/assay-project/assay/reports"
 )
@@ -27,6 +29,8 @@ type Meter struct {
 	// pod is nil on the endpoint's host.
 	pod *corev1.Pod
 	run inventory.Runner
+	// allocated returns the pod's devices as Kubernetes names them. It is nil unless pods have no device cgroup.
+	allocated func() ([]identity.Device, error)
 }
 
 // View is what the vendor's tool showed at one time.
@@ -34,6 +38,9 @@ type View struct {
 	inventory.Inventory
 	// Named is true if the devices have the same IDs in every pod. Otherwise they are numbered within this one.
 	Named bool
+	// Narrowed is true if the tool listed more devices than the pod has files for, and only the allocated ones were kept.
+	// The view then says nothing about which devices the pod can reach.
+	Narrowed bool
 
 	time      time.Time
 	node, pod string
@@ -49,6 +56,9 @@ func (t *T) MeterIn(ctx context.Context, pod *corev1.Pod) Meter {
 		meter.Files = inspection.Files(listing)
 		return err
 	})
+	if t.NoDeviceCgroup {
+		meter.allocated = sync.OnceValues(func() ([]identity.Device, error) { return t.allocatedTo(ctx, pod) })
+	}
 	return meter
 }
 
@@ -152,8 +162,10 @@ func (m Meter) viewOf(seen inventory.Inventory) View {
 	if m.pod == nil {
 		return View{Inventory: seen, Named: true, time: time.Now()}
 	}
-	named := m.t.Profile.Inspection.Name(seen.Devices, m.Files)
-	return View{Inventory: seen, Named: named, time: time.Now(), node: m.pod.Spec.NodeName, pod: m.pod.Name}
+	view := View{Inventory: seen, time: time.Now(), node: m.pod.Spec.NodeName, pod: m.pod.Name}
+	view.Devices, view.Narrowed = m.narrow(seen.Devices)
+	view.Named = m.t.Profile.Inspection.Name(view.Devices, m.Files)
+	return view
 }
 
 func (m Meter) evidenceName() string {

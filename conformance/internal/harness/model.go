@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type Model struct {
 	Client probe.Client
 	// Limit bounds each request. The time that it takes to connect, as through a port-forward, does not count.
 	Limit time.Duration
+
+	// streamTokens is the length of a LongStream. Zero means the profile's.
+	streamTokens int
 }
 
 // Delivery is how an answer is asked for.
@@ -72,11 +76,18 @@ func (m Model) Answer(ctx context.Context, delivery Delivery) (probe.Record, err
 	return record, nil
 }
 
-// LongStream asks for a stream of several seconds. started, if set, is called at its first token.
-func (m Model) LongStream(ctx context.Context, started func()) probe.Record {
+// WithStreamsOf returns the model with another length for its long streams, such as one of StreamLengths.
+func (m Model) WithStreamsOf(tokens int) Model {
+	m.streamTokens = tokens
+	return m
+}
+
+// LongStream asks for a stream of a fixed length. onToken, if set, is called as each token arrives.
+func (m Model) LongStream(ctx context.Context, onToken func()) probe.Record {
 	long := m.t.Profile.LongStream
 	return m.Send(ctx, probe.Request{
-		Prompt: long.Prompt, MaxTokens: long.Tokens, IgnoreEOS: true, Stream: true, OnFirstToken: started,
+		Prompt: long.Prompt, MaxTokens: cmp.Or(m.streamTokens, long.Tokens),
+		IgnoreEOS: true, Stream: true, Timed: true, OnToken: onToken,
 	})
 }
 

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -20,29 +21,40 @@ const (
 )
 
 // sampleWhileGenerating keeps a long stream in flight, and adds readings to work. It stops when those show the work,
-// or when the devices have had every chance to.
+// or when the devices have had every chance to. Only a reading from while tokens flowed counts, and only such time.
 func (m Model) sampleWhileGenerating(ctx context.Context, meter Meter, has counters, work *Work) error {
-	ctx, stop, err := m.keepGenerating(ctx)
+	tokens := newFlow()
+	ctx, stop := m.keepGenerating(ctx, tokens.noteToken)
 	defer stop()
-	if err != nil {
-		return err
-	}
 	least := leastSamples
 	if work.Method == reports.MethodLoad {
 		least *= 2 // it rests on a majority
+	}
+	stalledAtFirst, err := tokens.awaitToken(ctx)
+	if err != nil {
+		return err
 	}
 	began, samples := time.Now(), 0
 	// A tool can take seconds on a busy host, so each sample has the time of a request.
 	limit := watchAnIdleDeviceFor + samplesOfAnIdleDevice*m.t.Profile.Limits.Request.Duration
 	return m.t.Await(ctx, "the devices to show the work "+m.Via, limit, func(ctx context.Context) error {
+		stalledBefore, err := tokens.awaitToken(ctx)
+		if err != nil {
+			return err
+		}
 		view, err := meter.readLike(ctx, has)
 		if err != nil {
 			return kube.Final(err)
 		}
+		stalled, err := tokens.awaitToken(ctx)
+		if err != nil || stalled > stalledBefore {
+			return cmp.Or(err, errors.New("the engine stalled while they were read"))
+		}
 		samples++
 		work.readings = append(work.readings, view.Readings(reports.MomentServing, work.Engine)...)
 		enough := work.check() == nil || !work.Shown() && work.sawLoad()
-		watchedInFull := samples >= samplesOfAnIdleDevice && time.Since(began) >= watchAnIdleDeviceFor
+		flowed := time.Since(began) - (stalled - stalledAtFirst)
+		watchedInFull := samples >= samplesOfAnIdleDevice && flowed >= watchAnIdleDeviceFor
 		if samples >= least && enough || watchedInFull {
 			return nil
 		}
@@ -50,30 +62,22 @@ func (m Model) sampleWhileGenerating(ctx context.Context, meter Meter, has count
 	})
 }
 
-// keepGenerating sends one long stream after another, unjudged, and returns at the first token. The context that it
-// returns ends, with the cause, if a stream has no token. The caller calls stop even after an error.
-func (m Model) keepGenerating(ctx context.Context) (_ context.Context, stop func(), err error) {
+// keepGenerating sends one long stream after another until stop is called. None is judged, so none has to end in time.
+// The context that it returns ends, with the cause, if a stream has no token.
+func (m Model) keepGenerating(ctx context.Context, onToken func()) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	started := make(chan struct{})
-	onFirstToken := sync.OnceFunc(func() { close(started) })
 	var sender sync.WaitGroup
 	sender.Go(func() {
 		for ctx.Err() == nil {
-			record := m.LongStream(ctx, onFirstToken)
+			record := m.LongStream(ctx, onToken)
 			if record.FirstToken.IsZero() {
 				cancel(errors.Join(errors.New("the engine did not generate "+m.Via), record.Complete()))
 			}
 		}
 	})
-	stop = func() {
+	return ctx, func() {
 		cancel(nil)
 		sender.Wait()
-	}
-	select {
-	case <-started:
-		return ctx, stop, nil
-	case <-ctx.Done():
-		return ctx, stop, context.Cause(ctx)
 	}
 }
 

@@ -19,6 +19,9 @@ const leastOverlap = 500 * time.Millisecond
 // Older kubelets drop a pod's events once a long load has failed many probes.
 const kubeletReaction = 3 * time.Second
 
+// LengthenStreams is the advice for a stream that ended before a check could act on it.
+const LengthenStreams = "give the engine a longer context, and raise longStream.tokens in the profile"
+
 // Survives judges a stream whose pod has just been deleted or evicted, and returns once that pod is gone.
 // The stream must provably have been in flight when the termination began, and be complete within the drain timeout.
 func (s *Service) Survives(ctx context.Context, stream Stream, deleted time.Time) (observed string, err error) {
@@ -38,7 +41,7 @@ func (s *Service) Survives(ctx context.Context, stream Stream, deleted time.Time
 	overlap := record.LastToken.Sub(stopping.time)
 	if stopping.doubt != nil || overlap < leastOverlap {
 		tooShort := errors.New("the stream was complete, but not provably in flight when termination started; " +
-			"raise longStream.tokens in the profile")
+			LengthenStreams)
 		return "", Inconclusive(errors.Join(tooShort, stopping.doubt))
 	}
 	return fmt.Sprintf("a stream of %d chunks went on for %s into the termination of %s, and was complete",
@@ -54,7 +57,7 @@ func judgeDrained(record probe.Record, deleted time.Time, timeout time.Duration)
 		return record.NotDegenerate()
 	case record.LastToken.Sub(deleted) > timeout*9/10:
 		return Unobserved(fmt.Errorf("it needs longer than the drain timeout of %s; "+
-			"lower longStream.tokens in the profile, or raise scaling.drainTimeout", timeout))
+			"the engine slowed down after it was timed, so raise scaling.drainTimeout, or lower longStream.tokens", timeout))
 	}
 	late := fmt.Errorf("it ended %s after its pod was deleted, expected within the drain timeout of %s", took, timeout)
 	return errors.Join(record.NotDegenerate(), late)

@@ -99,8 +99,7 @@ func (s *Service) KeepAwake(ctx context.Context) (stop func()) {
 	return func() { cancel(); sender.Wait() }
 }
 
-// Settle is for a check that is about to judge streams. It returns the pods of a steady backend which has just given
-// the known answer, and has no other request.
+// Settle returns the pods of a steady backend which has just given the known answer, and has no other request.
 func (s *Service) Settle(ctx context.Context) ([]corev1.Pod, error) {
 	ready, stop, err := s.Warm(ctx)
 	if err != nil {
@@ -109,6 +108,18 @@ func (s *Service) Settle(ctx context.Context) ([]corev1.Pod, error) {
 	stop()
 	_, err = s.Wake(ctx, AsJSON)
 	return ready, err
+}
+
+// SettleForStreams is Settle for a check that is about to judge streams. It also finds out how long those should be.
+func (s *Service) SettleForStreams(ctx context.Context) ([]corev1.Pod, StreamLengths, error) {
+	ready, stop, err := s.Warm(ctx)
+	if err != nil {
+		return nil, StreamLengths{}, err
+	}
+	lengths := s.MeasureStreams(ctx, &ready[0])
+	stop()
+	ready, err = s.Settle(ctx) // a spare replica may have left meanwhile
+	return ready, lengths, err
 }
 
 // Stream is a long stream in flight through the gateway.
@@ -123,19 +134,26 @@ type Stream struct {
 // known. Nothing else may be in flight.
 func (s *Service) StartStream(ctx context.Context) (Stream, error) {
 	limits := s.t.Profile.Limits
-	if _, err := s.Settle(ctx); err != nil {
+	ready, lengths, err := s.SettleForStreams(ctx)
+	if err != nil {
 		return Stream{}, err
 	}
+	gateway := s.Gateway.WithStreamsOf(lengths.Long)
 	started, ended := make(chan struct{}), make(chan probe.Record, 1)
-	go func() { ended <- s.Gateway.LongStream(ctx, func() { close(started) }) }()
+	go func() { ended <- gateway.LongStream(ctx, sync.OnceFunc(func() { close(started) })) }()
 	stream := Stream{Wait: sync.OnceValue(func() probe.Record { return <-ended })}
 	select {
 	case <-started:
 	case record := <-ended:
 		return stream, endedUnseen(record, nil)
 	}
+	// A fast engine fills its context within two seconds, so no time goes on a question whose answer is known.
+	if len(ready) == 1 {
+		stream.Pod = &ready[0]
+		return stream, nil
+	}
 	what := "a pod to be generating the stream"
-	err := kube.Await(ctx, what, limits.Request.Duration, func(ctx context.Context) (err error) {
+	err = kube.Await(ctx, what, limits.Request.Duration, func(ctx context.Context) (err error) {
 		stream.Pod, err = s.generatingPod(ctx)
 		if err != nil && len(ended) > 0 {
 			return kube.Final(endedUnseen(stream.Wait(), err))
@@ -177,10 +195,13 @@ func (m Model) Load(ctx context.Context, streams int) (stop func() (completed in
 		completed int
 		first     error
 	)
-	for range streams {
+	tokens := cmp.Or(m.streamTokens, m.t.Profile.LongStream.Tokens)
+	for i := range streams {
+		// Streams of one length would all end at once, and the demand would fall to nothing each time.
+		own := m.WithStreamsOf(tokens - tokens*i/(4*streams))
 		workers.Go(func() {
 			for sending.Err() == nil {
-				err := m.LongStream(ctx, nil).NotDegenerate()
+				err := own.LongStream(ctx, nil).NotDegenerate()
 				mu.Lock()
 				if err == nil {
 					completed++

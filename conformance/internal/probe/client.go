@@ -24,7 +24,7 @@ type Client struct {
 	APIKey string
 }
 
-// Request is one chat completion, at temperature 0.
+// Request is one chat completion, at temperature 0 and with no repetition penalty.
 type Request struct {
 	Model  string
 	Prompt string
@@ -40,8 +40,8 @@ type Request struct {
 	Timed bool
 	// OnConnected, if set, is called when the request has a connection. Sending waits for it.
 	OnConnected func()
-	// OnFirstToken, if set, is called once when the first content arrives. Reading waits for it.
-	OnFirstToken func()
+	// OnToken, if set, is called for each chunk of content as it arrives. Reading waits for it.
+	OnToken func()
 }
 
 type chatRequest struct {
@@ -53,7 +53,10 @@ type chatRequest struct {
 	MinTokens   int           `json:"min_tokens,omitempty"`
 	Stream      bool          `json:"stream"`
 
-	StreamOptions streamOptions `json:"stream_options,omitzero"`
+	// RepetitionPenalty is always 1, which turns off any that the model has by default. On Ascend, the kernel that
+	// applies one is compiled anew as an answer grows, and the engine stands still meanwhile.
+	RepetitionPenalty float64       `json:"repetition_penalty"`
+	StreamOptions     streamOptions `json:"stream_options,omitzero"`
 }
 
 type streamOptions struct {
@@ -72,7 +75,7 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 		IgnoreEOS: request.IgnoreEOS, Stream: request.Stream, Start: time.Now(),
 	}
 	defer func() { record.End = time.Now() }()
-	chat := chatRequest{Model: record.Model, MaxTokens: record.MaxTokens, Stream: record.Stream}
+	chat := chatRequest{Model: record.Model, MaxTokens: record.MaxTokens, Stream: record.Stream, RepetitionPenalty: 1}
 	if !request.Invalid {
 		chat.Messages = append(chat.Messages, chatMessage{Role: "user", Content: record.Prompt})
 	}
@@ -99,7 +102,7 @@ func (c Client) Chat(ctx context.Context, request Request) (record Record) {
 	record.ContentType = excerpt(response.Header.Get("Content-Type"), maxExcerptBytes)
 	record.RetryAfter = excerpt(response.Header.Get("Retry-After"), maxExcerptBytes)
 	record.Challenge = excerpt(response.Header.Get("WWW-Authenticate"), maxExcerptBytes)
-	reader := reader{record: &record, onFirstToken: request.OnFirstToken, withReasoning: request.Timed}
+	reader := reader{record: &record, onToken: request.OnToken, withReasoning: request.Timed}
 	reader.read(response.Body)
 	if c.APIKey != "" { // some servers repeat a key that they refuse
 		for _, text := range []*string{&record.Body, &record.Challenge, &record.ErrorEvent, &record.ProtocolError} {

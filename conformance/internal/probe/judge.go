@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -12,10 +13,14 @@ import (
 
 // How often one character, or one word, may follow itself.
 const (
-	maxRepeatsInAnswer = 3
-	maxRepeatsInFiller = 127 // leaves room for a ruled line
-	minLengthForShare  = 16
+	maxRepeatsInAnswer  = 3
+	maxRepeatsInFiller  = 127 // leaves room for a ruled line
+	minLengthForShare   = 16
+	maxRepeatsOfGarbage = 15
 )
+
+// openingLength is how many characters of a long answer must be free of loops. It is about 250 tokens of English.
+const openingLength = 1000
 
 // Complete returns nil if the response had status 200, content, no error event, a finish reason of "stop" or
 // "length" and, for a stream, [DONE] after that.
@@ -55,8 +60,11 @@ func (r Record) kind() string {
 // KnownAnswer returns nil if the response is Complete, is not degenerate, and holds one of the accepted
 // answers as whole words, in any letter case.
 func (r Record) KnownAnswer(accepted []string) error {
-	if err := r.sound(maxRepeatsInAnswer); err != nil {
+	if err := r.Complete(); err != nil {
 		return err
+	}
+	if why := degenerate(r.Content, maxRepeatsInAnswer); why != "" {
+		return notText(why, r.Content)
 	}
 	said := words(r.Content)
 	for _, answer := range accepted {
@@ -70,18 +78,44 @@ func (r Record) KnownAnswer(accepted []string) error {
 	return fmt.Errorf("wrong answer to %q: expected one of %q, got %q", r.Prompt, accepted, excerpt(r.Content, 120))
 }
 
-// NotDegenerate returns nil if the response is Complete and reads as text. It is for long answers, where a
-// sound model may repeat a phrase but not one character or word.
-func (r Record) NotDegenerate() error { return r.sound(maxRepeatsInFiller) }
-
-func (r Record) sound(maxRepeats int) error {
+// NotDegenerate returns nil if the response is Complete and reads as text. It is for long answers.
+//
+// A sound model may repeat a phrase at any time. One that is kept from ending may in the end repeat anything, so a loop
+// of one character or word counts only in the opening. Garbage counts wherever it is.
+func (r Record) NotDegenerate() error {
 	if err := r.Complete(); err != nil {
 		return err
 	}
-	if why := degenerate(r.Content, maxRepeats); why != "" {
-		return fmt.Errorf("degenerate output (%s): expected real text, got %q", why, excerpt(r.Content, 120))
+	characters := []rune(r.Content)
+	opening := string(characters[:min(len(characters), openingLength)])
+	if why := cmp.Or(degenerate(opening, maxRepeatsInFiller), garbage(r.Content)); why != "" {
+		return notText(why, r.Content)
 	}
 	return nil
+}
+
+func notText(why, content string) error {
+	return fmt.Errorf("degenerate output (%s): expected real text, got %q", why, excerpt(content, 120))
+}
+
+// garbage says what in content comes from broken arithmetic, or returns "". If every score is NaN, an engine picks
+// token 0, which is "!" in many vocabularies. Other stray tokens are control characters, or parts of a character.
+func garbage(content string) string {
+	characters := []rune(strings.Join(strings.Fields(content), ""))
+	undecodable := 0
+	for character, n := range runs(characters) {
+		isStray := character == unicode.ReplacementChar || unicode.IsControl(character)
+		if n > maxRepeatsOfGarbage && (isStray || character == '!') {
+			return fmt.Sprintf("%q %d times in a row", character, n)
+		}
+		if isStray {
+			undecodable += n
+		}
+	}
+	if undecodable > len(characters)/2 {
+		return "more than half of it is no text"
+	}
+	return ""
 }
 
 // degenerate says why content is the output of a broken engine, or returns "".

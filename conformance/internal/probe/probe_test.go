@@ -103,7 +103,7 @@ func TestTheFirstTokenIsReportedWhileTheStreamRuns(t *testing.T) {
 	client := serve(t, engine.New(engine.Config{TokenDelay: time.Hour}).ServeHTTP)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	record := client.Chat(ctx, probe.Request{Stream: true, IgnoreEOS: true, MaxTokens: 5, OnFirstToken: cancel})
+	record := client.Chat(ctx, probe.Request{Stream: true, IgnoreEOS: true, MaxTokens: 5, OnToken: cancel})
 	wantError(t, record.Complete(), "cut after 1 content chunks")
 	if record.FirstToken.Before(record.Start) || record.End.Before(record.LastToken) {
 		t.Errorf("times are out of order: %+v", record)
@@ -122,7 +122,7 @@ func TestARefusalIsRecordedWithoutTheKey(t *testing.T) {
 	if record.Status != http.StatusTooManyRequests || record.RetryAfter != "7" || record.Body != "/v1/chat/completions refuses Bearer [key]" {
 		t.Errorf("record = %+v", record)
 	}
-	if want := `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,"ignore_eos":true,"min_tokens":32,"stream":false}`; string(sent) != want {
+	if want := `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,"ignore_eos":true,"min_tokens":32,"stream":false,"repetition_penalty":1}`; string(sent) != want {
 		t.Errorf("sent %s, want %s", sent, want)
 	}
 	if stored, err := json.Marshal(record); err != nil || strings.Contains(string(stored), "s3cret") || strings.Contains(string(stored), "firstToken") {

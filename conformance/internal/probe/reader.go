@@ -16,7 +16,7 @@ import (
 // reader fills a Record from a response body.
 type reader struct {
 	record        *Record
-	onFirstToken  func()
+	onToken       func()
 	withReasoning bool
 	content       strings.Builder
 }
@@ -171,9 +171,9 @@ func (r *reader) add(content string) error {
 	r.record.LastToken = time.Now()
 	if r.record.Chunks++; r.record.Chunks == 1 {
 		r.record.FirstToken = r.record.LastToken
-		if r.onFirstToken != nil {
-			r.onFirstToken()
-		}
+	}
+	if r.onToken != nil {
+		r.onToken()
 	}
 	return nil
 }

@@ -59,6 +59,9 @@ type Record struct {
 	transportCause error
 }
 
+// Tokens is the length of the content by the server's count or, without one, in chunks. A chunk may hold several tokens.
+func (r Record) Tokens() int { return max(r.Usage.CompletionTokens, r.Chunks) }
+
 func (r *Record) noteTransportError(err error) { r.TransportError, r.transportCause = err.Error(), err }
 
 // TransportErr is TransportError as an error, or nil. errors.Is finds its cause. It does not unwrap, since the

@@ -67,7 +67,7 @@ var symptoms = []symptom{
 
 	// These tell apart the ways in which one check can fail.
 	{only: "scale.drain", words: []string{"not provably in flight"}, cause: cause{
-		"The device ends the long stream too soon to test a drain. Raise longStream.tokens in profile.yaml.",
+		"The device ends the long stream too soon to test a drain. Raise the context's length and longStream.tokens.",
 		nil, []string{fileProfile, fileRequests},
 	}},
 	{only: "scale.drain", words: []string{"needs longer than the drain timeout"}, cause: usualCauses["scale.drain"]},

@@ -128,7 +128,7 @@ var profiles = sync.OnceValue(func() map[string]*devices.Profile {
 })
 
 // brief shortens a simulated profile's streams and limits. A wait is free, but each token and each poll is work.
-func brief(profile *devices.Profile) *devices.Profile {
+func brief(profile *devices.Profile) {
 	m := workload.Spec{Runtime: profile.Runtime, Service: profile.Service}
 	m.SetVariable(corev1.EnvVar{Name: engine.EnvTokenDelay, Value: "100ms"})
 	m.Rescale(func(s *workload.Scaling) { s.Stabilization, s.DrainTimeout = 2*time.Second, 5*time.Second })
@@ -137,13 +137,27 @@ func brief(profile *devices.Profile) *devices.Profile {
 	for _, limit := range []*metav1.Duration{&limits.ScaleOut, &limits.ScaleDown, &limits.Request, &limits.Drain} {
 		limit.Duration = 10 * time.Second
 	}
-	return profile
+}
+
+func newSession(t *testing.T, on func(*Cluster) stack.Stack, device string, fault harness.Fault) *harness.Session {
+	t.Helper()
+	return setUp{on: on, device: device, fault: fault}.newSession(t)
+}
+
+// setUp is what a run is made of.
+type setUp struct {
+	on     func(*Cluster) stack.Stack
+	device string
+	fault  harness.Fault
+	// adjust changes the simulated profile. It is brief by default.
+	adjust                       func(*devices.Profile)
+	toolListsAll, noDeviceCgroup bool
 }
 
 // newSession begins a run on a new cluster, whose devices are enough for one replica beyond the maximum.
-func newSession(t *testing.T, on func(*Cluster) stack.Stack, device string, fault harness.Fault) *harness.Session {
+func (s setUp) newSession(t *testing.T) *harness.Session {
 	t.Helper()
-	declared := profiles()[device]
+	declared, fault := profiles()[s.device], s.fault
 	if fault.DevicesPerReplica > 0 {
 		var err error
 		declared, err = declared.WithDevicesPerReplica(fault.DevicesPerReplica)
@@ -151,14 +165,19 @@ func newSession(t *testing.T, on func(*Cluster) stack.Stack, device string, faul
 			t.Fatal(err)
 		}
 	}
-	profile := brief(declared.Simulated(Image))
+	profile := declared.Simulated(Image)
+	if s.adjust == nil {
+		s.adjust = brief
+	}
+	s.adjust(profile)
 	m := workload.Main(profile)
 	count := cmp.Or(fault.Devices, m.Accelerators()*int(m.Scaling().Max+1))
 	cluster := NewCluster(t, profile, count, fault.Plugin)
+	cluster.ToolListsAll = s.toolListsAll
 
 	say := func(line string) { t.Log(line) }
-	env, outputs := harnesstest.Prepare(t, cluster.Cluster, on(cluster), profile, "run", say)
-	env.Declared, env.ReadsIdle = declared, true
+	env, outputs := harnesstest.Prepare(t, cluster.Cluster, s.on(cluster), profile, "run", say)
+	env.Declared, env.ReadsIdle, env.NoDeviceCgroup = declared, true, s.noDeviceCgroup
 	return harness.NewSession(env, outputs, fault)
 }
 

@@ -34,6 +34,9 @@ const Image = "assay-stub"
 // Cluster has one node. It runs until its test ends.
 type Cluster struct {
 	*kube.Cluster
+	// ToolListsAll makes the vendor's tool show all of the node's devices in every pod, as one that reads sysfs does.
+	ToolListsAll bool
+
 	t       testing.TB
 	running sync.WaitGroup
 	node    *corev1.Node

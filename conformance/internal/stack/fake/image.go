@@ -104,6 +104,7 @@ func (c *Cluster) Exec(pod *corev1.Pod, command []string) ([]byte, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	in := c.containers[client.ObjectKeyFromObject(pod)]
+	listed := in.devices
 	switch {
 	case !in.started:
 		return nil, fmt.Errorf("the pod %s does not run", pod.Name)
@@ -111,10 +112,12 @@ func (c *Cluster) Exec(pod *corev1.Pod, command []string) ([]byte, error) {
 		return []byte(strings.Join(in.files(), "\n")), nil
 	case !slices.Contains(simulation.Tools(), command[0]) && !slices.Contains(command, "tool"):
 		return nil, fmt.Errorf("the image has no command %q", command)
+	case c.ToolListsAll:
+		listed = c.plugin.IDs()
 	case len(in.files()) == 0:
 		return nil, fmt.Errorf("the pod %s has no simulated device", pod.Name)
 	}
-	output, err := c.plugin.Allocation(in.devices).Output(c.plugin.activity)
+	output, err := c.plugin.Allocation(listed).Output(c.plugin.activity)
 	return []byte(simulation.Mark + "\n" + output), err
 }
 

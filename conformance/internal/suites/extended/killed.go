@@ -46,11 +46,11 @@ func backendKilled(ctx context.Context, t *harness.T, service *harness.Service) 
 	switch {
 	case errors.Is(record.TransportErr(), kube.ErrDropped):
 		return "", harness.Unobserved(failure)
-	case failure == nil && record.Chunks >= record.MaxTokens*9/10:
-		tooShort := errors.New("the stream finished before the kill took effect; raise longStream.tokens in the profile")
+	case failure == nil && record.Tokens() >= record.MaxTokens*9/10:
+		tooShort := errors.New("the stream finished before the kill took effect; " + harness.LengthenStreams)
 		return "", harness.Inconclusive(tooShort)
 	case failure == nil:
-		return "", fmt.Errorf("the stream looks complete, with %d of %d tokens", record.Chunks, record.MaxTokens)
+		return "", fmt.Errorf("the stream looks complete, with %d of %d tokens", record.Tokens(), record.MaxTokens)
 	case record.ErrorEvent == "" && record.TransportError == "" && record.FinishReason == "":
 		return "", fmt.Errorf("the stream stopped after %d chunks with no error, no finish reason and a clean end",
 			record.Chunks)

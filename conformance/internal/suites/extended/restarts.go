@@ -35,13 +35,14 @@ func deleting(t *harness.T) func(context.Context, []corev1.Pod) error {
 
 // UnderLoad keeps streams in flight from before the restart begins until the old pods are gone and new ones ready.
 func UnderLoad(ctx context.Context, t *harness.T, service *harness.Service, r Restart) (string, error) {
-	if _, err := service.Settle(ctx); err != nil {
+	_, lengths, err := service.SettleForStreams(ctx)
+	if err != nil {
 		return "", harness.Unobserved(err)
 	}
 	// No more than one replica's share, so that the backend has no reason to change.
 	streams := int(min(2, service.Scaling().Target))
-	stop := cmp.Or(r.Through, &service.Gateway).Load(ctx, streams)
-	err := replace(ctx, t, service, r, streams)
+	stop := cmp.Or(r.Through, &service.Gateway).WithStreamsOf(lengths.Long).Load(ctx, streams)
+	err = replace(ctx, t, service, r, streams)
 	completed, loadErr := stop()
 	observed := fmt.Sprintf("%s was replaced under load; all %d streams were complete, and the backend ran on",
 		r.What, completed)

@@ -36,6 +36,9 @@ var Isolation = harness.Check{
 // errCannotShow marks a part of the check for which this cluster has no evidence either way.
 var errCannotShow = errors.New("this cluster cannot show")
 
+// listsAll is why the tool is no witness in a lab on real devices.
+const listsAll = "pods have no device cgroup here, so the tool lists other devices of the host"
+
 func isolation(ctx context.Context, t *harness.T, service *harness.Service) (string, error) {
 	ready, stop, err := service.Warm(ctx)
 	if err != nil {
@@ -100,6 +103,9 @@ func seesOnlyItsOwn(rules identity.Rules, pod harness.Holding, nodes []allocatio
 	if err != nil {
 		return err
 	}
+	if pod.Seen.Narrowed {
+		return cannotShow(listsAll + ", although the backend has only as many device files as it was given devices")
+	}
 	hasOthers := func(node allocation.Node) bool { return node.Name == first.Node && node.Capacity > len(pod.Given) }
 	if !slices.ContainsFunc(nodes, hasOthers) {
 		return cannotShow(first.Node + " has no other device")
@@ -133,7 +139,7 @@ func reachesNone(
 		return strings.HasPrefix(path+"/", "/dev/")
 	})
 	switch {
-	case len(view.Devices) > 0:
+	case len(view.Devices) > 0 && (!t.NoDeviceCgroup || len(meter.Files) > 0):
 		return reached(view.Names())
 	case mountsDevices:
 		return cannotShow(errors.New("the runtime mounts files of the host's /dev"))
@@ -144,6 +150,8 @@ func reachesNone(
 	case len(backend.Meter.Files) == 0:
 		// Finding nothing counts only if the same search finds the backend's devices.
 		return cannotShow(errors.New("even the backend has no known device file; set inspection.deviceFiles in the profile"))
+	case len(view.Devices) > 0:
+		return cannotShow(errors.New(listsAll + ", although that pod has no device file"))
 	}
 	return nil
 }

@@ -92,14 +92,18 @@ func runCycle(ctx context.Context, t *harness.T, service *harness.Service, scale
 		return c, err
 	}
 	// A gateway may reach a pod before kubelet calls it ready. That wait must not count as scaling out or releasing.
-	_, stopRequests, err := service.Warm(ctx)
+	ready, stopRequests, err := service.Warm(ctx)
 	if err != nil {
 		return c, err
+	}
+	load := service.Gateway
+	if scalesOut {
+		load = load.WithStreamsOf(service.MeasureStreams(ctx, &ready[0]).Long)
 	}
 	stopRequests()
 
 	if scalesOut {
-		c.ScaleOut, c.scaleOutErr = timeScaleOut(ctx, t, service)
+		c.ScaleOut, c.scaleOutErr = timeScaleOut(ctx, t, service, load)
 		if errors.Is(c.scaleOutErr, kube.ErrDropped) {
 			return c, c.scaleOutErr
 		}
@@ -119,7 +123,7 @@ func timeColdStart(ctx context.Context, service *harness.Service) (float64, erro
 	return seconds(answer.FirstToken.Sub(began) - connecting), nil
 }
 
-func timeScaleOut(ctx context.Context, t *harness.T, service *harness.Service) (float64, error) {
+func timeScaleOut(ctx context.Context, t *harness.T, service *harness.Service, load harness.Model) (float64, error) {
 	pods, err := service.Replicas(ctx)
 	if err != nil {
 		return 0, err
@@ -137,7 +141,7 @@ func timeScaleOut(ctx context.Context, t *harness.T, service *harness.Service) (
 	for range 2 * service.Scaling().Target {
 		streams.Go(func() {
 			for loading.Err() == nil {
-				if err := service.Gateway.LongStream(loading, nil).Complete(); err != nil {
+				if err := load.LongStream(loading, nil).Complete(); err != nil {
 					stop(fmt.Errorf("a stream under load: %w", err))
 				}
 			}

@@ -66,7 +66,7 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 	if _, err := service.ReadIdle(ctx); err != nil {
 		return "", err
 	}
-	ready, err := service.Settle(ctx)
+	ready, lengths, err := service.SettleForStreams(ctx)
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
@@ -74,7 +74,8 @@ func out(ctx context.Context, t *harness.T, service *harness.Service) (string, e
 	if err != nil {
 		return "", harness.Unobserved(err)
 	}
-	stopLoad := service.Gateway.Load(ctx, demandFor(service.Spec, want))
+	// A new replica gets its first request only when a stream ends.
+	stopLoad := service.Gateway.WithStreamsOf(lengths.Short).Load(ctx, demandFor(service.Spec, want))
 	replicas, err := serveAtOnce(ctx, t, service, want)
 	streams, loadErr := stopLoad()
 	if err := cmp.Or(loadErr, err); err != nil {

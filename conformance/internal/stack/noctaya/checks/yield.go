@@ -57,7 +57,7 @@ func yield(ctx context.Context, t *harness.T, holder *harness.Service) (string, 
 		return "", harness.Unobserved(err)
 	}
 
-	stopLoad := holder.Gateway.Load(ctx, 1)
+	stopLoad := holder.Gateway.WithStreamsOf(holder.MeasureStreams(ctx, held).Long).Load(ctx, 1)
 	asking, stopAsking := context.WithCancel(ctx)
 	var request sync.WaitGroup
 	defer request.Wait()
