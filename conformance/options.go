@@ -70,6 +70,8 @@ type Options struct {
 	Workarounds []string
 	// Keep leaves the run's namespace, and the embedded lab, in place.
 	Keep bool
+	// KeepGoing goes on even if the preflight finds that the node would lose the run. The report records what it found.
+	KeepGoing bool
 
 	// Measure adds measurements of speed to the report. They are taken after the checks, and never change the claim.
 	// A figure that could not be taken is listed as untested, and is a [Result.Failure].

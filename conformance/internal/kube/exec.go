@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -12,7 +13,8 @@ import (
 	"k8s.io/client-go/tools/remotecommand"
 )
 
-// Exec runs a command in a container and returns what it printed. An error includes its error output.
+// Exec runs a command in a container and returns what it printed. An error includes its error output, and then the
+// start of the rest, since that is where some tools complain.
 func (c *Cluster) Exec(ctx context.Context, pod *corev1.Pod, container string, command []string) ([]byte, error) {
 	if c.Node != nil {
 		return c.Node.Exec(pod, command)
@@ -38,7 +40,7 @@ func (c *Cluster) Exec(ctx context.Context, pod *corev1.Pod, container string, c
 	case ctx.Err() != nil: // the buffers may still be written to
 		return nil, fmt.Errorf("run %q in the pod %s: %w", command, pod.Name, ctx.Err())
 	}
-	complaint := bytes.TrimSpace(stderr.Bytes())
+	complaint := bytes.TrimSpace(slices.Concat(stderr.Bytes(), stdout.Bytes()))
 	return stdout.Bytes(), fmt.Errorf("run %q in the pod %s: %w: %.500s", command, pod.Name, err, complaint)
 }
 

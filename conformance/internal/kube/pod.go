@@ -87,7 +87,11 @@ func state(pod corev1.Pod) string {
 		if waiting := status.State.Waiting; waiting != nil {
 			return strings.TrimSpace(fmt.Sprintf("waiting for the container %s: %s %s", status.Name, waiting.Reason, waiting.Message))
 		}
-		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
+		ended := status.State.Terminated
+		if ended != nil && ended.Reason == "StartError" { // it has no log, so only this message says why
+			return fmt.Sprintf("failing: the container %s could not be started (%s)", status.Name, ended.Message)
+		}
+		if ended != nil && ended.ExitCode != 0 {
 			return fmt.Sprintf("failing: the container %s exited with %d (%s)", status.Name, ended.ExitCode, ended.Reason)
 		}
 	}

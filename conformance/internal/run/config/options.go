@@ -29,7 +29,7 @@ type Options struct {
 	Cordon            bool
 	Inject            string
 	Workarounds       []string
-	Keep              bool
+	Keep, KeepGoing   bool
 
 	Measure   bool
 	Samples   int
@@ -85,6 +85,7 @@ func (o *Options) FlagSet() *flag.FlagSet {
 	text(&o.Inject, "inject", "`fault` with which to break a simulated run, to see a check fail")
 	fs.Var((*list)(&o.Workarounds), "workaround", "`text` of a workaround to record in the report; may be repeated")
 	toggle(&o.Keep, "keep", "leave the run's namespace, and the embedded lab, in place")
+	toggle(&o.KeepGoing, "keep-going", "go on even if the preflight finds that the node would lose the run")
 	toggle(&o.Measure, "measure", "after the checks, measure how fast the model scales and serves")
 	fs.IntVar(&o.Samples, "samples", o.Samples,
 		"`number` of cold starts, scale-outs and releases to measure; serving gets ten times as many rounds (default: 5)")

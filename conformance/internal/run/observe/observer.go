@@ -69,8 +69,14 @@ func Start(ctx context.Context, session *harness.Session, outputs harness.Output
 	}
 	o.noteKubernetes(ctx)
 	o.sampleEvents(ctx)
-	o.earlierEvents = sets.KeySet(o.events)
-	clear(o.events)
+	// The later ones are the preflight's, which pulled the engine's image.
+	o.earlierEvents = sets.New[types.UID]()
+	for uid, event := range o.events {
+		if timeOf(event).Before(since.Truncate(time.Second)) {
+			o.earlierEvents.Insert(uid)
+			delete(o.events, uid)
+		}
+	}
 
 	others, err := o.findNeighbours(ctx)
 	if err != nil {

@@ -205,6 +205,10 @@ func (r *Run) newReport() *reports.Report {
 		report.Run.InjectedFaults = []string{c.Fault.Name}
 	}
 	report.Workarounds = append(report.Workarounds, c.Workarounds...)
+	if c.KeepGoing {
+		report.Workarounds = append(report.Workarounds,
+			"-keep-going told the run to go on despite any problem in evidence/preflight.json")
+	}
 	for _, check := range c.Listed {
 		report.Record(reports.Check{ID: check.ID, Status: reports.StatusNotRun})
 	}

@@ -109,8 +109,8 @@ func (c *cluster) Diagnose(ctx context.Context) []doctor.Finding {
 	return append(findings, c.examine(ctx, p, redact.New())...)
 }
 
-// Open holds the cluster's lock from its first look until all that is shared is there, so that a run which ends
-// meanwhile cannot remove any of it. Nothing but the lock is created before the doctor has found no problem.
+// Open holds the cluster's lock from its first look until it has its namespace, so that a run which ends meanwhile
+// cannot remove what they share. Nothing but the lock is created before the doctor has found no problem.
 func (c *cluster) Open(ctx context.Context, setup Setup) (harness.Env, error) {
 	if c.simulated {
 		setup.Facts.SawSimulation()
@@ -133,7 +133,7 @@ func (c *cluster) Open(ctx context.Context, setup Setup) (harness.Env, error) {
 	if err := c.claimNamespace(ctx, setup, p); err != nil {
 		return harness.Env{}, err
 	}
-	if err := c.addShared(ctx, setup, p); err != nil {
+	if err := c.addSimulation(ctx, setup, p); err != nil {
 		return harness.Env{}, err
 	}
 	unlock()
@@ -142,6 +142,14 @@ func (c *cluster) Open(ctx context.Context, setup Setup) (harness.Env, error) {
 		return env, err
 	}
 	env.StagerImage = p.helperImage
+	if p.preflight {
+		if err := c.lookAtNode(ctx, setup, p, env); err != nil {
+			return env, err
+		}
+	}
+	if err := c.addOperator(ctx, setup, p); err != nil {
+		return env, err
+	}
 	return env, c.provideWeights(ctx, setup, p, env.Allocator)
 }
 

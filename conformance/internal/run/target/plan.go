@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/assay-project/assay/conformance/internal/harness/allocation"
 	"github.com/assay-project/assay/conformance/internal/harness/redact"
@@ -26,6 +27,8 @@ type plan struct {
 	simulateOn string
 	// install is true if the cluster has no operator.
 	install bool
+	// preflight is true if the run looks at its node before it starts anything else there.
+	preflight bool
 	// published is what DRA drivers offer there.
 	published published
 	// kept is set if the run takes over an earlier run's namespace.
@@ -98,6 +101,10 @@ func (c *cluster) plan(ctx context.Context) (p plan, err error) {
 		return p, err
 	}
 	p.profile = pinTo(p.profile, p.pinnedTo)
+	p.preflight, err = c.needsPreflight(ctx, p, nodes)
+	if err != nil {
+		return p, err
+	}
 
 	if c.config.Needs.Stack && !c.config.Stack.FromFiles() {
 		p.install, err = c.planOperator(ctx)
@@ -123,15 +130,23 @@ func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor
 		Devices:     c.config.Needs.Devices && p.simulateOn == "",
 		Simulated:   c.simulated,
 		Registries:  imagefacts.ForCluster(ctx, c.connection, redactor),
-		Images:      []string{m.Image()},
+		Images:      append([]string{m.Image()}, c.ownImages(p)...),
 	}
 	if p.kept != nil {
 		needs.KeptNamespace = p.kept.Name
 	}
-	if p.install {
-		needs.Images = append(needs.Images, c.config.ImageOf(build.Operator), c.config.ImageOf(build.Gateway))
-	}
 	c.addWeightsNeeds(&needs, p)
 	needs.Registries.AddPullSecrets(p.pullSecrets...)
 	return doctor.Examine(ctx, needs)
+}
+
+// ownImages are those of Assay's that the nodes will have to pull.
+func (c *cluster) ownImages(p plan) (images []string) {
+	if p.install {
+		images = append(images, c.config.ImageOf(build.Gateway), c.config.ImageOf(build.Operator))
+	}
+	if p.helperImage != "" && (c.config.Needs.Devices || p.supply != nil) {
+		images = append(images, p.helperImage)
+	}
+	return slices.Compact(images)
 }

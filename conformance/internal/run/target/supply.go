@@ -152,9 +152,6 @@ func (c *cluster) addWeightsNeeds(needs *doctor.Needs, p plan) {
 	if !c.config.Needs.Devices && p.supply == nil {
 		return
 	}
-	if p.helperImage != "" && !slices.Contains(needs.Images, p.helperImage) {
-		needs.Images = append(needs.Images, p.helperImage)
-	}
 	// The lab's own model has an address that only its pods reach.
 	if model := needs.Spec.WeightsImage(); model != "" && c.inLab == nil {
 		needs.Images = append(needs.Images, model)

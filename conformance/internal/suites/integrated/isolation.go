@@ -129,35 +129,9 @@ func reachesNone(
 	}
 	defer t.Discard(ctx, pod)
 
-	meter := t.MeterIn(ctx, pod)
-	view, err := meter.ListOnce(ctx) // without a device, the tool is often missing, or fails
-	if kube.Unanswered(err) {
-		return err
+	err = HasNoDevice(ctx, t, service.Spec, pod, backend.Meter.Files)
+	if err != nil && !errors.Is(err, ErrReachesDevice) {
+		return cannotShow(err)
 	}
-	// A file that is only mounted from the host shows in the pod, but cannot be opened there.
-	mountsDevices := slices.ContainsFunc(service.HostPaths(), func(path string) bool {
-		return strings.HasPrefix(path+"/", "/dev/")
-	})
-	switch {
-	case len(view.Devices) > 0 && (!t.NoDeviceCgroup || len(meter.Files) > 0):
-		return reached(view.Names())
-	case mountsDevices:
-		return cannotShow(errors.New("the runtime mounts files of the host's /dev"))
-	case len(meter.Files) > 0:
-		return reached(meter.Files)
-	case meter.FilesErr != nil:
-		return cannotShow(fmt.Errorf("%w; see inspection.listFiles in the profile", meter.FilesErr))
-	case len(backend.Meter.Files) == 0:
-		// Finding nothing counts only if the same search finds the backend's devices.
-		return cannotShow(errors.New("even the backend has no known device file; set inspection.deviceFiles in the profile"))
-	case len(view.Devices) > 0:
-		return cannotShow(errors.New(listsAll + ", although that pod has no device file"))
-	}
-	return nil
-}
-
-func reached(devices []string) error {
-	return fmt.Errorf("a pod that asked for no device reaches %s; the container runtime may hand out devices by a "+
-		"variable that the image sets, such as NVIDIA_VISIBLE_DEVICES=all, so have it ignore that in unprivileged pods",
-		prose.List(devices))
+	return err
 }
