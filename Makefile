@@ -38,8 +38,9 @@ validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print
 	go test ./conformance -v -vet=off -timeout=2h -level=$(LEVEL) -device=$(DEVICE) $(if $(ENGINE),-engine=$(ENGINE)) \
 		$(if $(STACK),-stack=$(STACK)) $(ARGS)
 
-test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp, on three nodes and on keda-http, and a fault for each core check
+test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp, on three nodes, on keda-http and on a pretend host, and a fault for each core check
 	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestTheAddOnIsJudged|TestAKilledRun|TestNoHardware'
+	$(LAB_TEST) -run 'TestRootValidatesAnNVIDIAHost|TestAHostThatCannotBeUsed'
 	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
 
 test-unit: setup ## Run the tests that need no lab

@@ -47,6 +47,7 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 		return nil, fmt.Errorf("%w: pod %s is on no node", ErrUnidentified, o.Pod.Name)
 	}
 	var lacks []string
+	var untraced []Device
 	for _, source := range append([]Source{HAMi}, r.Sources...) {
 		devices, err := r.read(source, resource, o)
 		if i := slices.IndexFunc(devices, func(d Device) bool { return !isID(d.ID) }); i >= 0 {
@@ -69,7 +70,16 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 			devices[i].Node, devices[i].Source = o.Pod.Spec.NodeName, source
 			r.refine(&devices[i], o)
 		}
-		return devices, nil
+		// GKE's plugin says only "nvidia0", so a later source may know better.
+		if slices.ContainsFunc(devices, func(d Device) bool { return d.Physical != "" || d.Sharing != "" }) {
+			return devices, nil
+		}
+		if untraced == nil {
+			untraced = devices
+		}
+	}
+	if untraced != nil {
+		return untraced, nil
 	}
 	return nil, fmt.Errorf("%w: no source names a device of pod %s (%s)", ErrUnidentified, o.Pod.Name, strings.Join(lacks, "; "))
 }

@@ -105,6 +105,8 @@ func TestIdentify(t *testing.T) {
 		"Ascend share":       {of("ascend", "Ascend910-2-7"), "pod-status 2 ascend-sharing"},
 		"vNPU":               {of("ascend", "Ascend910-10c.3cpu.32g-100-6"), "pod-status 6 vnpu"},
 		"AMD partition":      {of("amd", "amdgpu_xcp_9"), "pod-status partition"},
+		"GKE's name":         {of("nvidia", "nvidia0").seeing(inventory.Device{ID: gpuA}), "tool " + a},
+		"GKE's time slice":   {of("nvidia", "nvidia0/vgpu1").seeing(inventory.Device{ID: gpuA}), "pod-status " + a + " time-slicing"},
 		"an unknown ID form": {of("amd", "slot-1"), "pod-status"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,7 +30,7 @@ const (
 
 // Rules are a vendor's conventions for naming devices.
 type Rules struct {
-	// Sources are tried in order; the first that names a device decides.
+	// Sources are tried in order; the first that names a physical device or a share decides.
 	Sources []Source `json:"sources"`
 	// Annotation is the key of a pod annotation that holds a comma list of IDs.
 	Annotation string `json:"annotation,omitempty"`

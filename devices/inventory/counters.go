@@ -23,8 +23,8 @@ func (c Counters) validate() error {
 	if p.Device == nil || p.ID == nil || p.MemoryUsed == nil || p.Load == nil {
 		return errors.New("patterns: device, id, memoryUsed and load are required")
 	}
-	if p.Product != nil || p.Memory != nil || p.Driver != nil || p.Firmware != nil {
-		return errors.New("patterns: product, memory, driver and firmware belong in tool.patterns")
+	if p.Product != nil || p.Memory != nil || p.Driver != nil || p.Firmware != nil || p.Runtime != nil {
+		return errors.New("patterns: product, memory, driver, firmware and runtime belong in tool.patterns")
 	}
 	return p.validateEach()
 }

@@ -62,7 +62,7 @@ var unitMiB = map[string]float64{
 }
 
 // maxMemoryMiB is beyond any device, so a larger amount is in another unit than it says.
-const maxMemoryMiB = 1 << 30
+const maxMemoryMiB = 4 << 20
 
 // mebibytes reads an amount such as "81559 MiB" or "15.5 GB".
 func mebibytes(text string) (_ int, ok bool) {

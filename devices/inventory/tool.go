@@ -109,6 +109,9 @@ func (t Tool) Parse(output []byte) (Inventory, error) {
 	default:
 		found = t.Patterns.parse(text)
 	}
+	if table, isTable := t.parseDefaultTable(text); isTable && len(found.Devices) == 0 {
+		found, err = table, nil
+	}
 	if err == nil {
 		err = found.check(text)
 	}

@@ -45,8 +45,11 @@ identity:
       sharing: hami
     - pattern: '^MIG-(?P<physical>GPU-[0-9a-f-]{36})/.+$'
       sharing: mig
-    - pattern: '^MIG-.+$'
+    - pattern: '^(MIG-.+|nvidia\d+/gi\d+)$'
       sharing: mig
+    # GKE's plugin has names of its own.
+    - pattern: '^nvidia\d+(/gi\d+)?/vgpu\d+$'
+      sharing: time-slicing
   sharedWhen:
     - {label: nvidia.com/gpu.sharing-strategy, pattern: '^time-slicing$', sharing: time-slicing}
     - {label: nvidia.com/gpu.sharing-strategy, pattern: '^mps$', sharing: mps}

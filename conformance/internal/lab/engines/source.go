@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/layout"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/internal/programs"
 )
 
@@ -77,22 +78,11 @@ func Size(ctx context.Context, source string) (total, missing int64, err error) 
 	if err != nil {
 		return 0, 0, err
 	}
-	total, err = layerBytes(image)
+	total, err = build.LayerBytes(image)
 	if isOnDisk(source) {
 		return total, 0, err
 	}
 	return total, total, err
-}
-
-func layerBytes(image v1.Image) (total int64, err error) {
-	manifest, err := image.Manifest()
-	if err != nil {
-		return 0, err
-	}
-	for _, layer := range manifest.Layers {
-		total += layer.Size
-	}
-	return total, nil
 }
 
 // Load is open, after which every layer is on disk. Layers that an interrupted pull completed are not pulled again.
@@ -116,7 +106,7 @@ func Load(ctx context.Context, source string, progress func(string)) (*Image, er
 	if copied, err := fromLayout(dir); err == nil && sameImage(copied, image) {
 		return copied, nil
 	}
-	total, err := layerBytes(image)
+	total, err := build.LayerBytes(image)
 	if err != nil {
 		return nil, err
 	}

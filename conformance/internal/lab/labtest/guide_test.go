@@ -40,6 +40,8 @@ type guide struct {
 	steps map[string]string
 	// pending has the headings of the steps with commands or files that have not been taken, in the page's order.
 	pending []string
+	// host, if set, is the pretend host on which the commands run, in its own folder.
+	host *onHost
 }
 
 // openGuide fails the test if it ends before it has taken every step of the page.
@@ -138,6 +140,10 @@ func (g *guide) try(heading string) (output string, err error) {
 	shell := exec.CommandContext(g.t.Context(), "bash", "-euo", "pipefail", "-c", script.String())
 	shell.Dir = g.dir
 	shell.Env = g.env
+	if h := g.host; h != nil {
+		shell = h.Command(h.user, "bash", "-euo", "pipefail", "-c", "PATH="+filepath.Dir(h.assay)+":$PATH\n"+script.String())
+		shell.SysProcAttr = &syscall.SysProcAttr{}
+	}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	shell.WaitDelay = 5 * time.Second
 	began := time.Now()

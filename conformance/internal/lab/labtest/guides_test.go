@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-project/assay/conformance/internal/lab/hosttest"
+
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -25,16 +27,28 @@ func TestTheGuideToValidatingADevice(t *testing.T) {
 	g := NewWithT(t)
 	page := openGuide(t, "validate-a-device.md", freshCheckout(t))
 	page.follow("Build the command")
+
+	const onMachine, onServer = "Run on a machine that has only a driver", "Run on a server that you started"
+	machine := as(t, hosttest.Root, hosttest.NVIDIA(t, hosttest.Devices{Count: 1}))
+	machine.Run(machine.user, "cp", "-r", filepath.Join(page.dir, "keys"), ".")
+	page.host = &machine
+	page.adapt(onMachine, "scale-to-zero --host", "scale-to-zero --host --engine stub")
+	g.Expect(page.follow(onMachine)).To(ContainSubstring("PASSED: scale-to-zero-verified"))
+	page.follow("Verify and share the report")
+	page.host = nil
+
 	page.follow("Choose a device profile")
 	g.Expect(page.follow("Rehearse in the lab")).To(ContainSubstring("PASSED: scale-to-zero-verified"))
 
 	c := startCluster(t, "nvidia", lab.Config{WithoutOperator: true})
 	page.on(c, map[string]string{"CONTEXT": c.contextName(t), "REGISTRY": registryOnNodes + "/guide"})
 	c.pushImages(page, "Push Assay's images")
-	page.follow("Examine the cluster")
-	page.follow("Run the suite")
-	page.follow("Verify and share the report")
-	page.follow("Leave the cluster clean")
+	page.follow("Run on the cluster")
+
+	server, _ := machine.Serve(machine.user, stubAnswers)
+	page.host = &machine
+	page.adapt(onServer, "http://localhost:8000", server)
+	g.Expect(page.follow(onServer)).To(ContainSubstring("PASSED: runtime-tested"))
 
 	key, err := reports.LoadPublicKey(filepath.Join(page.dir, "keys", reports.PublicKeyFile))
 	must(t, err)

@@ -129,6 +129,9 @@ func TestRootValidatesAnAscendHost(t *testing.T) {
 	h.wantTopLevel(2, "the files that the profile lists", "--device=ascend", "--engine=stub")
 }
 
+// stubAnswers has the stub answer the built-in profiles' question.
+const stubAnswers = `STUB_ANSWERS={"What is the capital of France? Answer in one word.": "Paris is the answer."}`
+
 // stubAsVLLM is an image that a built-in profile can run as it stands: the stub, with GNU find.
 func stubAsVLLM(h onHost) v1.Image {
 	stub := build.ImageOf(build.Stub, filepath.Dir(h.Stub))
@@ -142,8 +145,7 @@ func stubAsVLLM(h onHost) v1.Image {
 	image, err = mutate.AppendLayers(image, layers...)
 	must(h.t, err)
 	image, err = mutate.Config(image, v1.Config{Entrypoint: []string{stub.Path}, Env: []string{
-		"PATH=/usr/local/bin:/usr/bin", "STUB_TOKEN_DELAY=20ms",
-		`STUB_ANSWERS={"What is the capital of France? Answer in one word.": "Paris is the answer."}`,
+		"PATH=/usr/local/bin:/usr/bin", "STUB_TOKEN_DELAY=20ms", stubAnswers,
 	}})
 	must(h.t, err)
 	return image

@@ -52,7 +52,12 @@ func Find(ctx context.Context, device string) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile, err := devices.SelectSeen(device, seen)
+	whole := seen
+	whole.Devices = slices.DeleteFunc(slices.Clone(seen.Devices), func(d inventory.Device) bool { return d.Partitioned })
+	if len(whole.Devices) == 0 {
+		whole = seen // chooseFree says why none can be used
+	}
+	profile, err := devices.SelectSeen(device, whole)
 	if err != nil {
 		return nil, err
 	}
@@ -126,10 +131,10 @@ func (m *Machine) obstacle(device inventory.Device, withProcess []string) string
 	alone := inventory.Inventory{Devices: []inventory.Device{device}}
 	wrong := m.Profile.CheckInventory(alone)
 	switch used := device.MemoryUsedMiB; {
-	case wrong != nil:
-		return wrong.Error()
 	case device.Partitioned:
 		return "it is split into partitions, and -host gives pods whole devices; turn that off, or use a cluster"
+	case wrong != nil:
+		return wrong.Error()
 	case slices.Contains(withProcess, device.ID):
 		return "another process computes on it; end that process"
 	case used != nil && mostIdleMiB > 0 && *used > mostIdleMiB:

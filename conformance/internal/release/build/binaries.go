@@ -37,8 +37,8 @@ func (c Command) Name() string { return path.Base(string(c)) }
 // Repository is where releases of the command's image are published.
 func (c Command) Repository() string { return "ghcr.io/assay-project/" + c.Name() }
 
-const noBinaries = "the lab needs Assay's operator, gateway and stub. Run this in a checkout, or run " +
-	"`go install ./...` in one, or use a release's archive.\nThey are not beside this program: %w\n" +
+const noBinaries = "the lab needs assay-operator, assay-gateway, assay-stub and assay-lab-node. Run this in a " +
+	"checkout, or run `go install ./...` in one, or use a release's archive.\nThey are not beside this program: %w\n" +
 	"Their source was not found: %w"
 
 // Binaries returns a folder that holds all Commands for this machine. A release has them in libexec/ beside the

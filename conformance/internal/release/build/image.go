@@ -99,3 +99,15 @@ func (i Image) layer() (v1.Layer, error) {
 	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content.Bytes())), nil },
 		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
 }
+
+// LayerBytes is the sum of an image's layers as they travel.
+func LayerBytes(image v1.Image) (total int64, err error) {
+	manifest, err := image.Manifest()
+	if err != nil {
+		return 0, err
+	}
+	for _, layer := range manifest.Layers {
+		total += layer.Size
+	}
+	return total, nil
+}

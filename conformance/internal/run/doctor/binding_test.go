@@ -41,3 +41,19 @@ func TestAClassThatBindsAtOnceIsAWarningWhereTheNodeMatters(t *testing.T) {
 	g.Expect(verdict(v1alpha1.CacheNodeLocalPVC, "waiting")).To(Equal(OK))
 	g.Expect(verdict(v1alpha1.CacheSharedPVC, "eager")).To(Equal(OK))
 }
+
+func TestAClassWhoseDriverIsMissingIsAProblem(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	needs := Needs{Cluster: kubetest.Start(t), Spec: workload.Main(devices.All()[0])}
+	gp2 := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: "gp2"}, Provisioner: "kubernetes.io/aws-ebs"}
+	g.Expect(needs.Cluster.Create(ctx, gp2)).To(Succeed())
+	verdict, detail := volumeBinding(ctx, needs, "gp2")
+	g.Expect(verdict).To(Equal(Problem))
+	g.Expect(detail).To(ContainSubstring("ebs.csi.aws.com"))
+
+	node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: "gpu"}}
+	node.Spec.Drivers = []storagev1.CSINodeDriver{{Name: "ebs.csi.aws.com", NodeID: "i-1"}}
+	g.Expect(needs.Cluster.Create(ctx, node)).To(Succeed())
+	verdict, _ = volumeBinding(ctx, needs, "gp2")
+	g.Expect(verdict).To(Equal(OK))
+}

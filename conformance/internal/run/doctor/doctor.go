@@ -48,6 +48,10 @@ type Needs struct {
 	Devices bool
 	// Simulated is true if the profile's own engine does not run, so that no driver and no public hub is needed.
 	Simulated bool
+	// InLab is true if the cluster is the embedded lab, which serves the images and the model itself.
+	InLab bool
+	// ScalesOut is true if the run will ask for more than one replica.
+	ScalesOut bool
 	// Weights is set if the run brings the claim of a pvc:// model.
 	Weights weights.Supply
 	// Images are looked up through Registries.
@@ -83,13 +87,13 @@ func Examine(ctx context.Context, needs Needs) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	_, _, fromHub := needs.Spec.Hub()
-	onNVIDIA := needs.Devices && !needs.Simulated && strings.EqualFold(needs.Spec.Vendor(), "nvidia")
+	onNVIDIA := needs.Devices && !needs.Simulated && !needs.InLab && strings.EqualFold(needs.Spec.Vendor(), "nvidia")
 	constrained, _ := needs.Cluster.HasSCCs(ctx) // the other examinations report a cluster that does not answer
 	var due []examination
 	for _, e := range []examination{
 		{"permissions", true, permissions},
 		{"KEDA", needs.Service && needs.Stack.UsesKEDA(), keda},
-		{"stack", needs.Service && needs.Stack.FromFiles(), controlPlane},
+		{"stack", needs.Service && !needs.Stack.Reference, controlPlane},
 		{"DRA", needs.usesDRA(), draDriver},
 		{"CDI", needs.usesDRA() && needs.Devices && !needs.Simulated, cdi},
 		{"devices", needs.Devices, freeDevices},
@@ -101,7 +105,7 @@ func Examine(ctx context.Context, needs Needs) []Finding {
 		{"host mounts", constrained && len(needs.hostPaths()) > 0, hostMounts},
 		{"simulated devices", constrained && needs.Simulate, pluginRights},
 		{"images", true, images},
-		{"model hub", needs.Devices && !needs.Simulated && fromHub, modelHub},
+		{"model hub", needs.Devices && !needs.Simulated && !needs.InLab && fromHub, modelHub},
 		{"NVIDIA driver", onNVIDIA, nvidiaDriver},
 		{"NVIDIA runtime", onNVIDIA && needs.Spec.RuntimeClass() == "", nvidiaRuntime},
 	} {

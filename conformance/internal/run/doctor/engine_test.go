@@ -59,7 +59,7 @@ func TestAnOldDriverAndK3sAreNamedBeforeTheImageIsPulled(t *testing.T) {
 		onDriver, onRuntime    Verdict
 	}{
 		{"580.65.06", "v1.34.1", "", OK, OK},
-		{"550.107.02", "v1.34.1", "", Problem, OK},
+		{"550.107.02", "v1.34.1", "", Warning, OK},
 		{"", "v1.34.1+k3s1", "", Warning, Warning},
 		{"550.107.02", "v1.34.1", "docker.io/vllm/vllm-openai:v0.25.1-cu129", OK, OK},
 		{"550.107.02", "v1.34.1", "registry.example/own:1", Warning, OK},
@@ -81,6 +81,9 @@ func TestAnOldDriverAndK3sAreNamedBeforeTheImageIsPulled(t *testing.T) {
 
 		verdict, detail := nvidiaDriver(ctx, needs)
 		g.Expect(verdict).To(Equal(test.onDriver), "%+v: %s", test, detail)
+		if verdict == Warning && test.driver != "" {
+			g.Expect(detail).To(ContainSubstring(forwardCompatibility + "=1"))
+		}
 		verdict, detail = nvidiaRuntime(ctx, needs)
 		g.Expect(verdict).To(Equal(test.onRuntime), "%+v: %s", test, detail)
 		g.Expect(cluster.Delete(ctx, node)).To(Succeed())

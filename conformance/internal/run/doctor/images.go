@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/assay-project/assay/conformance/internal/release/build"
 	"github.com/assay-project/assay/conformance/internal/run/imagefacts"
 	"github.com/assay-project/assay/reports"
 )
@@ -19,7 +20,12 @@ func images(ctx context.Context, needs Needs) (Verdict, string) {
 		return unreadable(err)
 	}
 	for _, image := range needs.Images {
-		if !slices.ContainsFunc(nodes.Items, func(n corev1.Node) bool { return holds(n, image) }) {
+		switch {
+		case slices.ContainsFunc(nodes.Items, func(n corev1.Node) bool { return holds(n, image) }):
+		case build.IsUnpublished(image):
+			return Problem, "this build of Assay is no release, so nobody has published " + image + "; use a release, or " +
+				"push its images with `make dist dist-push`, and name them with -operator-image, -gateway-image and -stub-image"
+		default:
 			needs.Registries.Observe(ctx, imagefacts.Sighting{Role: "needed", Reference: image})
 		}
 	}

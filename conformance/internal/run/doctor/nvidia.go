@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 const (
@@ -31,33 +33,41 @@ func nvidiaDriver(ctx context.Context, needs Needs) (Verdict, string) {
 	if err != nil {
 		return unreadable(err)
 	}
-	var old, unknown []string
+	drivers := map[string]string{}
 	for _, node := range nodes {
-		version := node.Labels[driverLabel]
-		major, _, _ := strings.Cut(version, ".")
+		drivers[node.Name] = node.Labels[driverLabel]
+	}
+	if advice := NVIDIADriverAdvice(needs.Spec, drivers); advice != "" {
+		return Warning, advice
+	}
+	return OK, "no node is known to have a driver that is too old for the engine's image"
+}
+
+// NVIDIADriverAdvice is empty unless a driver may be too old for the engine's image. drivers has each machine's version.
+// It is only advice, since a data-centre GPU can run a newer CUDA than its driver has.
+func NVIDIADriverAdvice(m workload.Spec, drivers map[string]string) string {
+	var old, unknown []string
+	for _, name := range slices.Sorted(maps.Keys(drivers)) {
+		major, _, _ := strings.Cut(drivers[name], ".")
 		number, err := strconv.Atoi(major)
 		if err != nil {
-			unknown = append(unknown, node.Name)
+			unknown = append(unknown, name)
 		} else if number < cuda13Driver {
-			old = append(old, node.Name+" has "+version)
+			old = append(old, name+" has "+drivers[name])
 		}
 	}
-
-	image := needs.Spec.Image()
-	certain := cuda13Image.MatchString(image) && !hasVariable(needs.Spec.Env(), forwardCompatibility)
-	advice := "; upgrade the driver, or name a CUDA 12 image in the profile's runtime.yaml"
-	switch {
-	case strings.Contains(kube.ImageTag(image), "cu12"):
-		return OK, "the engine's image is for CUDA 12"
-	case certain && len(old) > 0 && len(old) == len(nodes):
-		return Problem, fmt.Sprintf("%s uses CUDA 13, which needs driver %d or later, but %s%s", image, cuda13Driver, some(old), advice)
+	switch image := m.Image(); {
+	case !strings.EqualFold(m.Vendor(), "nvidia"):
+	case strings.Contains(kube.ImageTag(image), "cu12") || hasVariable(m.Env(), forwardCompatibility):
 	case len(old) > 0:
-		return Warning, fmt.Sprintf("an image that uses CUDA 13 needs driver %d or later, but %s%s", cuda13Driver, some(old), advice)
-	case certain && len(unknown) > 0:
-		return Warning, fmt.Sprintf("%s needs driver %d or later, and no label gives the driver of %s; check it with nvidia-smi",
+		return fmt.Sprintf("an image that uses CUDA 13 needs driver %d or later, but %s; upgrade the driver, or in the "+
+			"profile's runtime.yaml name a CUDA 12 image, or set %s=1 there if the GPU is one for data centres",
+			cuda13Driver, some(old), forwardCompatibility)
+	case cuda13Image.MatchString(image) && len(unknown) > 0:
+		return fmt.Sprintf("%s needs driver %d or later, and nothing gives the driver of %s; check it with nvidia-smi",
 			image, cuda13Driver, some(unknown))
 	}
-	return OK, fmt.Sprintf("no node is known to have a driver below %d", cuda13Driver)
+	return ""
 }
 
 // nvidiaRuntime is for a profile that names no RuntimeClass. On K3s the default runtime is not NVIDIA's,
@@ -70,7 +80,8 @@ func nvidiaRuntime(ctx context.Context, needs Needs) (Verdict, string) {
 	for _, node := range nodes {
 		if strings.Contains(node.Status.NodeInfo.KubeletVersion, "+k3s") {
 			return Warning, node.Name + " runs K3s, where a pod sees no GPU unless NVIDIA's runtime is the default or CDI is on; " +
-				"set accelerator.runtimeClassName to nvidia in the profile's runtime.yaml"
+				"set accelerator.runtimeClassName to nvidia in the profile's runtime.yaml. At its defaults that runtime gives " +
+				"every GPU to a CUDA image, which a run finds in its first minutes, with the remedy"
 		}
 	}
 	return OK, "the engine will use the nodes' default runtime"

@@ -20,7 +20,7 @@ func baseAPI(_ context.Context, needs Needs) (Verdict, string) {
 	return OK, "the operator is sent none of Assay's own fields"
 }
 
-// controlPlane finds what a stack that is described by files lacks. A run installs none of it.
+// controlPlane finds what any stack but Assay's own lacks. A run installs none of it.
 func controlPlane(ctx context.Context, needs Needs) (Verdict, string) {
 	var lacking []string
 	for _, name := range needs.Stack.CRDs {

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/assay-project/assay/conformance/internal/release/build"
+
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -21,19 +23,41 @@ type lookup struct {
 	err   error
 }
 
-func (r *Recorder) lookUp(ctx context.Context, reference string) lookup {
+// get asks a registry for a manifest. ctx must last for as long as the result is used.
+func (r *Recorder) get(ctx context.Context, reference string, more ...remote.Option) (*remote.Descriptor, error) {
 	parsed, err := name.ParseReference(reference)
 	if err != nil {
-		return lookup{err: err}
+		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.Timeout, defaultTimeout))
-	defer cancel()
 	auth, err := r.authenticator(ctx, parsed.Context())
 	if err != nil {
-		return lookup{err: err}
+		return nil, err
 	}
 	transport := rehost{r.options.Hosts, remote.DefaultTransport}
-	found, err := remote.Get(parsed, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))
+	return remote.Get(parsed, append(more, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))...)
+}
+
+// Size is the sum of an image's layers as they travel, for a platform that [Platform] gives.
+func (r *Recorder) Size(ctx context.Context, reference, platform string) (bytes int64, _ error) {
+	wanted, err := v1.ParsePlatform(platform)
+	if err != nil {
+		return 0, err
+	}
+	found, err := r.get(ctx, reference, remote.WithPlatform(*wanted))
+	if err != nil {
+		return 0, err
+	}
+	image, err := found.Image()
+	if err != nil {
+		return 0, err
+	}
+	return build.LayerBytes(image)
+}
+
+func (r *Recorder) lookUp(ctx context.Context, reference string) lookup {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.Timeout, defaultTimeout))
+	defer cancel()
+	found, err := r.get(ctx, reference)
 	if err != nil {
 		return lookup{err: err}
 	}

@@ -7,7 +7,6 @@ package preflight
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -37,8 +36,8 @@ type look struct {
 	findings []doctor.Finding
 }
 
-// Look examines the node that has the most free devices, and says each finding that is not OK as it is made.
-// Its pods are gone when it returns. An error means that it could not look, or could not remove them.
+// Look examines the node that has the most free devices. Its pods are gone when it returns.
+// An error means that it could not look, or could not remove them.
 func Look(ctx context.Context, env harness.Env, outputs harness.Outputs, needs Needs) ([]doctor.Finding, error) {
 	l := &look{
 		T:    harness.NewSession(env, outputs, harness.Fault{}).NewT("preflight", 1),
@@ -66,9 +65,6 @@ func Look(ctx context.Context, env harness.Env, outputs harness.Outputs, needs N
 
 func (l *look) note(subject string, verdict doctor.Verdict, detail string) {
 	l.findings = append(l.findings, doctor.Finding{Subject: subject, Verdict: verdict, Detail: detail})
-	if verdict != doctor.OK {
-		l.Say(fmt.Sprintf("%s: %s: %s", verdict, subject, detail))
-	}
 }
 
 // problemIf is Problem for what would lose this run, and Warning for what would only lose a fuller one.

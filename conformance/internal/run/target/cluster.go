@@ -106,7 +106,12 @@ func (c *cluster) Diagnose(ctx context.Context) []doctor.Finding {
 		}
 		findings = append(findings, oneFinding("operator", doctor.OK, detail)...)
 	}
-	return append(findings, c.examine(ctx, p, redact.New())...)
+	needs := c.needs(ctx, p, redact.New())
+	findings = append(findings, doctor.Examine(ctx, needs)...)
+	if p.preflight {
+		findings = append(findings, doctor.Room(ctx, needs)...)
+	}
+	return findings
 }
 
 // Open holds the cluster's lock from its first look until it has its namespace, so that a run which ends meanwhile
@@ -161,14 +166,19 @@ func (c *cluster) Rerun(options *config.Options) {
 }
 
 func (c *cluster) consultDoctor(ctx context.Context, setup Setup, p plan) error {
-	findings := c.examine(ctx, p, setup.Redactor)
+	findings := doctor.Examine(ctx, c.needs(ctx, p, setup.Redactor))
 	setup.Evidence.NewKeeper().KeepJSON(findings, "doctor.json")
+	sayWarnings(setup, findings)
+	return doctor.Problems(findings)
+}
+
+// sayWarnings leaves out the problems, which are in the error that ends the run.
+func sayWarnings(setup Setup, findings []doctor.Finding) {
 	for _, f := range findings {
-		if f.Verdict != doctor.OK {
+		if f.Verdict == doctor.Warning {
 			setup.Say(fmt.Sprintf("%s: %s: %s", f.Verdict, f.Subject, f.Detail))
 		}
 	}
-	return doctor.Problems(findings)
 }
 
 func listNodes(ctx context.Context, connection *kube.Cluster) ([]corev1.Node, error) {

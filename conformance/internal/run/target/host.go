@@ -7,6 +7,8 @@ import (
 
 	"github.com/assay-project/assay/conformance/internal/lab/machine"
 	"github.com/assay-project/assay/conformance/internal/run/config"
+	"github.com/assay-project/assay/conformance/internal/run/doctor"
+	"github.com/assay-project/assay/conformance/internal/workload"
 )
 
 // newHost is the embedded lab on this machine's devices.
@@ -27,6 +29,10 @@ func newHost(ctx context.Context, c config.Config) (Target, error) {
 	declared.Warnings = slices.Concat(declared.Warnings, found.LeftAlone)
 	if fit, _ := found.Fit(declared); c.RunsOwnEngine() && fit.Change != "" { // newLab has refused what cannot fit
 		declared.Warnings = append(declared.Warnings, fit.Change)
+	}
+	drivers := map[string]string{"this machine": found.Seen.Driver}
+	if advice := doctor.NVIDIADriverAdvice(workload.Main(declared), drivers); c.RunsOwnEngine() && advice != "" {
+		declared.Warnings = append(declared.Warnings, advice)
 	}
 	return l, nil
 }

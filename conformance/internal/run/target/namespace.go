@@ -66,6 +66,7 @@ func (c *cluster) prepareNamespace(ctx context.Context, setup Setup, p plan) (en
 		Cluster: c.connection, Namespace: c.namespace,
 		Allocator: allocation.Within(c.namespace.Name, allocation.For(c.connection, p.profile)),
 	}
+	env.NoDeviceCgroup = c.config.Host
 	env.MayCordon = c.inLab != nil || c.config.Cordon
 	env.ReadsIdle = slices.ContainsFunc(c.config.Chosen(), func(check harness.Check) bool {
 		return check.Uses.Any(harness.UsesIdleReading)

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-project/assay/conformance/internal/suites"
 	"github.com/assay-project/assay/conformance/internal/workload"
 	"github.com/assay-project/assay/devices"
+	"github.com/assay-project/assay/reports"
 )
 
 // plan is what a cluster lacks for a run, and the profile as it will run there.
@@ -112,7 +113,8 @@ func (c *cluster) plan(ctx context.Context) (p plan, err error) {
 	return p, err
 }
 
-func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor) []doctor.Finding {
+// needs is what the doctor is told.
+func (c *cluster) needs(ctx context.Context, p plan, redactor *redact.Redactor) doctor.Needs {
 	m := workload.Main(p.profile)
 	needs := doctor.Needs{
 		Cluster:     c.connection,
@@ -129,6 +131,8 @@ func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor
 		CopySecrets: len(m.Secrets()) > 0,
 		Devices:     c.config.Needs.Devices && p.simulateOn == "",
 		Simulated:   c.simulated,
+		InLab:       c.inLab != nil,
+		ScalesOut:   c.config.Chooses(reports.CheckScaleOut),
 		Registries:  imagefacts.ForCluster(ctx, c.connection, redactor),
 		Images:      append([]string{m.Image()}, c.ownImages(p)...),
 	}
@@ -137,7 +141,7 @@ func (c *cluster) examine(ctx context.Context, p plan, redactor *redact.Redactor
 	}
 	c.addWeightsNeeds(&needs, p)
 	needs.Registries.AddPullSecrets(p.pullSecrets...)
-	return doctor.Examine(ctx, needs)
+	return needs
 }
 
 // ownImages are those of Assay's that the nodes will have to pull.

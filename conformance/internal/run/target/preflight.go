@@ -34,17 +34,26 @@ func (c *cluster) needsPreflight(ctx context.Context, p plan, nodes []corev1.Nod
 
 // lookAtNode stops the run with all problems that the node has, unless the user has said to go on.
 func (c *cluster) lookAtNode(ctx context.Context, setup Setup, p plan, env harness.Env) error {
-	needs := preflight.Needs{Images: c.ownImages(p), Isolation: c.config.Chooses(reports.CheckIntegratedIsolation)}
-	findings, err := preflight.Look(ctx, env, setup.Outputs, needs)
-	if len(findings) > 0 {
-		setup.Evidence.NewKeeper().KeepJSON(findings, "preflight.json")
+	findings := doctor.Room(ctx, c.needs(ctx, p, setup.Redactor))
+	// A pull that fills the disk would have kubelet evict other people's pods.
+	wouldFillDisk := slices.ContainsFunc(findings, func(f doctor.Finding) bool {
+		return f.Subject == doctor.Disk && f.Verdict == doctor.Problem
+	})
+	var err error
+	if !wouldFillDisk || c.config.KeepGoing {
+		var seen []doctor.Finding
+		needs := preflight.Needs{Images: c.ownImages(p), Isolation: c.config.Chooses(reports.CheckIntegratedIsolation)}
+		seen, err = preflight.Look(ctx, env, setup.Outputs, needs)
+		findings = append(findings, seen...)
 	}
+	setup.Evidence.NewKeeper().KeepJSON(findings, "preflight.json")
+	sayWarnings(setup, findings)
 	problems := doctor.Problems(findings)
 	switch {
 	case problems != nil && !c.config.KeepGoing:
 		return fmt.Errorf("the node is not ready for this run, and -keep-going would go on all the same:\n%w", problems)
 	case problems != nil:
-		setup.Say("going on all the same, because of -keep-going")
+		setup.Say(fmt.Sprintf("going on because of -keep-going, although:\n%v", problems))
 	}
 	return err
 }

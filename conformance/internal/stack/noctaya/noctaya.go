@@ -55,7 +55,7 @@ func Implementation(name, namespace, selector string, features []stack.Feature) 
 		Driver: driver{}, Name: name, Features: features, Prewarms: true,
 
 		ControlPlane: []stack.Component{{Role: "operator", Namespace: namespace, Selector: selector}},
-		CRDs:         []string{kube.KEDACRD},
+		CRDs:         []string{kube.KEDACRD, ServiceCRD, runtimeCRD},
 		Rights: []stack.Right{
 			{Verbs: "create get list delete", Resource: ServiceCRD},
 			{Verbs: "create delete", Resource: runtimeCRD},
