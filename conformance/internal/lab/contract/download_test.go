@@ -22,7 +22,7 @@ func smallModel(t *testing.T) (model hub.Model, dir string) {
 	for name, content := range map[string]string{"config.json": "{}", weightsFile: strings.Repeat("weights ", 4<<20)} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 		sum := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
-		model.Files = append(model.Files, hub.File{Name: name, Size: int64(len(content)), SHA256: sum})
+		model.Files = append(model.Files, hub.File{Name: name, Size: int64(len(content)), Checksum: sum})
 	}
 	return model, dir
 }

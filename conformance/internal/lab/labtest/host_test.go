@@ -114,7 +114,7 @@ func TestAUserValidatesAnUnknownGPUBesideABusyOne(t *testing.T) {
 	report, output := h.wantTopLevel(2, "nvidia-ctk cdi generate", "--engine=stub", "--measure", "--samples=1")
 	g.Expect(output).To(ContainSubstring("the device " + busy + " is left alone"))
 	g.Expect(fmt.Sprint(report.Observations.DeviceUses)).NotTo(ContainSubstring(busy))
-	g.Expect(report.Run.Device).To(Equal("nvidia-rtx-a5000"))
+	g.Expect(report.Device).To(Equal("nvidia-rtx-a5000"))
 	g.Expect(report.Measurements).NotTo(BeEmpty())
 }
 
