@@ -152,7 +152,7 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		{Options{Device: "amd", Engine: "vLLM"}, "runs no engine"},
 		{Options{Device: "amd", Level: "runtime", Engine: "vllm", Context: "c"}, "engine is for the embedded lab"},
 		{Options{Device: "amd", Level: "runtime", Engine: "stub", Context: "c"}, "use -simulate"},
-		{Options{Device: "amd", Level: "runtime", EngineImage: "engine:1"}, "engine-image needs -engine"},
+		{Options{Device: "amd", Level: "runtime", EngineImage: "engine:1"}, "engine-image needs -host"},
 		{Options{Device: "amd", Level: "runtime", Engine: "llama.cpp", Inject: "cut-stream"}, "needs the stub"},
 		{Options{Device: "amd", Only: []string{"rendering.probe", "scale.drian"}}, `no check is named "scale.drian"`},
 		{Options{Device: "amd", Skip: []string{"probes"}}, `skip: no check is named "probes"`},

@@ -72,7 +72,7 @@ runs:
         [ "$CLUSTER_CONFIG" = none ] || options+=("--kubeconfig=$CLUSTER_CONFIG")
         [ "$CLUSTER_CONTEXT" = none ] || options+=("--context=$CLUSTER_CONTEXT")
         [ "$CONFIG" = none ] || options+=("--config=$CONFIG")
-        assay run "${options[@]}" ${SIGNING_KEY:+--key=env://SIGNING_KEY} > >(cat; cat >/dev/null) 2>&1 &
+        assay run "${options[@]}" ${SIGNING_KEY:+--key=env://SIGNING_KEY} > >(cat || cat >/dev/null) 2>&1 &
         echo $! > "$RUNNER_TEMP/assay.pid"
         status=0
         wait $! || status=$?

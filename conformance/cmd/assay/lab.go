@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +39,13 @@ func newLabUpCommand(dir *string) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if host {
+				// The defaults are those of a simulation.
+				if !cmd.Flags().Changed("device") {
+					device = ""
+				}
+				if !cmd.Flags().Changed("engine") {
+					engine = ""
+				}
 				config.Machine, err = machine.Find(cmd.Context(), device)
 			}
 			if err != nil {
@@ -86,14 +92,14 @@ func newLabUpCommand(dir *string) *cobra.Command {
 			return errors.Join(err, kubectlErr, helmErr)
 		},
 	}
-	cmd.Flags().StringVar(&device, "device", "",
-		"vendor, profile name or profile folder (default: nvidia, or with --host this machine's)")
+	cmd.Flags().StringVar(&device, "device", "nvidia",
+		"vendor, profile name or profile folder; with --host, the default is this machine's")
 	cmd.Flags().BoolVar(&host, "host", false, "use this machine's real accelerators, with the profile's engine and model")
 	cmd.Flags().StringVar(&allocation, "allocation", "",
 		"way in which pods get devices: device-plugin or dra (default: the profile's)")
 	cmd.Flags().StringVar(&stack, "stack", "assay", "name or folder of the serving stack whose controllers the lab runs")
-	cmd.Flags().StringVar(&engine, "engine", "",
-		"engine behind the simulated devices: stub, llama.cpp or vllm (default: stub)")
+	cmd.Flags().StringVar(&engine, "engine", "stub",
+		"engine behind the devices: stub, llama.cpp or vllm; with --host, the default is the profile's")
 	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "", "image, or folder of an OCI layout, in place of that engine's usual one")
 	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "", "URL of a Hugging Face mirror from which to download that engine's model")
 	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0,
@@ -142,7 +148,7 @@ func labProfile(found *machine.Machine, device, allocation string) (*devices.Pro
 	if found != nil {
 		return found.Profile.WithAllocation(parsed)
 	}
-	profile, err := devices.Select(cmp.Or(device, "nvidia"), nil)
+	profile, err := devices.Select(device, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func TestNVIDIAsOwnSoftware(t *testing.T) {
 	step("at the defaults, a run stops before any engine starts", func(t *testing.T) {
 		began := time.Now()
 		run, dir := startRun(t, on...)
-		remedy = run.exits(2, "/dev/nvidia0", "/dev/nvidia1")
+		remedy = run.exits(2, "asked for no device reaches "+gpus[0]+" and "+gpus[1])
 		t.Logf("it stopped after %s:\n%s", time.Since(began).Round(time.Second), remedy)
 		report := verified(t, dir)
 		if report.Claim.Level.Reaches(reports.LevelRuntime) || strings.Contains(remedy, "the engine's container") {

@@ -65,7 +65,10 @@ func Find(ctx context.Context, device string) (*Machine, error) {
 	if err := m.chooseFree(ctx); err != nil {
 		return nil, err
 	}
-	return m, m.checkFiles()
+	if err := m.checkFiles(); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 // Has reports whether this machine seems to have devices of the profile's vendor. It runs no program.

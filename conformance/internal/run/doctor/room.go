@@ -133,6 +133,9 @@ func disk(ctx context.Context, needs Needs, nodes []nodeRoom) (Verdict, string) 
 	var shortages []string
 	for _, node := range nodes {
 		usable, isExact := usableDisk(ctx, needs.Cluster, node.Node)
+		if usable == 0 && !isExact {
+			return OK, node.Name + " does not say how much disk it has"
+		}
 		if usable >= needed {
 			return OK, fmt.Sprintf("%s has room for the engine's image, which needs about %.0f GiB", node.Name, inGiB(needed))
 		}

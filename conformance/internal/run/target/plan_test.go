@@ -26,7 +26,7 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 	for _, n := range []struct{ name, product, devices string }{
 		{"a10", "NVIDIA-A10", "8"}, {"small", "NVIDIA-H100-80GB-HBM3", "1"}, {"large", "NVIDIA-H100-80GB-HBM3", "4"},
 	} {
-		gpus := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse(n.devices)}
+		gpus := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse(n.devices), "cpu": resource.MustParse("32"), "memory": resource.MustParse("128Gi")}
 		node := &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: n.name, Labels: labels.Set{
 				corev1.LabelHostname: n.name, "nvidia.com/gpu.present": "true", "nvidia.com/gpu.product": n.product,
