@@ -58,7 +58,8 @@ func TestSelectWithoutACluster(t *testing.T) {
 
 func TestAVendorSelectsTheProfileThatMatchesTheNodes(t *testing.T) {
 	eachProfile(t, func(t *testing.T, p *devices.Profile) {
-		if got := named(t, p.Vendor, corev1.Node{}, simulatedNode(p)).Name; got != p.Name {
+		want := strings.TrimSuffix(p.Name, "-sglang") // a vendor's name never chooses another engine than its default's
+		if got := named(t, p.Vendor, corev1.Node{}, simulatedNode(p)).Name; got != want {
 			t.Errorf("selected %s", got)
 		}
 	})

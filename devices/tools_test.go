@@ -147,6 +147,7 @@ func TestGaudisPatternsReadHLSMI(t *testing.T) {
 		{ID: "AB10000001", Product: "HL-225", MemoryMiB: 98304, MemoryUsedMiB: new(98304), LoadPercent: new(41.0)},
 		{ID: "AB10000002", Product: "HL-225", MemoryMiB: 98304, MemoryUsedMiB: new(768)},
 	}
+	want[0].BusID, want[1].BusID = "0000:19:00.0", "0000:b3:00.0"
 	if !reflect.DeepEqual(seen.Devices, want) || seen.Driver != "1.22.0-abc1234" {
 		t.Errorf("got %+v", seen)
 	}

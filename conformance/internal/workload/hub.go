@@ -7,7 +7,6 @@ import (
 
 	"github.com/assay-project/assay/internal/family"
 	"github.com/assay-project/assay/internal/hub"
-	"github.com/assay-project/assay/operator/api/v1alpha1"
 )
 
 // Hub returns the hub that the model comes from, and the mirror of it that the runtime names, if any.
@@ -35,10 +34,11 @@ func EnvValue(env []corev1.EnvVar, name string) string {
 }
 
 // hubEnv tells the engine which hub to fetch from, and where to.
-func hubEnv(source v1alpha1.ModelSource) []corev1.EnvVar {
+func (m Spec) hubEnv() []corev1.EnvVar {
+	source := m.Service.Spec.Model.Source
 	env := []corev1.EnvVar{{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"}}
 	if kind, _ := hub.KindOf(source.URI); kind == hub.ModelScope {
-		env = append(env, corev1.EnvVar{Name: family.Default().ModelScope, Value: "true"})
+		env = append(env, corev1.EnvVar{Name: family.Named(m.Runtime.Spec.Family).ModelScope, Value: "true"})
 	}
 	return env
 }

@@ -30,7 +30,7 @@ func PlainPod(m Spec, accelerators int) *corev1.Pod {
 	}
 	engine := corev1.Container{
 		Name: Container, Image: runtime.Container.Image, Command: m.Command(), Args: m.Args(),
-		Env:             slices.Concat(hubEnv(service.Model.Source), m.Env(), m.TokenEnv()),
+		Env:             slices.Concat(m.hubEnv(), m.Env(), m.TokenEnv()),
 		Ports:           []corev1.ContainerPort{{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal}},
 		Resources:       corev1.ResourceRequirements{Limits: limits},
 		ReadinessProbe:  m.readiness(),

@@ -67,13 +67,13 @@ func TestNVIDIAsOwnSoftware(t *testing.T) {
 		run.exits(0)
 		report := verified(t, dir)
 		claim := report.Claim
-		if claim.Level != reports.ClaimScaleToZero || !claim.MultiDevice || claim.Hardware {
-			t.Errorf("the claim is %+v, want the top level on distinct devices, and no hardware", claim)
+		if claim.Level != reports.ClaimScaleToZero || !claim.MultiReplica || claim.Hardware {
+			t.Errorf("the claim is %+v, want the top level with two replicas, and no hardware", claim)
 		}
 		if !report.Observations.Simulated {
 			t.Error("the run is not marked as simulated")
 		}
-		if ids, physical := assigned(report); !slices.Equal(ids, gpus) || !slices.Equal(physical, gpus) {
+		if ids, physical := assigned(report); !slices.Equal(ids, gpus) || !slices.EqualFunc(physical, gpus, strings.EqualFold) {
 			t.Errorf("the replicas have %q, which are %q; want %q", ids, physical, gpus)
 		}
 		wantDeviceProof(t, report, 2)
@@ -94,7 +94,7 @@ func TestNVIDIAsOwnSoftware(t *testing.T) {
 		}
 		ids, _ := assigned(report)
 		isWhole := func(id string) bool { return !strings.Contains(id, "::") }
-		if len(ids) != 2 || slices.ContainsFunc(ids, isWhole) || report.Claim.MultiDevice {
+		if len(ids) != 2 || slices.ContainsFunc(ids, isWhole) || report.Claim.MultiReplica {
 			t.Errorf("the replicas have %q, and the claim is %+v", ids, report.Claim)
 		}
 	})

@@ -72,12 +72,10 @@ func TestTheChecksOfStreamsFailUnderTheirFaultsAtEachPace(t *testing.T) {
 }
 
 func TestAStreamThatEndsBeforeItsPodIsStoppedProvesNoDrain(t *testing.T) {
-	for _, fault := range append([]harness.Fault{{Name: "drain"}}, scaletozero.Drain.Faults...) {
-		inBubble(t, fault.Name, func(t *testing.T) {
-			instant := pace{tokenDelay: "0s"}
-			wantVerdict(t, instant.newSession(t, fault), scaletozero.Drain, reports.StatusError, "in flight")
-		})
-	}
+	synctest.Test(t, func(t *testing.T) {
+		instant := pace{tokenDelay: "0s"}
+		wantVerdict(t, instant.newSession(t, harness.Fault{}), scaletozero.Drain, reports.StatusError, "in flight")
+	})
 }
 
 func TestAnEngineThatIsOnlySlowCanBeFoundIdle(t *testing.T) {

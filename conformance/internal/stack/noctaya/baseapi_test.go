@@ -62,6 +62,10 @@ func TestBaseCRDsAcceptEveryProfileWithTheSameBackend(t *testing.T) {
 	}
 	for _, m := range all {
 		base, err := InBaseAPI(m)
+		if m.Service.Name == "nvidia-a10-sglang" { // its image has no entrypoint that starts the engine
+			g.Expect(err).To(MatchError(ContainSubstring("container.command is not in the base API")))
+			continue
+		}
 		g.Expect(err).NotTo(HaveOccurred(), m.Service.Name)
 		for _, object := range []client.Object{base.Runtime, base.Service} {
 			accepted := func(ctx context.Context) error { return create(ctx, object) }
