@@ -103,6 +103,8 @@ type Options struct {
 	Only, Skip []string
 	// Serial runs one check at a time. Otherwise checks that share no service and no device run side by side.
 	Serial bool
+	// Verbose prints all that the checks wait for, and their results in full. The report always has both.
+	Verbose bool
 
 	// Checks are your own. They run after the built-in ones, and never change the claim.
 	Checks []check.Check

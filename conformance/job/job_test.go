@@ -89,7 +89,7 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	g.Expect(admin.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "assay"}, &job)).To(Succeed())
 	g.Expect(admin.Get(ctx, client.ObjectKey{Namespace: namespace, Name: "assay-reports"}, &reader)).To(Succeed())
 	for _, spec := range []corev1.PodSpec{job.Spec.Template.Spec, reader.Spec.Template.Spec} {
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "trial"}, Spec: spec}
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "example"}, Spec: spec}
 		g.Expect(admin.Create(ctx, pod, client.DryRunAll)).To(Succeed(), "the namespace admits only restricted pods")
 	}
 
@@ -128,7 +128,7 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	g.Expect(leases()).To(BeEmpty())
 
 	// With no controller to finish it, the namespace can only begin to go.
-	owned, leave, err := tenancy.Claim(ctx, cluster, "assay-trial", "trial")
+	owned, leave, err := tenancy.Claim(ctx, cluster, "assay-example", "example")
 	g.Expect(err).NotTo(HaveOccurred())
 	leave()
 	removing, cancel := context.WithCancel(ctx)

@@ -39,7 +39,7 @@ type cluster struct {
 // startCluster keeps its files in dir. Call stop even if it fails.
 func startCluster(dir string) (*cluster, error) {
 	log.SetLogger(logr.Discard())
-	c := &cluster{env: &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: patience}, dir: dir}
+	c := &cluster{env: &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: waitLimit}, dir: dir}
 	etcd, etcdErr := programs.Find("etcd")
 	apiServer, apiServerErr := programs.Find("kube-apiserver")
 	scheme, schemeErr := app.Scheme()
@@ -116,7 +116,7 @@ func (c *cluster) run(program string, args ...string) (string, error) {
 }
 
 func (c *cluster) installCRDs(paths ...string) error {
-	_, err := envtest.InstallCRDs(c.env.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: patience})
+	_, err := envtest.InstallCRDs(c.env.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: waitLimit})
 	return err
 }
 

@@ -23,8 +23,8 @@ import (
 	"github.com/assay-project/assay/internal/servertest"
 )
 
-// patience bounds every wait. It is generous, for a busy machine.
-const patience = 90 * time.Second
+// waitLimit bounds every wait. It is generous, for a busy machine.
+const waitLimit = 90 * time.Second
 
 var binaryDir string
 
@@ -116,7 +116,7 @@ func (r *replica) log() string {
 func (r *replica) scrape() (string, error) { return fetch(r.metrics + "/metrics") }
 
 func fetch(address string) (string, error) {
-	response, err := (&http.Client{Timeout: patience}).Get("http://" + address)
+	response, err := (&http.Client{Timeout: waitLimit}).Get("http://" + address)
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +129,7 @@ func fetch(address string) (string, error) {
 }
 
 func until(done func() (bool, error)) error {
-	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, patience, true, func(context.Context) (bool, error) { return done() })
+	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, waitLimit, true, func(context.Context) (bool, error) { return done() })
 }
 
 func freePort() int {

@@ -11,7 +11,7 @@ const introduction = `Assay is a conformance suite for scale-to-zero LLM serving
 kind of accelerator, and writes a signed report.
 
 A run uses the lab unless you name a cluster of your own. The lab is a Kubernetes cluster with simulated
-devices, which Assay starts on this host. A run in the lab is never evidence about hardware.
+devices, which Assay starts on this host. Only with --host does it have real ones, and so give evidence about hardware.
 
 Every command exits 0 if it succeeded, 1 if something failed or was refused, and 2 if it could not run.`
 

@@ -35,12 +35,15 @@ func newRunCommand() *cobra.Command {
 		Short: "Run the conformance suite, and write a signed report",
 		Long: "Run the checks of one level on one kind of device, and write a signed report.\n\n" +
 			"The run uses the lab, a Kubernetes cluster with simulated devices on this host, unless --context or\n" +
-			"--kubeconfig names a cluster of yours. The device profile says how to serve a model on the device;\n" +
+			"--kubeconfig names a cluster of yours. With --host, the lab has this machine's real devices.\n" +
+			"The device profile says how to serve a model on the device;\n" +
 			"`assay devices` lists the built-in ones. The stub is Assay's imitation of an inference engine.",
 		Example: "  assay run --level scale-to-zero --device ascend\n" +
+			"  assay run --level scale-to-zero --host\n" +
 			"  assay run --level scale-to-zero --device nvidia --context my-cluster\n" +
 			"  assay run --level scale-to-zero --device ascend --only scale.drain",
 	}
+	groupOptions(cmd)
 	return withOptions(cmd, func(options conformance.Options) error {
 		abandon, stop := runner.SecondSignal()
 		defer stop()
@@ -69,9 +72,10 @@ func newDoctorCommand() *cobra.Command {
 			"changed. The options are those of `assay run`, and the level is scale-to-zero unless you give another.",
 		Example: "  assay doctor --device nvidia --context my-cluster",
 	}
+	groupOptions(cmd)
 	return withOptions(cmd, func(options conformance.Options) error {
 		options.Level = cmp.Or(options.Level, string(reports.LevelScaleToZero))
-		if options.Kubeconfig+options.Context == "" {
+		if options.Kubeconfig+options.Context == "" && !options.Host {
 			options.Device = cmp.Or(options.Device, "nvidia") // what the lab needs of a host is the same for all
 		}
 		healthy, err := conformance.Doctor(cmd.Context(), options, cmd.OutOrStdout())

@@ -21,6 +21,8 @@ type Outputs struct {
 	Redactor *redact.Redactor
 	// Say prints one line for the user.
 	Say func(line string)
+	// Progress shows what the run is doing just now. Unlike a line of Say, it does not stay on the screen.
+	Progress func(line string)
 }
 
 // Session holds what the checks of one run share: its environment, its outputs, and the fixtures that are too slow

@@ -49,12 +49,15 @@ func (s *Session) NewT(id reports.CheckID, attempt int) *T {
 // ID is the check's.
 func (t *T) ID() reports.CheckID { return t.id }
 
-// Say prints a line of progress under the check's ID.
+// Say prints a line under the check's ID.
 func (t *T) Say(line string) { t.session.outputs.Say("  " + string(t.id) + ": " + line) }
+
+// Progress shows, for the moment, what the check is doing.
+func (t *T) Progress(line string) { t.session.outputs.Progress("  " + string(t.id) + ": " + line) }
 
 // Waiting says what the check waits for.
 func (t *T) Waiting(ctx context.Context, what string) {
-	t.Say("waiting for " + what)
+	t.Progress("waiting for " + what)
 	go t.lookAtPods(ctx) // in the background, to add nothing to a time that the check measures
 }
 
@@ -66,7 +69,7 @@ func (t *T) Await(ctx context.Context, what string, limit time.Duration, conditi
 		err := condition(ctx)
 		if err != nil && time.Since(reminded) > reminderPeriod {
 			reminded = time.Now()
-			t.Say("still waiting for " + what + ": " + err.Error())
+			t.Progress("still waiting for " + what + ": " + err.Error())
 		}
 		return err
 	})

@@ -44,3 +44,11 @@ func Printable(text string) string {
 		return ' '
 	}, Clauses(text))
 }
+
+// Shortened returns text in at most width characters, of which the last shows if some were left out.
+func Shortened(text string, width int) string {
+	if characters := []rune(text); len(characters) > width {
+		return string(characters[:max(0, width-1)]) + "…"
+	}
+	return text
+}

@@ -32,7 +32,7 @@ func TestWhichRequestsContinueAnother(t *testing.T) {
 		call       = `{"type":"function_call","name":"f"}`
 		output     = `{"type":"function_call_output","output":"42"}`
 	)
-	picture := func(url string) string {
+	image := func(url string) string {
 		return `{"role":"user","content":[{"type":"image_url","image_url":{"url":"` + url + `"}}]}`
 	}
 	spaced := strings.NewReplacer(`":`, `": `, `,`, ",\r\n  ").Replace
@@ -47,9 +47,9 @@ func TestWhichRequestsContinueAnother(t *testing.T) {
 		{"a cache_control that has moved on", body(cachedQ1), body(q1, a1, q2), true},
 		{"retrieved text left out of the history", body(q1, a1, message("user", "facts q2")), body(q1, a1, q2, a2, q3), true},
 		{"a BOM, spaces and CRLF", body(q1), "\ufeff" + spaced(body(q1, a1, q2)), true},
-		{"the same picture", body(picture("a")), body(picture("a"), a1, q2), true},
+		{"the same image", body(image("a")), body(image("a"), a1, q2), true},
 
-		{"another picture", body(picture("a")), body(picture("b"), a1, q2), false},
+		{"another image", body(image("a")), body(image("b"), a1, q2), false},
 		{"only the same system prompt", body(q1), body(q2), false},
 		{"another conversation with that system prompt", body(q1), body(q2, a2, q3), false},
 		{"only the same examples", body(q1, a1, q2), body(q1, a1, q3), false},

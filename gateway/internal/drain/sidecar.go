@@ -19,8 +19,8 @@ import (
 
 const (
 	notice = "drain\n"
-	// hookPatience is how long a terminated sidecar waits for the preStop hook, which never comes for a dead engine.
-	hookPatience = time.Second
+	// hookTimeout is how long a terminated sidecar waits for the preStop hook, which never comes for a dead engine.
+	hookTimeout = time.Second
 	// reopenAfter is how long after a drain leases stay refused. Kubelet also runs the hook when it restarts the
 	// engine alone; no SIGTERM follows then, and the pod must take requests again.
 	reopenAfter = 3 * time.Second
@@ -64,12 +64,12 @@ func Serve(ctx context.Context, listener net.Listener, timeout time.Duration) er
 	case <-ctx.Done():
 	}
 
-	patience := time.After(hookPatience)
+	noHook := time.After(hookTimeout)
 	r := s.drain(true)
 	<-r.drained
 	select {
 	case <-r.hooked:
-	case <-patience:
+	case <-noHook:
 	}
 	// Let the hook's answer out first.
 	grace, cancel := context.WithTimeout(context.Background(), time.Second)

@@ -22,7 +22,7 @@ func (g *gateway) raw(text string) net.Conn {
 	conn, err := net.Dial("tcp", g.config.Clients.Addr().String())
 	must(g.t, err)
 	g.t.Cleanup(func() { _ = conn.Close() })
-	must(g.t, conn.SetDeadline(time.Now().Add(patience)))
+	must(g.t, conn.SetDeadline(time.Now().Add(waitLimit)))
 	_, err = io.WriteString(conn, text)
 	must(g.t, err)
 	return conn
@@ -136,7 +136,7 @@ func TestSlowClientsLoseTheirSlots(t *testing.T) {
 
 func TestTheClientTimeoutDoesNotBoundAWait(t *testing.T) {
 	t.Parallel()
-	g := startGateway(t, func(c *server.Config) { c.ClientTimeout, c.HeartbeatInterval = time.Second, patience })
+	g := startGateway(t, func(c *server.Config) { c.ClientTimeout, c.HeartbeatInterval = time.Second, waitLimit })
 	stream, plain := g.begin(t.Context(), streamBody), g.begin(t.Context(), plainBody)
 	g.awaitPending(2)
 	stays(t, "the end of a held request", 1500*time.Millisecond, plain)

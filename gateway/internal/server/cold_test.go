@@ -60,7 +60,7 @@ func TestHeldRequestsAreReleasedInArrivalOrder(t *testing.T) {
 	// No answer is given, so each request has its own connection, and the order of accepting is that of sending.
 	listener := listen(t, anyPort)
 	g.setBackends(endpoint(listener))
-	must(t, listener.(*net.TCPListener).SetDeadline(time.Now().Add(patience)))
+	must(t, listener.(*net.TCPListener).SetDeadline(time.Now().Add(waitLimit)))
 	for i := 0; i < n; i++ {
 		conn, err := listener.Accept()
 		must(t, err)

@@ -21,8 +21,8 @@ import (
 	"github.com/assay-project/assay/internal/launch/wire"
 )
 
-// patience bounds every wait. Nothing comes near it unless the test is failing.
-const patience = 30 * time.Second
+// waitLimit bounds every wait. Nothing comes near it unless the test is failing.
+const waitLimit = 30 * time.Second
 
 func TestMain(m *testing.M) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
@@ -80,7 +80,7 @@ type gateway struct {
 }
 
 func limits() exchange.Config {
-	return exchange.Config{MaxQueue: 100, MaxBodyBytes: 4 << 20, MaxHeldBytes: 64 << 20, ClientTimeout: 2 * patience}
+	return exchange.Config{MaxQueue: 100, MaxBodyBytes: 4 << 20, MaxHeldBytes: 64 << 20, ClientTimeout: 2 * waitLimit}
 }
 
 // lockedText collects a log.
@@ -110,8 +110,8 @@ func startGateway(t *testing.T, settings ...setting) *gateway {
 	g.config = server.Config{
 		Config: limits(),
 		Policy: proxy.Policy{
-			Models: []string{"configured"}, HeartbeatInterval: 20 * time.Millisecond, ActivationTimeout: 2 * patience,
-			ResponseTimeout: 2 * patience, StallTimeout: 2 * patience,
+			Models: []string{"configured"}, HeartbeatInterval: 20 * time.Millisecond, ActivationTimeout: 2 * waitLimit,
+			ResponseTimeout: 2 * waitLimit, StallTimeout: 2 * waitLimit,
 		},
 		AccessLog: slog.NewJSONHandler(&g.accessLog, nil),
 		Cluster:   g.cluster, PodName: "gateway", ClientService: "clients", BackendService: "backends",
@@ -192,9 +192,9 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %s for %s", patience, what)
+			t.Fatalf("waited %s for %s", waitLimit, what)
 		}
 	}
 }
@@ -204,8 +204,8 @@ func receive[T any](t *testing.T, what string, c <-chan T) T {
 	select {
 	case value := <-c:
 		return value
-	case <-time.After(patience):
-		t.Fatalf("waited %s for %s", patience, what)
+	case <-time.After(waitLimit):
+		t.Fatalf("waited %s for %s", waitLimit, what)
 		panic("unreachable")
 	}
 }

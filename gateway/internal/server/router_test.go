@@ -173,7 +173,7 @@ func TestARouterSpeaksHTTP2OverTLSAndFollowsARenewal(t *testing.T) {
 	}
 	first, second := newIdentity(t), newIdentity(t)
 	install(first)
-	g, e := startGateway(t, func(c *server.Config) { c.HeartbeatInterval = patience }), startSlowEngine(t)
+	g, e := startGateway(t, func(c *server.Config) { c.HeartbeatInterval = waitLimit }), startSlowEngine(t)
 	r := startRouter(t, []*gateway{g}, func(c *router.Config) { c.TLSDir, c.ClientTimeout = dir, time.Second })
 	trusting := func(id identity) *address {
 		config := &tls.Config{ServerName: "scaler.test", RootCAs: x509.NewCertPool()}

@@ -123,7 +123,7 @@ func TestARequestGetsTheSameAnswerColdAndWarmAtEitherAddress(t *testing.T) {
 			scripts = append(scripts, scriptFor(random, path, variant%2 == 0, variant/2))
 		}
 	}
-	g := startGateway(t, func(c *server.Config) { c.MaxQueue, c.HeartbeatInterval = 1000, patience })
+	g := startGateway(t, func(c *server.Config) { c.MaxQueue, c.HeartbeatInterval = 1000, waitLimit })
 	r := startRouter(t, []*gateway{g}, func(c *router.Config) { c.MaxQueue = 1000 })
 	sendAll := func(to *address) (replies []chan reply) {
 		for i, s := range scripts {

@@ -48,7 +48,7 @@ func TestClientsHearThatNoDeviceIsFree(t *testing.T) {
 
 func TestClientsHearAtOnceThatTheModelCannotStart(t *testing.T) {
 	t.Parallel()
-	g := startGateway(t) // whose activation timeout outlasts the test's patience
+	g := startGateway(t) // whose activation timeout outlasts the test's waitLimit
 	held := g.begin(t.Context(), streamBody)
 	g.awaitPending(1)
 	g.cluster.obstacle.Store(&wire.Obstacle{Failure: "PrewarmFailed"})

@@ -93,7 +93,7 @@ func TestLlamaServersStreamsAreCountedAndArriveUnchanged(t *testing.T) {
 		{"/v1/messages", conversation},
 		{"/v1/messages", conversation + `,"stream":true`},
 	} {
-		g := startGateway(t, serving(llamatest.Model), func(c *server.Config) { c.HeartbeatInterval = patience })
+		g := startGateway(t, serving(llamatest.Model), func(c *server.Config) { c.HeartbeatInterval = waitLimit })
 		g.setBackends(kube.Endpoint{Name: "llama", Host: at.Addr().String(), Port: int(at.Port()), Serving: true})
 		body := `{"model":"tiny","temperature":0,` + c.fields + `}`
 		want := direct.call("POST", c.path, body, nil)

@@ -97,7 +97,7 @@ func (s *server) send(ctx context.Context, t *testing.T, path, body string) *htt
 }
 
 func (s *server) read(t *testing.T, path, body string) (status int, mediaType, text string) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	response := s.send(ctx, t, path, body)
 	defer response.Body.Close()

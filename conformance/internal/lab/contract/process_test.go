@@ -27,8 +27,8 @@ import (
 	"github.com/assay-project/assay/operator/render"
 )
 
-// patience bounds each wait, far above what a busy machine needs.
-const patience = 12 * time.Minute
+// waitLimit bounds each wait, far above what a busy machine needs.
+const waitLimit = 12 * time.Minute
 
 // program is how an image's entrypoint is started on this host.
 type program struct {
@@ -99,7 +99,7 @@ func rendered(t *testing.T, engine *engines.Real, device, hubURL string, edits .
 // command runs a rendered container's program on this host, with the folder cache in place of its volume.
 // It inherits no variable, so no token or mirror of the developer's has a part.
 func command(t *testing.T, argv []string, container corev1.Container, cache string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*waitLimit)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = []string{
@@ -186,7 +186,7 @@ func (s *server) output(t *testing.T) string {
 func (s *server) awaitHealthy(t *testing.T) (answers []string) {
 	t.Helper()
 	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
-	for deadline := time.Now().Add(patience); !slices.Contains(answers, "200"); {
+	for deadline := time.Now().Add(waitLimit); !slices.Contains(answers, "200"); {
 		response, err := client.Get("http://" + s.address + "/health")
 		switch {
 		case err == nil:
@@ -204,7 +204,7 @@ func (s *server) awaitHealthy(t *testing.T) (answers []string) {
 		case <-time.After(50 * time.Millisecond):
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("the engine is not healthy after %s: %q", patience, answers)
+			t.Fatalf("the engine is not healthy after %s: %q", waitLimit, answers)
 		}
 	}
 	return answers

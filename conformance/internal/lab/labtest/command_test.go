@@ -121,7 +121,7 @@ func (c *command) exits(code int, texts ...string) string {
 func startRun(t testing.TB, args ...string) (*command, string) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "report")
-	return start(t, append([]string{"run", "--out", dir}, args...)...), dir
+	return start(t, append([]string{"run", "--verbose", "--out", dir}, args...)...), dir
 }
 
 func publicKey() string { return filepath.Join(home, "assay", "assay.pub") }

@@ -52,7 +52,7 @@ func (h onHost) start(args ...string) *command {
 
 func (h onHost) startRun(args ...string) *command {
 	h.t.Helper()
-	return h.start(append([]string{"run", "--host", "--out=report"}, args...)...)
+	return h.start(append([]string{"run", "--host", "--verbose", "--out=report"}, args...)...)
 }
 
 // report is that of startRun, which must be authentic.

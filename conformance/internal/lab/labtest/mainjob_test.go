@@ -14,10 +14,14 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=NVIDIA", "--scaler-mode=metrics-api", "--workaround=<b>none</b>")
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=NVIDIA", "--scaler-mode=metrics-api", "--workaround=<b>none</b>",
+		"--verbose=false")
 	output := run.exits(0, "0 → 1 → 2 → 0", "assay verify "+dir+" --key "+publicKey())
 	if first, _, _ := strings.Cut(output, "\n"); !strings.Contains(first, "no hardware evidence") || !strings.Contains(first, "-kubeconfig") {
 		t.Errorf("the first line does not say that the run is simulated, and how to use hardware: %q", first)
+	}
+	if lines := strings.Count(output, "\n"); lines > 50 || strings.Count(output, "scale.drain passed") != 1 {
+		t.Errorf("a pass took %d lines, want at most 50 with one for each check", lines)
 	}
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
@@ -35,7 +39,7 @@ func TestMainJob(t *testing.T) {
 	for _, pattern := range []string{
 		"logs/operator/*/*", "logs/gateway/*/*", "logs/prewarm/*/*", "logs/keda/*/*", "logs/device-plugin/*/*",
 		"capacity/before.json", "capacity/peak.json", "capacity/after.json", "manifests/model/service.yaml",
-		"cluster/events.txt", "final/llmservices.yaml", "requests/scale.cold.jsonl", "metrics/scale.out-*",
+		"cluster/events.txt", "final/llmservices.yaml", "requests/scale.cold.jsonl", "metrics/scale.out-*", "progress.log",
 	} {
 		if found, _ := filepath.Glob(filepath.Join(dir, "evidence", pattern)); len(found) == 0 {
 			t.Errorf("no evidence at %s", pattern)

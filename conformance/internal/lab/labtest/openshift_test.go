@@ -182,17 +182,17 @@ func othersWorkloads(t *testing.T) []*unstructured.Unstructured {
 
 // awaitRefusalOfAFixedUser returns once restrictedV2 is in force, and a wait has quoted what it says of a Deployment.
 func (c cluster) awaitRefusalOfAFixedUser(t *testing.T) {
-	trial := func() *corev1.Namespace { return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "trial"}} }
+	example := func() *corev1.Namespace { return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "example"}} }
 	must(t, kube.Await(t.Context(), "namespaces to get IDs", time.Minute, func(ctx context.Context) error {
-		namespace := trial()
+		namespace := example()
 		if err := c.Create(ctx, namespace, client.DryRunAll); err != nil || namespace.Labels["scc"] == "" {
 			return errors.Join(errors.New("they get none"), err)
 		}
 		return nil
 	}))
-	must(t, c.Create(t.Context(), trial()))
+	must(t, c.Create(t.Context(), example()))
 	must(t, kube.Await(t.Context(), "a fixed user to be refused", time.Minute, func(ctx context.Context) error {
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "trial", Name: "fixed"}, Spec: corev1.PodSpec{
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "example", Name: "fixed"}, Spec: corev1.PodSpec{
 			SecurityContext: &corev1.PodSecurityContext{RunAsUser: new(int64(65532))},
 			Containers:      []corev1.Container{{Name: "main", Image: c.images.Gateway}},
 		}}
@@ -204,7 +204,7 @@ func (c cluster) awaitRefusalOfAFixedUser(t *testing.T) {
 	kubetest.Create(t, c.Cluster, `
 apiVersion: apps/v1
 kind: Deployment
-metadata: {namespace: trial, name: fixed}
+metadata: {namespace: example, name: fixed}
 spec:
   selector: {matchLabels: {app: fixed}}
   template:
@@ -212,7 +212,7 @@ spec:
     spec: {containers: [{name: main, image: "`+c.images.Gateway+`", securityContext: {runAsUser: 65532}}]}
 `)
 	must(t, kube.Await(t.Context(), "the refusal to be quoted", time.Minute, func(ctx context.Context) error {
-		seen := fmt.Sprint(c.RolledOut("trial", "fixed")(ctx))
+		seen := fmt.Sprint(c.RolledOut("example", "fixed")(ctx))
 		if !strings.Contains(seen, "ReplicaFailure") || !strings.Contains(seen, "must be in the namespace's range") {
 			return errors.New(seen)
 		}

@@ -42,6 +42,7 @@ type Options struct {
 
 	Only, Skip []string
 	Serial     bool
+	Verbose    bool
 
 	Checks  []check.Check
 	Abandon <-chan struct{}
@@ -106,6 +107,7 @@ func (o *Options) FlagSet() *flag.FlagSet {
 	fs.Var((*commaList)(&o.Only), "only", "`IDs` or prefixes of the checks to run, with commas between them")
 	fs.Var((*commaList)(&o.Skip), "skip", "`IDs` or prefixes of checks to leave out, with commas between them")
 	toggle(&o.Serial, "serial", "run one check at a time")
+	toggle(&o.Verbose, "verbose", "print all that the checks wait for, and their results in full")
 	return fs
 }
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -48,7 +49,7 @@ func TestAnOperatorThatMakesNothingIsWaitedForOnce(t *testing.T) {
 			waits = append(waits, line)
 		}
 	}
-	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say), say: say}
+	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say), console: newConsole(io.Discard, false)}
 
 	g.Expect(p.perform(t.Context(), suites.All[0], nil)).To(And(
 		HaveField("Status", reports.StatusFailed), HaveField("Message", ContainSubstring("the stack to make the backend"))))
@@ -101,7 +102,7 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 	g := NewWithT(t)
 	cluster, proxy := behindProxy(t, kubetest.Start(t))
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", quiet), say: quiet}
+	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", quiet), console: newConsole(io.Discard, false)}
 	perform := func(id reports.CheckID, run func(context.Context, *harness.T) (string, error)) reports.Check {
 		return p.perform(t.Context(), harness.Check{ID: id, Run: run}, nil)
 	}
@@ -124,7 +125,7 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 
 func TestOnlyAnInconclusiveAttemptIsMadeAgainAndNotForEver(t *testing.T) {
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), noctaya.Reference(), impatient(), "run", quiet), say: quiet}
+	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), noctaya.Reference(), impatient(), "run", quiet), console: newConsole(io.Discard, false)}
 	wrong := errors.New("wrong")
 	inconclusive := harness.Inconclusive(errors.New("too soon"))
 	for _, c := range []struct {

@@ -64,6 +64,7 @@ func (r *Run) conclude(ctx context.Context) {
 	}
 	r.recordResults()
 	r.collectEvidence(ctx)
+	r.outputs.Evidence.NewKeeper().Keep(r.console.progressLog(), "progress.log")
 	r.outputs.Facts.Complete(r.report)
 	r.problems = append(r.problems, r.outputs.Evidence.Close(), r.outputs.Evidence.Lost())
 }
@@ -84,7 +85,7 @@ func (r *Run) collectEvidence(ctx context.Context) {
 	if r.observer == nil {
 		return
 	}
-	r.console.say("collecting the last evidence")
+	r.console.progress("collecting the last evidence")
 	collecting, cancel := context.WithTimeout(after(ctx, lastLook), collectLimit)
 	defer cancel()
 	_, err := await(r, after(collecting, lastLogs).Done(), func() (struct{}, error) {

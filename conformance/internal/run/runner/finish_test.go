@@ -33,8 +33,8 @@ func (a awkward) Open(ctx context.Context, setup target.Setup) (harness.Env, err
 	return a.Target.Open(ctx, setup)
 }
 
-// trial is a run of the rendering level in the background.
-type trial struct {
+// backgroundRun is a run of the rendering level in the background.
+type backgroundRun struct {
 	*WithT
 	keys, dir string
 	interrupt context.CancelFunc
@@ -46,8 +46,8 @@ type trial struct {
 	err     error
 }
 
-func startTrial(t *testing.T, onOpen func(target.Setup) error, checks ...check.Check) *trial {
-	tr := &trial{WithT: NewWithT(t), keys: t.TempDir(), dir: t.TempDir(), abandon: make(chan struct{}), done: make(chan struct{})}
+func startInBackground(t *testing.T, onOpen func(target.Setup) error, checks ...check.Check) *backgroundRun {
+	tr := &backgroundRun{WithT: NewWithT(t), keys: t.TempDir(), dir: t.TempDir(), abandon: make(chan struct{}), done: make(chan struct{})}
 	tr.Expect(reports.GenerateKeyPair(tr.keys, "")).To(Succeed())
 	c, err := config.Parse(config.Options{
 		Device: "ascend", Out: tr.dir, Key: filepath.Join(tr.keys, reports.PrivateKeyFile), Checks: checks, Abandon: tr.abandon,
@@ -68,7 +68,7 @@ func startTrial(t *testing.T, onOpen func(target.Setup) error, checks ...check.C
 }
 
 // onDisk is the report as a verifier would find it now.
-func (tr *trial) onDisk() *reports.Report {
+func (tr *backgroundRun) onDisk() *reports.Report {
 	key, err := reports.LoadPublicKey(filepath.Join(tr.keys, reports.PublicKeyFile))
 	tr.Expect(err).NotTo(HaveOccurred())
 	verified, err := reports.Verify(tr.dir, key)
@@ -85,19 +85,19 @@ func withCleanUp(undo func() error) func(target.Setup) error {
 
 func TestTheReportIsOnDiskBeforeASlowCleanUpAndPassesOnlyAfterIt(t *testing.T) {
 	for name, c := range map[string]struct {
-		end       func(tr *trial, cleanUp chan error)
+		end       func(tr *backgroundRun, cleanUp chan error)
 		wantError string
 	}{
-		"it ends":         {func(_ *trial, cleanUp chan error) { cleanUp <- nil }, ""},
-		"it fails":        {func(_ *trial, cleanUp chan error) { cleanUp <- errors.New("stuck") }, "removing the namespace x: stuck"},
-		"it is abandoned": {func(tr *trial, _ chan error) { close(tr.abandon) }, "did not finish (removing the namespace x)"},
-		"its time is up":  {func(*trial, chan error) {}, "did not finish (removing the namespace x)"},
+		"it ends":         {func(_ *backgroundRun, cleanUp chan error) { cleanUp <- nil }, ""},
+		"it fails":        {func(_ *backgroundRun, cleanUp chan error) { cleanUp <- errors.New("stuck") }, "removing the namespace x: stuck"},
+		"it is abandoned": {func(tr *backgroundRun, _ chan error) { close(tr.abandon) }, "did not finish (removing the namespace x)"},
+		"its time is up":  {func(*backgroundRun, chan error) {}, "did not finish (removing the namespace x)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				cleanUp := make(chan error)
 				defer close(cleanUp)
-				tr := startTrial(t, withCleanUp(func() error { return <-cleanUp }))
+				tr := startInBackground(t, withCleanUp(func() error { return <-cleanUp }))
 				time.Sleep(time.Minute)
 				early := tr.onDisk()
 				tr.Expect(early.Claim.Level).To(Equal(reports.ClaimRendering))
@@ -131,7 +131,7 @@ func TestAnInterruptedRunHasAReportWithinTenSecondsWhateverHangs(t *testing.T) {
 					defer setup.Cleanups.Push("undoing", func(context.Context) error { cleaned = true; return nil })
 					return hang("opening")
 				}
-				tr := startTrial(t, onOpen, check.Check{
+				tr := startInBackground(t, onOpen, check.Check{
 					ID: "acme.hangs", Level: reports.LevelRendering,
 					Run: func(_ context.Context, t *check.T) (string, error) {
 						t.Cleanup(func(context.Context) error { return hang("a check's clean-up") })
@@ -159,7 +159,7 @@ func TestAnInterruptedRunHasAReportWithinTenSecondsWhateverHangs(t *testing.T) {
 func TestATargetThatOpensHalfwayIsUndoneInReverse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var undone []string
-		tr := startTrial(t, func(setup target.Setup) error {
+		tr := startInBackground(t, func(setup target.Setup) error {
 			for _, step := range []string{"lab", "namespace"} {
 				setup.Cleanups.Push(step, func(context.Context) error { undone = append(undone, step); return io.EOF })
 			}
@@ -174,7 +174,7 @@ func TestATargetThatOpensHalfwayIsUndoneInReverse(t *testing.T) {
 
 func TestResultsArePrintedEvenIfNoReportCanBeWritten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		tr := startTrial(t, func(setup target.Setup) error {
+		tr := startInBackground(t, func(setup target.Setup) error {
 			return os.Mkdir(filepath.Join(setup.ReportDir, reports.ReportFile), 0o755)
 		})
 		<-tr.done
@@ -186,7 +186,7 @@ func TestResultsArePrintedEvenIfNoReportCanBeWritten(t *testing.T) {
 
 func TestARunThatLostEvidenceDoesNotPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		tr := startTrial(t, func(setup target.Setup) error {
+		tr := startInBackground(t, func(setup target.Setup) error {
 			return os.WriteFile(filepath.Join(setup.ReportDir, "evidence", "rendered"), nil, 0o644)
 		})
 		<-tr.done

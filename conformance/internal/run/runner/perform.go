@@ -25,7 +25,7 @@ const (
 // performer runs single checks. It is safe for concurrent use.
 type performer struct {
 	session *harness.Session
-	say     func(string)
+	console *console
 
 	mu sync.Mutex // guards outage
 	// outage is the check that waited in vain for the API server, which has not answered since.
@@ -35,7 +35,7 @@ type performer struct {
 // perform runs a check and returns its result. after holds the results of the checks that it comes After.
 // A check that an interruption cuts short stays not-run.
 func (p *performer) perform(ctx context.Context, check harness.Check, after []reports.Check) reports.Check {
-	p.say(string(check.ID))
+	p.console.progress(string(check.ID))
 	result := reports.Check{ID: check.ID}
 	began := time.Now()
 
@@ -57,7 +57,7 @@ func (p *performer) perform(ctx context.Context, check harness.Check, after []re
 	}
 
 	result.Duration = reports.SecondsOf(time.Since(began))
-	p.say(fmt.Sprintf("%s %s: %s", result.ID, result.Status, result.Message))
+	p.console.sayResult(result)
 	return result
 }
 
@@ -85,7 +85,7 @@ func (p *performer) awaitCluster(ctx context.Context, id reports.CheckID) error 
 		return fmt.Errorf("not run, because the API server still does not answer; see %s", p.outage)
 	}
 	if err != nil {
-		p.say(fmt.Sprintf("  %s: waiting for the API server to answer: %v", id, err))
+		p.console.say(fmt.Sprintf("  %s: waiting for the API server to answer: %v", id, err))
 		limit := min(outageLimit, p.session.Env().Profile.Limits.Ready.Duration)
 		err = kube.Await(ctx, "the API server to answer", limit, p.clusterAnswers)
 	}

@@ -63,7 +63,7 @@ type Run struct {
 
 // New prepares a run at a target, which says on output what it does. It starts and changes nothing.
 func New(c config.Config, at target.Target, output io.Writer, spell func(config.Options) string) *Run {
-	r := &Run{config: c, target: at, description: at.Describe(), console: newConsole(output)}
+	r := &Run{config: c, target: at, description: at.Describe(), console: newConsole(output, c.Verbose)}
 	r.spell = func(rerun config.Options) string {
 		rerun.Measure, rerun.Samples = false, 0 // failed checks should be quick to run again
 		return spell(rerun)
@@ -107,7 +107,7 @@ func (r *Run) Start(ctx context.Context) error {
 		return nil
 	}
 	r.session, r.observer = opened.session, opened.observer
-	checks := &performer{session: r.session, say: r.console.say}
+	checks := &performer{session: r.session, console: r.console}
 	r.scheduler = newScheduler(ctx, checks.perform, conflicts(r.config.Serial, r.session.Env().SpareDevices))
 	return nil
 }
@@ -170,7 +170,7 @@ func (r *Run) prepareReport(ctx context.Context) (err error) {
 	profile := r.description.Profile
 	r.outputs = harness.Outputs{
 		Evidence: folder, Facts: facts.New(profile.Declared, profile.Origin),
-		Redactor: r.console.redactor, Say: r.console.say,
+		Redactor: r.console.redactor, Say: r.console.say, Progress: r.console.progress,
 	}
 	if r.config.Endpoint == "" {
 		r.outputs.Facts.SawStack(r.config.Stack)
@@ -192,6 +192,7 @@ func (r *Run) newReport() *reports.Report {
 	// Where a reproduction's report goes, who signs it, and what they had to work around are the reader's affair.
 	reproduction := c.Options
 	reproduction.Out, reproduction.Key, reproduction.Workarounds = "", "", nil
+	reproduction.Verbose = false
 
 	report := reports.New(r.description.Profile.Declared.Name, c.Level)
 	report.Run = reports.Run{

@@ -27,7 +27,7 @@ func scaling(ctx context.Context, t *harness.T, service *harness.Service, checks
 	scalesOut := canScaleOut(t, service, checks, sheet)
 	var coldStarts, scaleOuts, releases []float64
 	for number := 1; number <= sheet.plan.Samples; number++ {
-		t.Say(fmt.Sprintf("cycle %d of %d", number, sheet.plan.Samples))
+		t.Progress(fmt.Sprintf("cycle %d of %d", number, sheet.plan.Samples))
 		var c cycle
 		err := despiteDrops(ctx, t, func() (err error) {
 			c, err = runCycle(ctx, t, service, scalesOut)

@@ -75,7 +75,7 @@ func servingAt(ctx context.Context, t *harness.T, to path, concurrency, count in
 	if most := reports.MaxSamples / count; concurrency > most {
 		return nil, fmt.Errorf("a report holds %d rounds of at most %d requests; lower scaling.target", count, most)
 	}
-	t.Say(fmt.Sprintf("%s: a warm-up, and %d rounds", partServing(concurrency), count))
+	t.Progress(fmt.Sprintf("%s: a warm-up, and %d rounds", partServing(concurrency), count))
 	reminded := time.Now()
 	rounds := make([]round, 1+count)
 	for i := range rounds {
@@ -88,7 +88,7 @@ func servingAt(ctx context.Context, t *harness.T, to path, concurrency, count in
 		}
 		if time.Since(reminded) > reminderPeriod {
 			reminded = time.Now()
-			t.Say(fmt.Sprintf("%d of %d rounds are done", i, count))
+			t.Progress(fmt.Sprintf("%d of %d rounds are done", i, count))
 		}
 	}
 	if to.unchanged != nil {
@@ -102,6 +102,6 @@ func servingAt(ctx context.Context, t *harness.T, to path, concurrency, count in
 
 func announce(t *harness.T, figures ...reports.Measurement) {
 	for _, f := range figures {
-		t.Say(fmt.Sprintf("%s: the median of %d samples is %.4g %s", f.Label(), len(f.Samples), f.Median, f.Unit))
+		t.Progress(fmt.Sprintf("%s: the median of %d samples is %.4g %s", f.Label(), len(f.Samples), f.Median, f.Unit))
 	}
 }

@@ -141,7 +141,7 @@ func writeConfigs(h host, spec Spec) error {
 	return nil
 }
 
-// awaitAPIServer has no deadline of its own: the caller ends the node when its patience does.
+// awaitAPIServer has no deadline of its own: the caller ends the node when it has waited long enough.
 func awaitAPIServer(failed <-chan error) error {
 	ca, err := os.ReadFile(pki + "ca.crt")
 	if err != nil {
