@@ -31,7 +31,7 @@ func TestARealEngineAgreesWithItsOwnReference(t *testing.T) {
 	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 	wantExit(t, []string{
 		"run", "--level=runtime", "--device=nvidia", "--endpoint", url, "--reference", file,
-		"--only=extended.accuracy", "--out", t.TempDir(),
+		"--only=extended.accuracy", "--verbose", "--out", t.TempDir(),
 	}, 0, "extended.accuracy passed: over 240 tokens", digest[:19])
 }
 

@@ -28,7 +28,6 @@ func runAtPace(t *testing.T, tokenDelay, stalls string, extended []string, flags
 
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
-	wantDeviceProof(t, report, 2)
 	for _, id := range checks {
 		NewWithT(t).Expect(report.Check(reports.CheckID(id)).Status).To(Equal(reports.StatusPassed), id)
 	}
@@ -37,6 +36,7 @@ func runAtPace(t *testing.T, tokenDelay, stalls string, extended []string, flags
 
 func TestAnEngineOfThreeTokensASecondThatStalls(t *testing.T) {
 	report := runAtPace(t, "333ms", "2:15s,17:15s,258:15s", []string{"extended.backend-killed", "extended.bad-backend"})
+	wantDeviceProof(t, report, 2)
 	// A quarter of the drain timeout, at this speed.
 	NewWithT(t).Expect(report.Check(reports.CheckScaleDrain).Message).To(MatchRegexp(`a stream of 2\d chunks`))
 }

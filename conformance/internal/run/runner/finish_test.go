@@ -179,7 +179,7 @@ func TestResultsArePrintedEvenIfNoReportCanBeWritten(t *testing.T) {
 		})
 		<-tr.done
 		tr.Expect(tr.err).To(HaveOccurred())
-		tr.Expect(tr.output.String()).To(MatchRegexp(`rendering.probes +│ passed`))
+		tr.Expect(tr.output.String()).To(MatchRegexp(`rendering.probes passed`))
 		tr.Expect(tr.output.String()).To(MatchRegexp(`FAILED: .*\nBecause: no report could be written`))
 	})
 }
