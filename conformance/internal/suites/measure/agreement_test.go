@@ -37,7 +37,9 @@ func (s samples) add(f figure, values ...float64) { s[f] = append(s[f], values..
 // concurrencies are those at which the profile is measured.
 var concurrencies = []int{1, 2}
 
-// BenchmarkAgreementWithGuideLLM compares the two tools on one llama.cpp, in two ways.
+// BenchmarkAgreementWithGuideLLM has the two tools time the very same streams of one llama.cpp, which compares their
+// definitions. Streams of their own would compare the engine with itself: it reads prompts one after the other, so
+// the times to the first token fall into two groups, and their median is not steady.
 func BenchmarkAgreementWithGuideLLM(b *testing.B) {
 	g := NewWithT(b)
 	g.Expect(programs.Install(b.Context(), func(line string) { b.Log(line) }, guideLLM)).To(Succeed())
@@ -47,36 +49,16 @@ func BenchmarkAgreementWithGuideLLM(b *testing.B) {
 	engine := startLlama(b, model)
 	rounds := measure.Plan{Samples: 1}.Rounds()
 
-	// Both time the very same streams, so a busy machine cannot set them apart. This compares their definitions.
-	b.Run("at once", func(b *testing.B) {
-		ours, theirs := samples{}, samples{}
-		for b.Loop() {
-			leader, follower := startTee(b, engine)
-			assay := startAssay(b, leader)
-			for _, streams := range concurrencies {
-				withGuideLLM(b, follower, model, streams, rounds, theirs)
-			}
-			assay.addTo(ours)
+	ours, theirs := samples{}, samples{}
+	for b.Loop() {
+		leader, follower := startTee(b, engine)
+		assay := startAssay(b, leader)
+		for _, streams := range concurrencies {
+			withGuideLLM(b, follower, model, streams, rounds, theirs)
 		}
-		compare(b, ours, theirs)
-	})
-
-	// Each loads the engine in its own way, which this compares too. It needs an otherwise idle machine. Half of
-	// GuideLLM's requests come before Assay's and half after, so that a steady drift favours neither.
-	b.Run("in turns", func(b *testing.B) {
-		ours, theirs := samples{}, samples{}
-		half := func() {
-			for _, streams := range concurrencies {
-				withGuideLLM(b, engine, model, streams, rounds/2, theirs)
-			}
-		}
-		for b.Loop() {
-			half()
-			startAssay(b, engine).addTo(ours)
-			half()
-		}
-		compare(b, ours, theirs)
-	})
+		assay.addTo(ours)
+	}
+	compare(b, ours, theirs)
 }
 
 func compare(b *testing.B, ours, theirs samples) {
@@ -126,7 +108,9 @@ func startAssay(b *testing.B, url string) assayRun {
 		Level: "runtime", Device: "nvidia", Endpoint: url, Only: []string{string(reports.CheckRuntimeServes)},
 		Measure: true, Samples: 1, Out: b.TempDir(), Key: filepath.Join(keys, reports.PrivateKeyFile),
 	}
-	run := sync.OnceValues(func() (*conformance.Result, error) { return conformance.Run(b.Context(), options, io.Discard) })
+	run := sync.OnceValues(func() (*conformance.Result, error) {
+		return conformance.Run(b.Context(), options, io.Discard)
+	})
 	wait := func() { _, _ = run() }
 	go wait()
 	b.Cleanup(wait)
