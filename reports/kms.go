@@ -65,7 +65,9 @@ func connectKMS(ctx context.Context, uri string) (*kmsKey, error) {
 	})
 	if errors.As(err, new(*kms.ProviderNotFoundError)) {
 		scheme, _, _ := strings.Cut(uri, "://")
-		return nil, fmt.Errorf("no KMS client for %s:// is built in; check the spelling, or put the plug-in %s on PATH",
+		return nil, fmt.Errorf("%s:// does not work unless you have built a Sigstore KMS plug-in, and put it on PATH "+
+			"as %s; Assay ships none, not for AWS, Google Cloud or Azure either. "+
+			"The assay command takes a PEM file, env://NAME, hashivault://KEY or openbao://KEY",
 			scheme, cliplugin.PluginBinaryPrefix+scheme)
 	}
 	return key, err

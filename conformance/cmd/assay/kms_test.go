@@ -104,7 +104,7 @@ func TestKeysInVault(t *testing.T) {
 		run := []string{"run", "--device", "ascend", "--out", out, "--key"}
 		wantExit(t, append(run, "hashivault://absent"), 2, "transit/keys/absent")
 		wantExit(t, append(run, "hashivault://edwards"), 2, "expected an ECDSA P-256 key")
-		wantExit(t, append(run, "misspelt://release"), 2, "put the plug-in sigstore-kms-misspelt on PATH")
+		wantExit(t, append(run, "misspelt://release"), 2, "put it on PATH as sigstore-kms-misspelt")
 		useToken(t, vault, "reader", mayRead)
 		wantExit(t, append(run, servertest.VaultKey), 2, "the KMS did not sign", "permission denied")
 		wantExit(t, append(run, "plugged://release"), 2, "the KMS did not sign", "permission denied")
@@ -166,5 +166,17 @@ func wantCompleted(t *testing.T, dir, advice string) {
 	for range 2 {
 		wantExit(t, sign, 0, "Signed by: sha256:")
 		wantExit(t, verify, 0, "PASSED", "\nAUTHENTIC")
+	}
+}
+
+func TestTheKeyOfACloudSaysThatItNeedsAPlugInAndWhatWorks(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	for _, scheme := range []string{"awskms", "gcpkms", "azurekms"} {
+		want := []string{
+			scheme + ":// does not work unless you have built a Sigstore KMS plug-in", "sigstore-kms-" + scheme,
+			"a PEM file, env://NAME, hashivault://KEY or openbao://KEY",
+		}
+		wantExit(t, []string{"public-key", "--key", scheme + "://release"}, 2, want...)
+		wantExit(t, []string{"verify", storedReport, "--key", scheme + "://release"}, 2, want...)
 	}
 }
