@@ -1,6 +1,7 @@
 package devices
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,15 @@ import (
 )
 
 const kustomizationFile = "kustomization.yaml"
+
+// toChange heads each exported file with the fields that hold only for the original's product or vendor.
+var toChange = map[string]string{
+	profileFile: "# For another product, change name, title, match and simulation.\n" +
+		"# For another vendor, also change or remove tool, identity, pluginPods, dra, host and nodeLabels.",
+	runtimeFile:  "# For another vendor, change metadata.name, vendor, container and accelerator.",
+	hardwareFile: "# For another vendor, change metadata.name, the accelerator's identifier and scheduling.",
+	serviceFile:  "# For another product, change metadata.name, and runtime.name to the name in runtime.yaml.",
+}
 
 // Export writes a built-in profile, or a vendor's default one, into dir as a whole folder: it extends nothing,
 // and `kubectl apply -k` takes it. dir must be empty or absent.
@@ -34,33 +44,47 @@ func export(p *Profile, dir string) error {
 	if len(present) > 0 {
 		return fmt.Errorf("%s already holds %s: name a new or empty folder", dir, present[0].Name())
 	}
-	source := builtInFolder(p.Name)
-	inherited, err := source.base()
+	files, err := exportedFiles(p)
 	if err != nil {
 		return err
 	}
-	if inherited == nil {
-		return os.CopyFS(dir, source.files) // which keeps the comments
-	}
-	return writeWhole(p, dir)
-}
-
-// writeWhole writes out every value of a profile that extends another.
-func writeWhole(p *Profile, dir string) error {
-	files, err := p.Files()
-	if err != nil {
-		return err
-	}
-	files[profileFile] = append([]byte("# Not run on hardware.\n"), files[profileFile]...)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	for name, text := range files {
+		if advice, isKnown := toChange[name]; isKnown {
+			text = fmt.Appendf(nil, "# A copy of the profile %s. Assay has not run it on hardware.\n%s\n%s",
+				p.Name, advice, text)
+		}
 		if err := os.WriteFile(filepath.Join(dir, name), text, 0o666); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// exportedFiles returns a built-in profile's own files, with their comments, unless it extends another.
+func exportedFiles(p *Profile) (map[string][]byte, error) {
+	files, err := p.Files()
+	if err != nil {
+		return nil, err
+	}
+	source := builtInFolder(p.Name)
+	inherited, err := source.base()
+	if err != nil {
+		return nil, err
+	}
+	if inherited == nil {
+		for name := range files {
+			files[name], err = fs.ReadFile(source.files, name)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	// A vendor's name never selects a user's folder.
+	files[profileFile] = bytes.Replace(files[profileFile], []byte("\ndefault: true\n"), []byte("\n"), 1)
+	return files, nil
 }
 
 // Files returns, by their names, the files of a whole folder that loads as this profile.

@@ -52,8 +52,53 @@ func TestAnExportedFolderIsWholeAndLoadsTheSame(t *testing.T) {
 
 func TestTheFoldersThatUsersCopyStayWhole(t *testing.T) {
 	for _, name := range []string{"amd-mi300x", "ascend-310p-duo", "ascend-910b3", "intel-gaudi2", "nvidia-a10"} {
-		if profileText(t, exported(t, name)) != profileText(t, name) {
+		original := strings.Replace(profileText(t, name), "default: true\n", "", 1)
+		if !strings.HasSuffix(profileText(t, exported(t, name)), "\n"+original) {
 			t.Errorf("%s is not exported as it is", name)
+		}
+	}
+}
+
+func TestAnExportedFolderSaysWhatItIsACopyOf(t *testing.T) {
+	eachProfile(t, func(t *testing.T, p *devices.Profile) {
+		dir := exported(t, p.Name)
+		if strings.Contains(profileText(t, dir), "default:") {
+			t.Error("the copy says that it is its vendor's default")
+		}
+		for _, file := range []string{"profile.yaml", "runtime.yaml", "hardwareprofile.yaml", "service.yaml"} {
+			text, err := os.ReadFile(filepath.Join(dir, file))
+			wantError(t, err)
+			if !strings.HasPrefix(string(text), "# A copy of the profile "+p.Name+".") {
+				t.Errorf("%s starts with %.80q", file, text)
+			}
+		}
+	})
+}
+
+func TestWhatACopyKeepsOfAnotherVendorIsNamed(t *testing.T) {
+	for _, test := range []struct {
+		from, to, domain string
+		files            []string
+	}{
+		{"nvidia", "acme", "nvidia.com", []string{"hardwareprofile.yaml", "profile.yaml", "runtime.yaml"}},
+		{"ascend", "nvidia", "huawei.com", []string{"hardwareprofile.yaml", "profile.yaml", "runtime.yaml"}},
+		{"ascend", "huawei", "", nil},
+	} {
+		dir := exported(t, test.from)
+		runtime := filepath.Join(dir, "runtime.yaml")
+		text, err := os.ReadFile(runtime)
+		wantError(t, err)
+		edited := strings.Replace(string(text), "vendor: "+test.from, "vendor: "+test.to, 1)
+		wantError(t, os.WriteFile(runtime, []byte(edited), 0o644))
+		got, err := devices.Load(dir)
+		wantError(t, err)
+		var want []string
+		for _, file := range test.files {
+			want = append(want, filepath.Join(dir, file)+" still has names under "+test.domain+
+				", but the vendor is "+test.to+"; change or remove them")
+		}
+		if !reflect.DeepEqual(got.Warnings, want) {
+			t.Errorf("got %q\nwant %q", got.Warnings, want)
 		}
 	}
 }
@@ -61,7 +106,7 @@ func TestTheFoldersThatUsersCopyStayWhole(t *testing.T) {
 func TestExportOverwritesNothing(t *testing.T) {
 	dir := exported(t, " Ascend ")
 	wantError(t, devices.Export("nvidia-l4", dir), "already holds")
-	if profileText(t, dir) != profileText(t, "ascend-910b3") {
+	if profileText(t, dir) != profileText(t, exported(t, "ascend-910b3")) {
 		t.Error("the folder does not hold the vendor's default profile")
 	}
 	wantError(t, devices.Export("tpu", t.TempDir()), `unknown built-in profile "tpu"`, "nvidia-l4")

@@ -6,12 +6,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // warnings lists what a folder's author is unlikely to have meant. None of it keeps the folder from loading: it may
 // hold files for other programs, and only the engine knows for sure what its arguments ask for.
 func (f folder) warnings(p *Profile) []string {
-	warnings := f.unreadFiles(p)
+	warnings := append(f.unreadFiles(p), f.otherVendors(p)...)
 	if mismatch := p.parallelismMismatch(); mismatch != "" {
 		warnings = append(warnings, f.path(serviceFile)+mismatchField+mismatch)
 	}
@@ -20,6 +21,32 @@ func (f folder) warnings(p *Profile) []string {
 			warnings = append(warnings, f.path(runtimeFile)+": "+doubt)
 		}
 	}
+	return warnings
+}
+
+// vendorDomains maps the domain of each built-in resource, such as "nvidia.com", to its vendor.
+var vendorDomains = sync.OnceValue(func() map[string]string {
+	vendors := map[string]string{}
+	for _, p := range All() {
+		vendors[path.Dir(string(p.Resource()))] = p.Vendor
+	}
+	return vendors
+})
+
+// otherVendors finds the labels and resources that are left from the profile which a folder was made from.
+func (f folder) otherVendors(p *Profile) (warnings []string) {
+	files, _ := p.documents()
+	for domain, vendor := range vendorDomains() {
+		// Ascend's domain is Huawei's, and a profile may call its vendor by either name.
+		isOwn := vendor == p.Vendor || strings.HasPrefix(domain, p.Vendor+".")
+		for file, text := range files {
+			if !isOwn && strings.Contains(string(text), domain+"/") {
+				warnings = append(warnings, fmt.Sprintf("%s still has names under %s, but the vendor is %s; "+
+					"change or remove them", f.path(file), domain, p.Vendor))
+			}
+		}
+	}
+	slices.Sort(warnings)
 	return warnings
 }
 

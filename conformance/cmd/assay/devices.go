@@ -43,7 +43,8 @@ func exportProfile(w io.Writer, device string, args []string) error {
 	if err := devices.Export(device, args[0]); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "Wrote %s. For another product, change name and match in its profile.yaml.\n", args[0])
+	_, err := fmt.Fprintf(w, "Wrote %s. Its names, labels and tool still describe the device that it was copied from.\n"+
+		"The top of each file says what to change for another. Then check it with: assay devices %[1]s\n", args[0])
 	return err
 }
 
