@@ -37,8 +37,11 @@ func newPushCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		waiting := func() {
+			cmd.PrintErrln("The report is stored. Waiting for the registry to list it, which can take a minute.")
+		}
 		for _, subject := range subjects {
-			stored, err := publish.Push(cmd.Context(), source.Dir, report, subject)
+			stored, err := publish.Push(cmd.Context(), source.Dir, report, subject, waiting)
 			if err != nil {
 				return err
 			}

@@ -93,7 +93,7 @@ func (c candidate) gate(more ...string) []string {
 // attachUnchecked attaches a folder to the image, with none of the checks of assay push.
 func (c candidate) attachUnchecked(t *testing.T, dir string) string {
 	claimed := &reports.Report{Images: []reports.Image{{Digest: c.digest.String()}}}
-	stored, err := publish.Push(t.Context(), dir, claimed, reference(t, c.image))
+	stored, err := publish.Push(t.Context(), dir, claimed, reference(t, c.image), func() {})
 	orFatal(t, err)
 	return stored
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -23,12 +24,22 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
+// A registry has listingLimit to list a report that it has stored. Quay answers from a cache that lasts 60 s.
+const (
+	listingLimit    = 90 * time.Second
+	listingInterval = 3 * time.Second
+)
+
 // Push stores the folder dir, which holds report, in an image's repository as a referrer of that image. It returns the
 // report's own reference, which is the same however often it is pushed. The run must have had the image.
-func Push(ctx context.Context, dir string, report *reports.Report, image name.Reference) (string, error) {
+//
+// It succeeds only once the registry lists the report, so that a gate finds it. It calls waiting if that takes time.
+func Push(
+	ctx context.Context, dir string, report *reports.Report, image name.Reference, waiting func(),
+) (string, error) {
 	options, done := connect(ctx)
 	defer done()
-	stored, err := push(ctx, dir, report, image, options)
+	stored, err := push(ctx, dir, report, image, options, sync.OnceFunc(waiting))
 	if err != nil {
 		return "", fmt.Errorf("cannot attach the report to %s: %w", image, explain(err, image))
 	}
@@ -37,6 +48,7 @@ func Push(ctx context.Context, dir string, report *reports.Report, image name.Re
 
 func push(
 	ctx context.Context, dir string, report *reports.Report, image name.Reference, options []remote.Option,
+	waiting func(),
 ) (name.Reference, error) {
 	subject, err := remote.Get(image, options...)
 	if err != nil {
@@ -73,14 +85,18 @@ func push(
 		return nil, err
 	}
 	stored := repository.Digest(digest.String())
-	return stored, putListed(stored, manifest, repository.Digest(subject.Digest.String()), options)
+	return stored, putListed(ctx, stored, manifest, repository.Digest(subject.Digest.String()), options, waiting)
 }
 
-// putListed stores a manifest, and makes sure that it is among the referrers of its subject. Without the referrers
-// API that list is one tag, which another push may overwrite at the same moment.
-func putListed(stored name.Digest, manifest rawManifest, subject name.Digest, options []remote.Option) error {
-	const attempts = 3
-	for range attempts {
+// putListed stores a manifest until it is among the referrers of its subject. Waiting alone would not do: without the
+// referrers API that list is one tag, which another push may overwrite at the same moment.
+func putListed(
+	ctx context.Context, stored name.Digest, manifest rawManifest, subject name.Digest, options []remote.Option,
+	waiting func(),
+) error {
+	ctx, cancel := context.WithTimeout(ctx, listingLimit)
+	defer cancel()
+	for {
 		if err := remote.Put(stored, manifest, options...); err != nil {
 			return err
 		}
@@ -88,9 +104,14 @@ func putListed(stored name.Digest, manifest rawManifest, subject name.Digest, op
 		if err != nil || slices.Contains(listed, stored.DigestStr()) {
 			return err
 		}
+		waiting()
+		select {
+		case <-time.After(listingInterval):
+		case <-ctx.Done():
+			return errors.New("it is stored as " + Scheme + stored.String() + ", but the registry has not listed it " +
+				"among the image's referrers; a gate misses it unless it is given that reference")
+		}
 	}
-	return errors.New("it is stored as " + Scheme + stored.String() +
-		", but the registry does not list it among the image's referrers; push it again")
 }
 
 func upload(repository name.Repository, blob partial.CompressedLayer, options []remote.Option) (v1.Descriptor, error) {

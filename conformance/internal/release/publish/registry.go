@@ -50,7 +50,9 @@ func connect(ctx context.Context) (options []remote.Option, done func()) {
 	connections := remote.DefaultTransport.(*http.Transport).Clone()
 	connections.ResponseHeaderTimeout = answerLimit
 	options = []remote.Option{
-		remote.WithContext(ctx), remote.WithTransport(connections), remote.WithAuthFromKeychain(authn.DefaultKeychain),
+		remote.WithContext(ctx),
+		remote.WithTransport(wholeLists{connections}),
+		remote.WithAuthFromKeychain(authn.DefaultKeychain),
 	}
 	return options, func() {
 		cancel()
@@ -96,6 +98,14 @@ func explain(err error, ref name.Reference) error {
 		return fmt.Errorf("%w; log in with `docker login %s`", err, ref.Context().RegistryStr())
 	case refused.StatusCode == http.StatusNotFound:
 		return fmt.Errorf("%w; check the name, and that it was pushed to this repository", err)
+	case refused.Request != nil && refused.Request.Method == http.MethodPut && isInvalidManifest(refused):
+		return fmt.Errorf("%w; some registries, such as GitLab's, refuse media types that they do not know. "+
+			"Give the gate an archive from `assay pack`, or copy the image to another registry. "+
+			"On a GitLab of your own, the registry's REGISTRY_FF_DYNAMIC_MEDIA_TYPES=true admits them", err)
 	}
 	return err
+}
+
+func isInvalidManifest(refused *transport.Error) bool {
+	return len(refused.Errors) > 0 && refused.Errors[0].Code == transport.ManifestInvalidErrorCode
 }
