@@ -1,4 +1,4 @@
-# Building, gating and publishing a release. See docs/releasing.md.
+# Building, gating and publishing a release. See docs/contribute/releasing.md.
 
 # These reach the recipes through the environment, so that their values stay text.
 VERSION ?= v0.0.0-dev

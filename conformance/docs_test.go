@@ -46,12 +46,12 @@ func TestTheDocsListEveryOptionAndFeature(t *testing.T) {
 	for _, feature := range stack.Features {
 		features = append(features, string(feature))
 	}
-	wantTable(t, "docs/running.md", "Options", options)
-	wantTable(t, "docs/running.md", "Other implementations", features)
+	wantTable(t, "docs/validate/running.md", "Options", options)
+	wantTable(t, "docs/validate/running.md", "Other implementations", features)
 }
 
 func TestTheDocumentedFilesLoad(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "docs/running.md"), -1)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "docs/validate/running.md"), -1)
 	if len(examples) != 2 {
 		t.Fatalf("%d examples, want a config and an implementation", len(examples))
 	}
@@ -77,8 +77,9 @@ func anchors(text string) (names []string) {
 func TestLinksAndTargetsInTheDocsExist(t *testing.T) {
 	top, _ := filepath.Glob("*.md")
 	pages, _ := filepath.Glob("docs/*.md")
+	inFolders, _ := filepath.Glob("docs/*/*.md")
 	makefiles := read(t, "Makefile") + read(t, ".ci/kind.mk") + read(t, ".ci/release.mk")
-	for _, page := range append(top, pages...) {
+	for _, page := range slices.Concat(top, pages, inFolders) {
 		text := read(t, page)
 		for _, link := range regexp.MustCompile(`\]\(([^):]+)\)`).FindAllStringSubmatch(text, -1) {
 			file, anchor, _ := strings.Cut(link[1], "#")

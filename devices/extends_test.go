@@ -123,7 +123,7 @@ func FuzzExtends(f *testing.F) {
 }
 
 func TestTheExamplesInTheDocsLoad(t *testing.T) {
-	page, err := os.ReadFile("../docs/devices.md")
+	page, err := os.ReadFile("../docs/validate/devices.md")
 	wantError(t, err)
 	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(examples) != 2 {

@@ -1,4 +1,4 @@
-# The suite as a Job. See docs/install.md.
+# The suite as a Job. See docs/validate/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: assay-job

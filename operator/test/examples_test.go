@@ -15,7 +15,7 @@ import (
 
 var _ = Describe("The example", func() {
 	It("in the manual gives a backend with its profile's resources", func() {
-		manual := string(must(os.ReadFile("../../docs/deploy-the-operator.md")))
+		manual := string(must(os.ReadFile("../../docs/operate/deploy-the-operator.md")))
 		example := regexp.MustCompile("(?s)```yaml(.*?)```").FindStringSubmatch(manual)[1]
 		file := filepath.Join(GinkgoT().TempDir(), "qwen.yaml")
 		Expect(os.WriteFile(file, []byte(example), 0o600)).To(Succeed())

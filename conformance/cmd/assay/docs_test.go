@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -14,8 +15,9 @@ var documentedCall = regexp.MustCompile("(?m)(?:`|^ *|bin/)assay ([a-z][^`#|&;\n
 func TestEveryCommandAndFlagInTheDocsExists(t *testing.T) {
 	top, _ := filepath.Glob("../../../*.md")
 	pages, _ := filepath.Glob("../../../docs/*.md")
+	inFolders, _ := filepath.Glob("../../../docs/*/*.md")
 	calls := 0
-	for _, page := range append(top, pages...) {
+	for _, page := range slices.Concat(top, pages, inFolders) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

@@ -59,7 +59,7 @@ func useToken(t *testing.T, vault servertest.Vault, name, rules string) {
 	t.Setenv("VAULT_TOKEN", "token-"+name)
 }
 
-// These are the rights that docs/publishing.md asks for.
+// These are the rights that docs/validate/publishing.md asks for.
 const (
 	mayRead = `path "transit/keys/release" { capabilities = ["read"] } `
 	maySign = `path "transit/sign/release/sha2-256" { capabilities = ["update"] } `

@@ -87,7 +87,7 @@ func (m machine) refusals(t *testing.T, slow reports.Metric) float64 {
 	return float64(refused) / trials
 }
 
-// The table in docs/gating.md is this test's log.
+// The table in docs/validate/gating.md is this test's log.
 func TestNoiseDoesNotDecide(t *testing.T) {
 	for _, m := range []machine{
 		{name: "5 %", starts: 5, noise: 0.05},

@@ -87,7 +87,7 @@ var symptoms = []symptom{
 	}},
 	{only: "scale.out", onFiles: true, words: []string{"has no request"}, cause: cause{
 		"A replica is ready, but is sent nothing. A proxy that reuses its connections to a Service keeps each with " +
-			"one pod. Have it open a connection for each request; docs/stacks.md says how.",
+			"one pod. Have it open a connection for each request; docs/validate/stacks.md says how.",
 		servingLogs, servingFiles,
 	}},
 	{only: "scale.out", words: []string{"stayed idle", "in use while idle"}, cause: idleDevice},

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// The tolerances. docs/accuracy.md has the measurements from which they were set.
+// The tolerances. docs/validate/accuracy.md has the measurements from which they were set.
 const (
 	// MeanTolerance bounds the mean distance. It catches an error that is small and everywhere.
 	MeanTolerance = 0.04

@@ -29,7 +29,7 @@ type Input struct {
 	Home string
 }
 
-// Review registers every part of input that a report may not show. docs/reports.md has the rules.
+// Review registers every part of input that a report may not show. docs/validate/reports.md has the rules.
 func (r *Redactor) Review(input Input) {
 	v := &review{public: input.Profile.Public}
 	v.profile(input.Profile)

@@ -11,7 +11,7 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// This test logs the figures of docs/accuracy.md.
+// This test logs the figures of docs/validate/accuracy.md.
 func TestHonestSetUpsAgreeWithVLLMAndPerturbedOnesDoNot(t *testing.T) {
 	for _, precision := range []string{"float32", "float16", "bfloat16"} {
 		t.Run("vllm "+precision, func(t *testing.T) {

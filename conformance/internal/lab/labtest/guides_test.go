@@ -25,7 +25,7 @@ const registryOnNodes = "localhost:5000"
 
 func TestTheGuideToValidatingADevice(t *testing.T) {
 	g := NewWithT(t)
-	page := openGuide(t, "validate-a-device.md", freshCheckout(t))
+	page := openGuide(t, "validate/validate-a-device.md", freshCheckout(t))
 	page.follow("Build the command")
 
 	const onMachine, onServer = "Run on a machine that has only a driver", "Run on a server that you started"
@@ -62,7 +62,7 @@ func TestTheGuideToValidatingADevice(t *testing.T) {
 func TestTheGuideToGatingARelease(t *testing.T) {
 	const policy, run, gate = "Write a policy", "Run the candidate on each device", "Run the gate in CI"
 	g := NewWithT(t)
-	page := openGuide(t, "gate-a-release.md", t.TempDir())
+	page := openGuide(t, "validate/gate-a-release.md", t.TempDir())
 	c := startCluster(t, "ascend", lab.Config{WithoutOperator: true})
 	useCandidate := func(image string) {
 		page.on(c, map[string]string{
@@ -96,7 +96,7 @@ func TestTheGuideToGatingARelease(t *testing.T) {
 func TestTheGuideToDeployingTheOperator(t *testing.T) {
 	const model, request = "Describe a model", "Send a request"
 	g := NewWithT(t)
-	page := openGuide(t, "deploy-the-operator.md", freshCheckout(t))
+	page := openGuide(t, "operate/deploy-the-operator.md", freshCheckout(t))
 	c := startCluster(t, "nvidia", lab.Config{WithoutOperator: true})
 	page.on(c, map[string]string{"REGISTRY": registryOnNodes + "/guide"})
 	c.pushImages(page, "Build and push the images")

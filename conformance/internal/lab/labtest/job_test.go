@@ -18,7 +18,7 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// TestAReleaseRunsAsAJob takes the steps of docs/install.md, with the Job's own image and role.
+// TestAReleaseRunsAsAJob takes the steps of docs/validate/install.md, with the Job's own image and role.
 func TestAReleaseRunsAsAJob(t *testing.T) {
 	work := t.TempDir()
 	dist, job := filepath.Join(work, "dist"), filepath.Join(work, "job")

@@ -118,7 +118,7 @@ func TestAStackUnderDRAWithMeasuringAndExtendedChecks(t *testing.T) {
 
 func TestTheGuideToJudgingAStack(t *testing.T) {
 	g := NewWithT(t)
-	page := openGuide(t, "judge-your-own-stack.md", freshCheckout(t))
+	page := openGuide(t, "validate/judge-your-own-stack.md", freshCheckout(t))
 	page.follow("Start from the nearest stack")
 	page.follow("Make it yours")
 	g.Expect(page.follow("Rehearse in the lab")).To(ContainSubstring("PASSED: integrated"))

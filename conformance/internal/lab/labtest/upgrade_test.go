@@ -36,7 +36,7 @@ const (
 	chartFolder    = "operator/chart/assay"
 )
 
-// TestAnUpgradeFromTheEarlierReleaseLosesNoStream follows the steps in docs/operator.md, from that release's own chart
+// TestAnUpgradeFromTheEarlierReleaseLosesNoStream follows the steps in docs/operate/operator.md, from that release's own chart
 // and programs.
 func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	source := buildRelease(t, earlierRelease)

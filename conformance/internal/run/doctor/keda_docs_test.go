@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -16,8 +17,9 @@ func TestTheDocsAskForTheOldestKEDAThatTheDoctorAccepts(t *testing.T) {
 	want := fmt.Sprintf("%d.%d", oldestKEDA.Major(), oldestKEDA.Minor())
 	top, _ := filepath.Glob("../../../../*.md")
 	pages, _ := filepath.Glob("../../../../docs/*.md")
+	inFolders, _ := filepath.Glob("../../../../docs/*/*.md")
 	found := 0
-	for _, page := range append(top, pages...) {
+	for _, page := range slices.Concat(top, pages, inFolders) {
 		text, err := os.ReadFile(page)
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, stated := range requirement.FindAllStringSubmatch(string(text), -1) {

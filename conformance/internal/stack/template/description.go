@@ -1,5 +1,5 @@
 // Package template drives a stack that is described by a folder: stack.yaml, and a template for each object that the
-// stack's users would apply. docs/stacks.md has the format.
+// stack's users would apply. docs/validate/stacks.md has the format.
 package template
 
 import (

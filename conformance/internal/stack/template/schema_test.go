@@ -54,7 +54,7 @@ func TestTheSchemaTakesEveryStackAndNoUnknownField(t *testing.T) {
 
 func TestTheDocsListEveryValueAndField(t *testing.T) {
 	g := NewWithT(t)
-	page, err := os.ReadFile("../../../../docs/stacks.md")
+	page, err := os.ReadFile("../../../../docs/validate/stacks.md")
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, name := range plainValues {
 		g.Expect(string(page)).To(ContainSubstring("`" + name + "`"))

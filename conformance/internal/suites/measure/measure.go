@@ -1,7 +1,7 @@
 // Package measure times serving and scaling, for a run with -measure. It judges nothing, and has no part in the claim.
 //
 // A figure has all its samples or is missing. One that left out the samples that failed would look better than the
-// stack is. docs/measuring.md defines each figure.
+// stack is. docs/validate/measuring.md defines each figure.
 package measure
 
 import (
