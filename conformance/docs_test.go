@@ -51,7 +51,8 @@ func TestTheDocsListEveryOptionAndFeature(t *testing.T) {
 }
 
 func TestTheDocumentedFilesLoad(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "docs/validate/running.md"), -1)
+	page := read(t, "docs/validate/running.md")
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(page, -1)
 	if len(examples) != 2 {
 		t.Fatalf("%d examples, want a config and an implementation", len(examples))
 	}
@@ -95,5 +96,23 @@ func TestLinksAndTargetsInTheDocsExist(t *testing.T) {
 				t.Errorf("%s names make %s", page, target[1])
 			}
 		}
+	}
+}
+
+func TestTheManualStaysShort(t *testing.T) {
+	const mostWords = 33_000
+	words := len(strings.Fields(read(t, "README.md"))) + len(strings.Fields(read(t, "VALIDATION.md")))
+	err := filepath.WalkDir("docs", func(path string, _ os.DirEntry, err error) error {
+		if err == nil && filepath.Ext(path) == ".md" {
+			words += len(strings.Fields(read(t, path)))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if words > mostWords {
+		t.Errorf("the manual has %d words, want at most %d; leave out what --help, a schema or the code says",
+			words, mostWords)
 	}
 }

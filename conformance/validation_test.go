@@ -11,59 +11,33 @@ import (
 	"github.com/assay-project/assay/conformance/internal/suites"
 )
 
-var update = flag.Bool("update", false, "write the generated tables of VALIDATION.md")
+var update = flag.Bool("update", false, "write the generated table of VALIDATION.md")
 
-func checksTable(kind suites.Kind) string {
+func coreChecksTable() string {
 	rows := []string{"| Check | It passes when all of these hold |", "|---|---|"}
-	if kind == suites.Extended {
-		rows = []string{"| Check | Feature | It passes when all of these hold |", "|---|---|---|"}
-	}
 	for _, check := range suites.Describe(suites.All) {
-		if check.Kind != kind {
+		if check.Kind != suites.Core {
 			continue
 		}
-		row := fmt.Sprintf("| `%s` |", check.ID)
-		if kind == suites.Extended {
-			for _, feature := range check.Features {
-				row += fmt.Sprintf(" `%s`", feature)
-			}
-			row += " |"
-		}
 		// Each condition has a row, and only the first names the check.
+		row := fmt.Sprintf("| `%s` |", check.ID)
 		for condition := range strings.SplitSeq(check.Summary, ". ") {
 			rows = append(rows, row+" "+condition+" |")
-			row = "|" + strings.Repeat(" |", strings.Count(row, "|")-1)
+			row = "| |"
 		}
-	}
-	return strings.Join(rows, "\n")
-}
-
-func faultsTable() string {
-	rows := []string{"| Fault | What it does | Checks that must fail |", "|---|---|---|"}
-	for _, fault := range suites.Faults() {
-		var fails []string
-		for _, check := range fault.Fails {
-			fails = append(fails, string(check.ID))
-		}
-		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s |", fault.Name, fault.Does, strings.Join(fails, ", ")))
 	}
 	return strings.Join(rows, "\n")
 }
 
 func TestTheGeneratedTablesAreCurrent(t *testing.T) {
 	const page = "VALIDATION.md"
+	const marker = "<!-- The table of core checks is written by `make generate`. -->\n\n"
 	stored := read(t, page)
-	current := stored
-	for name, table := range map[string]string{
-		"core checks": checksTable(suites.Core), "extended checks": checksTable(suites.Extended), "faults": faultsTable(),
-	} {
-		marker := "<!-- The table of " + name + " is written by `make generate`. -->\n\n"
-		markedTable := regexp.MustCompile(regexp.QuoteMeta(marker) + `(\|.*\n)+`)
-		if !markedTable.MatchString(current) {
-			t.Fatalf("%s has no table of %s", page, name)
-		}
-		current = markedTable.ReplaceAllLiteralString(current, marker+table+"\n")
+	markedTable := regexp.MustCompile(regexp.QuoteMeta(marker) + `(\|.*\n)+`)
+	if !markedTable.MatchString(stored) {
+		t.Fatalf("%s has no table of core checks", page)
 	}
+	current := markedTable.ReplaceAllLiteralString(stored, marker+coreChecksTable()+"\n")
 	if *update {
 		if err := os.WriteFile(page, []byte(current), 0o644); err != nil {
 			t.Fatal(err)

@@ -1,4 +1,5 @@
-// Package stacks holds the built-in descriptions of serving stacks, a folder for each. docs/validate/stacks.md has their format.
+// Package stacks holds the built-in descriptions of serving stacks, a folder for each.
+// docs/validate/stacks.md has their format.
 package stacks
 
 import "embed"

@@ -1,4 +1,4 @@
-# The built-in families, by the name that a runtime's spec.family gives. docs/validate/engines.md explains the fields.
+# The built-in families, by the name that a runtime's spec.family gives. family.go explains the fields.
 
 vllm:
   owner: vllm

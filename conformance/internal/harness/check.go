@@ -21,7 +21,7 @@ type Check struct {
 	// Level is the lowest level of a run that has the check.
 	Level reports.Level
 	// Summary completes the sentence "The check passes when". Each further condition is a sentence of its own, and
-	// each sentence is a row in VALIDATION.md.
+	// each sentence of a core check is a row in VALIDATION.md.
 	Summary string
 	// Features are what the stack must promise. For one that does not, the check is skipped.
 	Features []stack.Feature

@@ -14,7 +14,7 @@ import (
 // check can see which fault is in force.
 type Fault struct {
 	Name string
-	// Does says what the fault changes. It is the fault's row in VALIDATION.md.
+	// Does says what the fault changes.
 	Does string
 	// Cause is in the message of each check that the fault fails.
 	Cause string

@@ -36,7 +36,8 @@ import (
 // recipe returns the commands of the first two code blocks under the heading "Without Internet access".
 func recipe(t *testing.T) (commands []string) {
 	t.Helper()
-	_, section, _ := strings.Cut(readFile(t, "../../../../docs/validate", "install.md"), "\n## Without Internet access\n")
+	page := readFile(t, "../../../../docs/validate", "install.md")
+	_, section, _ := strings.Cut(page, "\n## Without Internet access\n")
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, 2) {
 		lines := strings.ReplaceAll(strings.TrimSpace(block[1]), "\\\n", " ")
 		commands = append(commands, strings.Split(lines, "\n")...)

@@ -36,8 +36,8 @@ const (
 	chartFolder    = "operator/chart/assay"
 )
 
-// TestAnUpgradeFromTheEarlierReleaseLosesNoStream follows the steps in docs/operate/operator.md, from that release's own chart
-// and programs.
+// TestAnUpgradeFromTheEarlierReleaseLosesNoStream follows the steps in docs/operate/operator.md, from that
+// release's own chart and programs.
 func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 	source := buildRelease(t, earlierRelease)
 	c, ctx := startCluster(t, "nvidia", lab.Config{WithoutOperator: true, Devices: 4}), t.Context()
