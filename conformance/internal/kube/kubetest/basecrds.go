@@ -16,7 +16,7 @@ import (
 
 type schema = apiextensionsv1.JSONSchemaProps
 
-// additions are the fields that docs/operate/api.md marks +, by kind.
+// additions are the fields that docs/operate/api.md lists as added to the base API, by kind.
 var additions = map[string][]string{
 	"LLMService": {
 		"spec.env", "spec.priorityClassName", "spec.scaling.yield", "spec.scaling.timeSlice",
