@@ -19,7 +19,7 @@ type schema = apiextensionsv1.JSONSchemaProps
 // additions are the fields that docs/operate/api.md lists as added to the base API, by kind.
 var additions = map[string][]string{
 	"LLMService": {
-		"spec.env", "spec.priorityClassName", "spec.scaling.yield", "spec.scaling.timeSlice",
+		"spec.env", "spec.priorityClassName", "spec.scaling.yield", "spec.scaling.timeSlice", "spec.scaling.holdTime",
 		"spec.model.source.revision", "spec.resources.requests", "spec.resources.limits", "spec.nodeSelector",
 		"spec.tolerations", "spec.scaling.scalerMode", "spec.endpoint.replicas", "spec.endpoint.maxRequestsPerBackend",
 		"spec.endpoint.responseTimeout", "spec.endpoint.stallTimeout", "spec.endpoint.allowedOrigins",

@@ -58,10 +58,10 @@ func (n *node) Exec(pod *corev1.Pod, words []string) ([]byte, error) {
 
 // scene is a node with something wrong.
 type scene struct {
-	device, image string
-	devices       int
-	needs         Needs
-	change        func(*command)
+	device, image  string
+	devices        int
+	needs          Needs
+	change         func(*command)
 	noDeviceCgroup bool
 	// api changes how the API server answers.
 	api func(client.Client) client.Client
