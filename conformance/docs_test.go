@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"cmp"
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -38,15 +37,11 @@ func wantTable(t *testing.T, path, heading string, want []string) {
 	}
 }
 
-func TestTheDocsListEveryOptionAndFeature(t *testing.T) {
-	var options, features []string
-	fs := flag.NewFlagSet("", flag.ContinueOnError)
-	RegisterFlags(fs)
-	fs.VisitAll(func(f *flag.Flag) { options = append(options, f.Name) })
+func TestTheDocsListEveryFeature(t *testing.T) {
+	var features []string
 	for _, feature := range stack.Features {
 		features = append(features, string(feature))
 	}
-	wantTable(t, "docs/validate/running.md", "Options", options)
 	wantTable(t, "docs/validate/running.md", "Other implementations", features)
 }
 

@@ -159,6 +159,7 @@ func (b *BaseAPI) dropTheRest() {
 	b.refuse(service.PriorityClassName != "", "priorityClassName", fromService)
 	b.refuse(service.Scaling.Yield != nil, "scaling.yield", fromService)
 	b.refuse(service.Scaling.TimeSlice.Duration > 0, "scaling.timeSlice", fromService)
+	b.refuse(service.Scaling.HoldTime != nil, "scaling.holdTime", fromService)
 	b.refuse(service.Endpoint.Replicas > 1, "endpoint.replicas", fromService)
 	b.refuse(service.Endpoint.Routing != "", "endpoint.routing", fromService)
 	b.refuse(service.Endpoint.MaxRequestsPerBackend > 0, "endpoint.maxRequestsPerBackend", fromService)
