@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // CheckID names a check. IDs outside the core catalogue start with "extended." or with a vendor's own prefix.
@@ -83,8 +84,10 @@ type Check struct {
 	ID     CheckID `json:"id"`
 	Status Status  `json:"status"`
 	// Message says what was observed, or why nothing was.
-	Message  string  `json:"message"`
-	Duration Seconds `json:"durationSeconds,omitempty"`
+	Message string `json:"message"`
+	// Started is zero for a check that never began, and in a report of version 1 or 2.
+	Started  time.Time `json:"started,omitzero"`
+	Duration Seconds   `json:"durationSeconds,omitempty"`
 	// Evidence holds slash-separated paths of files or folders, from the report folder: "evidence/...".
 	Evidence []string `json:"evidence,omitempty"`
 }

@@ -80,6 +80,8 @@ func (r *Report) validate() error {
 			return fmt.Errorf("the check %q is neither a core check, nor an extended one, nor a vendor's own", check.ID)
 		case !slices.Contains(statuses(), check.Status):
 			return fmt.Errorf("the check %q has the status %q, expected one of %v", check.ID, check.Status, statuses())
+		case r.SchemaVersion < 3 && !check.Started.IsZero():
+			return fmt.Errorf("a check's start needs schemaVersion 3, and the report has %d", r.SchemaVersion)
 		case seen[check.ID]:
 			return fmt.Errorf("the check %q has two results", check.ID)
 		}

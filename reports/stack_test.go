@@ -52,6 +52,14 @@ func TestOnlyAReleasedReportTakesItsStackFromItsImplementation(t *testing.T) {
 	}
 }
 
+func TestAReleasedVersionHasNoStartOfACheck(t *testing.T) {
+	key, r := sample.Key(t), sample.Endpoint()
+	dir := sample.Folder(t, r, key)
+	r.SchemaVersion, r.Checks[0].Started = 2, sample.Started
+	sample.Must(t, reports.Seal(dir, r, key))
+	wantRefused(t, dir, key, "a check's start needs schemaVersion 3")
+}
+
 func TestASignatureDoesNotExcuseAnAmbiguousStack(t *testing.T) {
 	key := sample.Key(t)
 	for reason, forge := range map[string]func(*reports.Report){

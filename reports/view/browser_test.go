@@ -50,6 +50,7 @@ onload = () => {
       Overflows: d.documentElement.scrollWidth > d.documentElement.clientWidth,
       Active: all("script, img, link, iframe").length + frame.contentWindow.performance.getEntriesByType("resource").length,
       ClaimTop: d.querySelector("h1").getBoundingClientRect().top,
+      SubjectBottom: d.querySelector(".subject").getBoundingClientRect().bottom,
       FiguresTop: d.querySelector("#figures").getBoundingClientRect().top,
       CardTop: d.querySelector(".card")?.getBoundingClientRect().top,
       CardLinks: all(".card a").filter(a => a.getBoundingClientRect().height > 0).length,
@@ -97,6 +98,7 @@ func TestThePageInChromium(t *testing.T) {
 		Dark, Overflows                 bool
 		Contrast, ClaimTop, ChartHeight float64
 		Active, Links, Marks, CardLinks int
+		SubjectBottom                   float64
 		FiguresTop, CardTop             float64
 		Bars                            []float64
 		Broken                          []string
@@ -111,6 +113,7 @@ func TestThePageInChromium(t *testing.T) {
 			"fit its window":                        !page.Overflows,
 			"run and load nothing":                  page.Active == 0,
 			"start with the claim":                  page.ClaimTop > 0 && page.ClaimTop < 300,
+			"say at once what was tested":           page.SubjectBottom > 0 && page.SubjectBottom < 800,
 			"show a failure, or else figures, next": opensWith < 500 && opensWith <= page.FiguresTop || name == "hostile",
 			"link a failure to its pod's log":       (page.CardLinks == 1) == (name == "failed"),
 			"draw the replicas":                     page.ChartHeight > 50,

@@ -28,6 +28,11 @@ type chart struct {
 	DeviceLegend, MomentLegend []mark
 	Rules, Times               []tick
 	Height                     float64
+	// Checks lie in lanes below the time axis. Lifecycle holds the replica counts that the claim names.
+	Checks    []checkSpan
+	Lifecycle []tick
+	// EndsEarly is true if the run went on after the chart's end.
+	EndsEarly bool
 
 	panels int
 }
@@ -43,8 +48,14 @@ type timeAxis struct {
 	span  float64
 }
 
-func axisOver(samples []reports.Sample, readings []reports.DeviceReading) timeAxis {
+// axisOver spans the samples, the readings and every check that went wrong.
+func axisOver(samples []reports.Sample, readings []reports.DeviceReading, checks []reports.Check) timeAxis {
 	var times []time.Time
+	for _, check := range checks {
+		if check.WentWrong() {
+			times = append(times, check.Started, ended(check))
+		}
+	}
 	for _, sample := range samples {
 		times = append(times, sample.Time)
 	}
@@ -64,24 +75,32 @@ func (a timeAxis) xAfter(seconds float64) float64 {
 }
 
 // newChart returns nil if there are no device readings, and the timeline spans no time.
-func newChart(seen reports.Observations) *chart {
-	samples, readings := seen.Timeline, seen.DeviceReadings
+func newChart(r *reports.Report) *chart {
+	c := &chart{}
+	checks := timedChecks(r)
+	samples, readings := r.Observations.Timeline, r.Observations.DeviceReadings
+	if cut := untilRelease(samples, checks); cut != nil {
+		end := cut[len(cut)-1].Time
+		later := func(reading reports.DeviceReading) bool { return reading.Time.After(end) }
+		c.EndsEarly = samples[len(samples)-1].Time.After(end)
+		samples, readings = cut, slices.DeleteFunc(slices.Clone(readings), later)
+	}
 	if len(samples) < 2 || !samples[len(samples)-1].Time.After(samples[0].Time) {
 		samples = nil
 	}
 	if len(samples) == 0 && len(readings) == 0 {
 		return nil
 	}
-	c := &chart{}
-	axis := axisOver(samples, readings)
+	axis := axisOver(samples, readings, checks)
 	if len(samples) > 0 {
-		c.addTimeline(samples, axis)
+		replicaY := c.addTimeline(samples, axis)
+		c.addLifecycle(r, axis, replicaY)
 	}
 	if len(readings) > 0 {
 		c.addDevicePanels(readings, axis)
 	}
 	labelsY := c.nextTop() - panelPitch + panelHeight + labelsDrop
-	c.Height = labelsY + bottomMargin
+	c.Height = c.addChecks(checks, axis, labelsY) + bottomMargin
 	step := roundStep(axis.span / 8)
 	for i := 0.0; i*step <= axis.span; i++ {
 		c.Times = append(c.Times, tick{axis.xAfter(i * step), labelsY, fmt.Sprintf("%.6g s", i*step)})
@@ -90,7 +109,8 @@ func newChart(seen reports.Observations) *chart {
 }
 
 // addTimeline draws replicas and demand from the first sample to the last, which may be less than the whole axis.
-func (c *chart) addTimeline(samples []reports.Sample, axis timeAxis) {
+// It returns the scale of the replicas.
+func (c *chart) addTimeline(samples []reports.Sample, axis timeAxis) func(float64) float64 {
 	for _, s := range samples {
 		c.PeakReplicas = max(c.PeakReplicas, s.Replicas, s.Ready)
 		if s.Demand != nil {
@@ -115,6 +135,7 @@ func (c *chart) addTimeline(samples []reports.Sample, axis timeAxis) {
 	}
 	ready.to(right, replicaY(0))
 	c.Replicas, c.Ready, c.Demand = replicas.end(right), ready.end(right), demand.end(right)
+	return replicaY
 }
 
 func (c *chart) nextTop() float64 { return firstTop + panelPitch*float64(c.panels) }

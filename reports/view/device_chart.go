@@ -2,6 +2,8 @@ package view
 
 import (
 	"fmt"
+	"image"
+	"math"
 
 	"github.com/assay-project/assay/reports"
 )
@@ -22,6 +24,37 @@ type devicePanel struct {
 	Name  string
 	NameY float64
 	Marks []mark
+	// taken holds the device whose mark is in each cell of a grid.
+	taken map[image.Point]deviceKey
+}
+
+// The marks of different devices keep a cell of the grid between them. For that, one moves by at most mostShifts cells.
+const markCell, mostShifts = 4.0, 32
+
+// freeX returns x, or the nearest place towards the panel's middle at which the mark covers no other device's.
+func (p *devicePanel) freeX(x, y float64, device deviceKey) float64 {
+	shift := math.Copysign(markCell, (plotLeft+plotRight)/2-x)
+	cell := image.Pt(int(x/markCell), int(y/markCell))
+	for range mostShifts {
+		if !p.nearAnother(cell, device) {
+			break
+		}
+		x += shift
+		cell.X = int(x / markCell)
+	}
+	p.taken[cell] = device
+	return x
+}
+
+func (p *devicePanel) nearAnother(cell image.Point, device deviceKey) bool {
+	for x := cell.X - 1; x <= cell.X+1; x++ {
+		for y := cell.Y - 1; y <= cell.Y+1; y++ {
+			if other, taken := p.taken[image.Pt(x, y)]; taken && other != device {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mark is one reading of one counter, or an entry of the legend.
@@ -41,9 +74,9 @@ func (c *chart) addDevicePanels(readings []reports.DeviceReading, axis timeAxis)
 			peakMiB = max(peakMiB, *reading.MemoryUsedMiB)
 		}
 	}
-	memory := devicePanel{Name: "Device memory in use, in GiB", NameY: c.nextTop() - nameRise}
+	memory := c.nextDevicePanel("Device memory in use, in GiB")
 	memoryY := c.addPanel(float64(peakMiB) / 1024)
-	load := devicePanel{Name: "Device load, in percent", NameY: c.nextTop() - nameRise}
+	load := c.nextDevicePanel("Device load, in percent")
 	loadY := c.addPanel(100)
 
 	for _, reading := range readings {
@@ -52,18 +85,22 @@ func (c *chart) addDevicePanels(readings []reports.DeviceReading, axis timeAxis)
 		if reading.Engine != "" {
 			title += " (" + reading.Engine + ")"
 		}
-		at := func(y float64, value string) mark {
-			path := markPath(reading.Moment, axis.x(reading.Time), y)
-			return mark{path, reading.Moment, colours[device], title + ": " + value}
+		draw := func(panel *devicePanel, y float64, value string) {
+			path := markPath(reading.Moment, panel.freeX(axis.x(reading.Time), y, device), y)
+			panel.Marks = append(panel.Marks, mark{path, reading.Moment, colours[device], title + ": " + value})
 		}
 		if mib := reading.MemoryUsedMiB; mib != nil {
-			memory.Marks = append(memory.Marks, at(memoryY(float64(*mib)/1024), memoryText(mib)))
+			draw(&memory, memoryY(float64(*mib)/1024), memoryText(mib))
 		}
 		if percent := reading.LoadPercent; percent != nil {
-			load.Marks = append(load.Marks, at(loadY(*percent), loadText(percent)))
+			draw(&load, loadY(*percent), loadText(percent))
 		}
 	}
 	c.DevicePanels = []devicePanel{memory, load}
+}
+
+func (c *chart) nextDevicePanel(name string) devicePanel {
+	return devicePanel{Name: name, NameY: c.nextTop() - nameRise, taken: map[image.Point]deviceKey{}}
 }
 
 // addLegend names the moments and the devices that were read, and returns the colour of each device.
@@ -88,5 +125,5 @@ func (c *chart) addLegend(readings []reports.DeviceReading) map[deviceKey]int {
 }
 
 func markPath(moment reports.Moment, x, y float64) string {
-	return fmt.Sprintf("M%g %g%s", x, y, markShapes[moment])
+	return fmt.Sprintf("M%.5g %g%s", x, y, markShapes[moment])
 }

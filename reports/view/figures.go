@@ -111,9 +111,13 @@ func methodTable(r *reports.Report) text.Table {
 	return table
 }
 
+// timingTable leaves out what was also measured, so that a view has one value for each figure.
 func timingTable(r *reports.Report) text.Table {
 	table := text.Table{Header: []string{"Step", "What it spans", "Time"}}
 	for _, timing := range r.Timings {
+		if len(measurementsOf(r, timingMetrics[timing.Name])) > 0 {
+			continue
+		}
 		meaning := cmp.Or(timingMeanings[timing.Name], metricWords[timingMetrics[timing.Name]].meaning)
 		table.Add(timing.Name, meaning, timing.Duration.String())
 	}

@@ -20,6 +20,9 @@ var (
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"text": text.Lines}).Parse(pageSource))
 )
 
+// Style returns the page's style sheet, for other pages that should look like it.
+func Style() template.CSS { return template.CSS(pageStyle) }
+
 // htmlPage is what page.html.tmpl shows. The page has no script and loads nothing.
 type htmlPage struct {
 	*reports.Report
@@ -33,8 +36,11 @@ type htmlPage struct {
 	Figures              []figureCard
 	Methods              text.Table
 	ColdStartTotal       reports.Seconds
+	ColdStartMeasured    bool
+	Subject              []fact
+	ClaimCards           []claimCard
 	Ladder               []rung
-	ClaimFacts, RunFacts []fact
+	RunFacts             []fact
 	NotShown             []string
 	Chart                *chart
 	Waterfall            []bar
@@ -86,13 +92,14 @@ type link struct{ Label, URL string }
 
 func writeHTML(w io.Writer, r *reports.Report) error {
 	page := htmlPage{
-		Report: r, Style: template.CSS(pageStyle),
+		Report: r, Style: Style(),
 		Partial:      r.Outcome() == reports.OutcomePartial,
 		TroubleTitle: troubleTitle(r), OtherShortfalls: otherShortfalls(r), Requirements: requirements(r),
 		FiguresTitle: figuresTitle(r), Figures: figures(r), Methods: methodTable(r),
-		ClaimFacts: claimFacts(r), RunFacts: runFacts(r), NotShown: notShown(r),
-		Chart: newChart(r.Observations), Waterfall: newWaterfall(r.ColdStart), ColdStartTotal: endOf(r.ColdStart),
-		Devices: deviceTable(r), DeviceProof: deviceProofTable(r), TimingTable: timingTable(r),
+		Subject: subjectFacts(r), ClaimCards: claimCards(r), RunFacts: runFacts(r), NotShown: notShown(r),
+		Chart: newChart(r), Waterfall: newWaterfall(r.ColdStart), ColdStartTotal: endOf(r.ColdStart),
+		ColdStartMeasured: len(measurementsOf(r, reports.MetricColdStart)) > 0,
+		Devices:           deviceTable(r), DeviceProof: deviceProofTable(r), TimingTable: timingTable(r),
 		Evidence: linksTo(reports.EvidenceDir, r.Files),
 	}
 	for _, d := range r.Diagnoses() {

@@ -32,6 +32,9 @@ var requirementWords = map[reports.CheckID]string{
 	reports.CheckScaleActivationFailure: "reports a failed start",
 }
 
+// Requirement says in plain words what a core check asks: "wakes on a request". For any other check it is the ID.
+func Requirement(id reports.CheckID) string { return cmp.Or(requirementWords[id], string(id)) }
+
 // requirements sorts the results of a run that fell short into what held and what did not. The levels that it earned
 // stand for their checks. It is empty for a run that passed.
 func requirements(r *reports.Report) []fact {
@@ -48,7 +51,7 @@ func requirements(r *reports.Report) []fact {
 	}
 	for _, check := range r.Checks {
 		if !slices.Contains(earned, check.ID) {
-			words[check.Status] = append(words[check.Status], cmp.Or(requirementWords[check.ID], string(check.ID)))
+			words[check.Status] = append(words[check.Status], Requirement(check.ID))
 		}
 	}
 	unjudged := slices.Concat(words[reports.StatusError], words[reports.StatusSkipped])

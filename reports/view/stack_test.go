@@ -19,7 +19,7 @@ func TestEveryViewNamesTheStackAndItsVersion(t *testing.T) {
 		}
 	}
 	all := views(t, sample.OnFiles(sample.Hardware(), "kserve"))
-	wantIn(t, all[reports.HTMLFile], "on the stack <strong>kserve 0.15.0", sample.Digest("f"))
+	wantIn(t, all[reports.HTMLFile], "<dt>Stack</dt><dd>kserve 0.15.0 (files", sample.Digest("f"))
 	wantIn(t, all[reports.JUnitFile], `classname="assay.ascend-910b3.kserve"`, `name="Stack version" value="0.15.0"`)
 	for name, view := range views(t, sample.Endpoint()) {
 		if strings.Contains(view, "no stack") || strings.Contains(view, "Stack") {

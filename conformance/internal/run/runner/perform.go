@@ -36,8 +36,8 @@ type performer struct {
 // A check that an interruption cuts short stays not-run.
 func (p *performer) perform(ctx context.Context, check harness.Check, after []reports.Check) reports.Check {
 	p.console.progress(string(check.ID))
-	result := reports.Check{ID: check.ID}
 	began := time.Now()
+	result := reports.Check{ID: check.ID, Started: began.UTC()}
 
 	var observed string
 	err := p.reasonNotToRun(ctx, check, after)
