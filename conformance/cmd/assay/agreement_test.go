@@ -67,7 +67,7 @@ func TestEveryViewGivesTheSameOutcome(t *testing.T) {
 			wantExit(t, []string{"verify", dir, "--key", public, "--json"}, code, outcome, c.cause)
 			wantExit(t, []string{"gate", dir, "--policy", policy, "--json"}, code, outcome, c.cause)
 			wantExit(t, []string{"matrix", dir, "--key", public, "--json"}, 0, outcome)
-			matrix := outputOf(t, "matrix", dir, "--key", public, "--markdown")
+			matrix := outputOf(t, "matrix", dir, "--key", public, "--markdown", "--simulated")
 			if !strings.Contains(matrix, c.cause) || !passed && !strings.Contains(matrix, c.outcome) {
 				t.Errorf("the matrix should say %s and %q:\n%s", c.outcome, c.cause, matrix)
 			}

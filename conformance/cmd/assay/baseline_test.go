@@ -78,7 +78,8 @@ func TestAFoldersNameCannotSteerTheTerminal(t *testing.T) {
 			{"gate", "--policy", policy, dir},
 			{"gate", "--policy", policy, "--baseline", dir, signed},
 			{"gate", "--policy", dir, signed},
-			{"matrix", "--key", key, dir},
+			{"matrix", "--key", storedReportKey, dir},
+			{"matrix", "--key", key, "--html", signed, dir},
 			{"diff", dir, empty},
 			{"diff", "--key", key, dir, empty},
 		} {

@@ -13,7 +13,7 @@ func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff BEFORE AFTER",
 		Short: "Show what changed in stack, results and figures between two reports",
-		Long: "Show what changed in stack, results, timings and measurements between two reports.\n" +
+		Long: "Show what changed in stack, profile, results, timings and measurements between two reports.\n" +
 			"With --key, both are verified first.",
 		Args: cobra.ExactArgs(2),
 	}
@@ -24,15 +24,16 @@ func newDiffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		before, err := readForDiff(o, args[0], trusted)
+		before, beforeDir, err := readForDiff(o, args[0], trusted)
 		if err != nil {
 			return err
 		}
-		after, err := readForDiff(o, args[1], trusted)
+		after, afterDir, err := readForDiff(o, args[1], trusted)
 		if err != nil {
 			return err
 		}
 		diff := compare.NewDiff(before, after)
+		diff.ExplainProfile(beforeDir, afterDir)
 		if len(keys) == 0 {
 			diff.Notes = append(diff.Notes, "Neither report was verified; give --key to verify both.")
 		}
@@ -40,14 +41,15 @@ func newDiffCommand() *cobra.Command {
 	})
 }
 
-func readForDiff(o *opener, name string, trusted []*reports.PublicKey) (*reports.Report, error) {
+// readForDiff returns a report and its folder.
+func readForDiff(o *opener, name string, trusted []*reports.PublicKey) (*reports.Report, string, error) {
 	source, err := o.one(name, trusted)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if source.Damage != nil {
-		return nil, asVerdict(source, source.Damage)
+		return nil, "", asVerdict(source, source.Damage)
 	}
 	report, err := compare.Read(source.Dir, trusted...)
-	return report, asVerdict(source, err)
+	return report, source.Dir, asVerdict(source, err)
 }

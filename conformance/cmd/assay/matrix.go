@@ -1,73 +1,78 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-project/assay/internal/reporting/compare"
-	"github.com/assay-project/assay/reports"
+	"github.com/assay-project/assay/conformance/internal/release/publish"
+	"github.com/assay-project/assay/internal/reporting/input"
+	"github.com/assay-project/assay/internal/reporting/matrix"
 )
 
 func newMatrixCommand() *cobra.Command {
 	var keys keyFlag
 	var format formatFlags
+	var options matrix.Options
+	var site string
 	cmd := &cobra.Command{
 		Use:   "matrix --key PUB REPORT...",
-		Short: "Print the device support table, from verified reports only",
-		Long: "Print the device support table, one row per verified report, by device and stack. A folder that\n" +
-			"is not authentic, or whose run had faults injected, is listed apart and makes the exit code 1.",
-		Args: cobra.MinimumNArgs(1),
+		Short: "Show which devices are supported, from verified reports only",
+		Long: "Print one row for each device, engine and stack, with its latest run and a count of those that failed.\n" +
+			"A report that is not authentic, or whose run had faults injected, is listed apart and makes the exit code 1.",
+		Example: "  assay matrix --key assay.pub --html site reports/*/",
+		Args:    cobra.MinimumNArgs(1),
 	}
 	keys.register(cmd)
 	format.register(cmd)
-	return readsReports(cmd, func(o *opener, args []string) error {
-		trusted, err := keys.load()
+	cmd.Flags().StringVar(&site, "html", "", "also write a static site, with the reports, into this new or empty `folder`")
+	cmd.Flags().BoolVar(&options.Simulated, "simulated", false, "give rows to simulated runs too")
+	return readsReports(cmd, func(o *opener, args []string) (err error) {
+		if site == "" && cmd.Flags().Changed("html") {
+			return errors.New("--html is empty: expected the folder to write the site into")
+		}
+		if options.Keys, err = keys.load(); err != nil {
+			return err
+		}
+		table, err := matrixOf(o, args, options)
 		if err != nil {
 			return err
 		}
-		matrix, err := matrixOf(o, args, trusted)
-		if err != nil {
+		if site != "" {
+			if err := table.WriteSite(cmd.Context(), input.FromHome(site), packForSite); err != nil {
+				return err
+			}
+			cmd.PrintErrf("assay: wrote %q\n", filepath.Join(site, matrix.IndexFile))
+		}
+		if err := format.write(cmd.OutOrStdout(), table); err != nil {
 			return err
 		}
-		if err := format.write(cmd.OutOrStdout(), matrix); err != nil {
-			return err
-		}
-		leftOut := len(matrix.LeftOut)
-		if leftOut > 0 {
-			return failed(fmt.Errorf("%d of %d reports left out", leftOut, leftOut+len(matrix.Rows)))
+		if leftOut := len(table.LeftOut); leftOut > 0 {
+			return failed(fmt.Errorf("%d of %d reports left out", leftOut, leftOut+len(table.Runs)))
 		}
 		return nil
 	})
 }
 
-func matrixOf(o *opener, names []string, trusted []*reports.PublicKey) (*compare.Matrix, error) {
-	all, err := o.all(names, trusted)
+func matrixOf(o *opener, names []string, options matrix.Options) (*matrix.Matrix, error) {
+	all, err := o.all(names, options.Keys)
 	if err != nil {
 		return nil, err
 	}
 	if len(all.bare) > 0 {
 		return nil, noneAttached(all.bare[0])
 	}
-	var dirs []string
-	var damaged []compare.LeftOut
+	var sources []matrix.Source
 	for _, source := range all.sources {
-		if source.Damage != nil {
-			damaged = append(damaged, compare.LeftOut{Report: source.Name, Reason: source.Damage.Error()})
-		} else {
-			dirs = append(dirs, source.Dir)
-		}
+		sources = append(sources, matrix.Source(source))
 	}
-	matrix, err := compare.NewMatrix(dirs, trusted...)
-	if err != nil {
-		return nil, err
-	}
-	for i, row := range matrix.Rows {
-		matrix.Rows[i].Report = o.Named(row.Report)
-	}
-	for i, row := range matrix.LeftOut {
-		matrix.LeftOut[i].Report = o.Named(row.Report)
-	}
-	matrix.LeftOut = append(matrix.LeftOut, damaged...)
-	return matrix, nil
+	return matrix.New(sources, options)
+}
+
+func packForSite(ctx context.Context, dir, out string) error {
+	_, err := publish.Pack(ctx, dir, out)
+	return err
 }

@@ -31,7 +31,8 @@ func TestWhatE2f78e6StoredStillOpens(t *testing.T) {
 	report, public := in("report"), in("keys/assay.pub")
 	wantExit(t, []string{"verify", report, "--key", public}, 0, "PASSED: scale-to-zero-verified on ascend-910b3")
 	wantExit(t, []string{"gate", "--policy", in("policy.yaml"), report}, 0, "ALLOWED")
-	wantExit(t, []string{"matrix", report, "--key", public}, 0, "scale-to-zero-verified")
+	wantExit(t, []string{"matrix", report, "--key", public, "--simulated"}, 0, "scale-to-zero-verified")
+	wantExit(t, []string{"matrix", report, "--key", public, "--json"}, 0, `"rows": [`, "scale-to-zero-verified")
 
 	// Its profile and its private key serve a run of today, whose report can be compared with the stored one.
 	today := filepath.Join(t.TempDir(), "report")
@@ -45,7 +46,7 @@ func TestTheReportArchiveAndPolicyOf59ec754StillOpen(t *testing.T) {
 	public := in("keys/assay.pub")
 	for _, report := range []string{in("report"), in("report.tar.gz")} {
 		wantExit(t, []string{"verify", report, "--key", public}, 0, "PASSED: runtime-tested on acme-a10")
-		wantExit(t, []string{"matrix", report, "--key", public}, 0, "acme-a10", "runtime-tested")
+		wantExit(t, []string{"matrix", report, "--key", public, "--simulated"}, 0, "acme-a10", "runtime-tested")
 		wantExit(t, []string{"gate", "--policy", in("policy.yaml"), report}, 0,
 			"ALLOWED", "extended.accuracy", "cluster/Kubernetes", "39.3 ms", "47.4 tokens/s", "21.2 ms")
 	}

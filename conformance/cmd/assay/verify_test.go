@@ -102,8 +102,8 @@ func TestDiffAndMatrixCommands(t *testing.T) {
 	wantExit(t, []string{"diff", storedReport, dir}, 0, "scale.drain", "Neither report was verified")
 	wantExit(t, []string{"diff", storedReport, dir, "--key", key, "--key", storedReportKey, "--json"}, 0, `"after": "failed"`)
 	wantExit(t, []string{"diff", storedReport, dir, "--key", key}, 1, "not authentic")
-	wantExit(t, []string{"matrix", storedReport, "--key", storedReportKey, "--markdown"}, 0,
-		"| ascend-910b3 | assay | simulated |")
+	wantExit(t, []string{"matrix", storedReport, "--key", storedReportKey, "--markdown", "--simulated"}, 0,
+		"| ascend-910b3 | none answered | assay | simulated |")
 	wantExit(t, []string{"matrix", storedReport, dir, "--key", storedReportKey}, 1, "1 of 2 reports left out")
 }
 

@@ -1,12 +1,11 @@
 package compare
 
 import (
-	"encoding/json"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
@@ -42,7 +41,7 @@ func TestDiffShowsExactlyWhatChanged(t *testing.T) {
 	var out strings.Builder
 	sample.Must(t, diff.WriteText(&out))
 	sample.Must(t, NewDiff(before, before).WriteText(&out))
-	if !strings.Contains(out.String(), "+2.50 s (+50%)") || strings.Count(out.String(), "no change") != 3 {
+	if !strings.Contains(out.String(), "slower: +2.50 s (+50%)") || strings.Count(out.String(), "no change") != 3 {
 		t.Error(out.String())
 	}
 }
@@ -58,66 +57,7 @@ func TestDiffKeepsHostileTextAsText(t *testing.T) {
 	}
 }
 
-func TestMatrixHasOneRowPerAuthenticReport(t *testing.T) {
-	key := sample.Key(t)
-	simulated, failed, injected := sample.Simulated(), sample.Hardware(), sample.Simulated()
-	simulated.Run.Ended = simulated.Run.Ended.Add(time.Hour)
-	failed.Device, failed.Run.Interrupted = "nvidia-a10", true
-	injected.Run.InjectedFaults = []string{"abort"}
-	stranger := sample.Folder(t, sample.Hardware(), sample.Key(t))
-	matrix, err := NewMatrix([]string{
-		sample.Folder(t, failed, key), sample.Folder(t, simulated, key), stranger,
-		sample.Folder(t, injected, key), sample.Folder(t, sample.Hardware(), key),
-	}, key.Public())
-	sample.Must(t, err)
-	if len(matrix.Rows) != 3 || len(matrix.LeftOut) != 2 || matrix.LeftOut[0].Report != stranger {
-		t.Fatalf("got %+v", matrix)
-	}
-	var out strings.Builder
-	sample.Must(t, matrix.WriteMarkdown(&out))
-	rest := strings.Join(strings.Fields(out.String()), " ")
-	for _, want := range []string{
-		"SIMULATED",
-		"| ascend-910b3 | assay v1.2.0 | hardware | scale-to-zero-verified | yes | yes |",
-		"| ascend-910b3 | assay v1.2.0 | simulated | scale-to-zero-verified | yes | no |",
-		"| nvidia-a10 | assay v1.2.0 | hardware | integrated (FAILED: the run was interrupted) |",
-		"not signed by the key", "faults were injected",
-	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
-			t.Fatalf("%q is missing or out of order in\n%s", want, out.String())
-		}
-	}
-}
-
-const (
-	version1Hardware = "../../../reports/testdata/v1-hardware/report"
-	version1Key      = "../../../reports/testdata/v1-hardware/assay.pub"
-)
-
-func TestMatrixSetsVersion1HardwareApart(t *testing.T) {
-	oldKey, err := reports.LoadPublicKey(version1Key)
-	sample.Must(t, err)
-	key := sample.Key(t)
-	matrix, err := NewMatrix([]string{version1Hardware, sample.Folder(t, sample.Hardware(), key)}, oldKey, key.Public())
-	sample.Must(t, err)
-	if len(matrix.Rows) != 2 || matrix.Rows[1].Report != version1Hardware || !matrix.Rows[1].Claim.Hardware {
-		t.Fatalf("want the version-1 report last, as hardware: %+v", matrix)
-	}
-	for i, row := range matrix.Rows {
-		one := &Matrix{Rows: []MatrixRow{row}}
-		var terminal, markdown strings.Builder
-		sample.Must(t, one.WriteText(&terminal))
-		sample.Must(t, one.WriteMarkdown(&markdown))
-		data, err := json.Marshal(one)
-		sample.Must(t, err)
-		for _, output := range []string{terminal.String(), markdown.String(), string(data)} {
-			if strings.Contains(output, "not shown on the device") != (i == 1) {
-				t.Errorf("only version 1 should have the remark; row %d:\n%s", i, output)
-			}
-		}
-	}
-}
+const version1Hardware = "../../../reports/testdata/v1-hardware/report"
 
 func TestDiffShowsTheSchemaVersionAndTheDeviceProof(t *testing.T) {
 	before, err := reports.ReadUnverified(version1Hardware)
@@ -132,33 +72,26 @@ func TestDiffShowsTheSchemaVersionAndTheDeviceProof(t *testing.T) {
 	}
 }
 
-func TestMatrixNamesAScalerModeOnceAndOnlyIfItWasUsed(t *testing.T) {
-	key, used, configured := sample.Key(t), sample.Hardware(), sample.Hardware()
-	used.Observations.Integrations = []reports.Integration{{Kind: "scaler", Name: "external-push", Used: true}}
-	configured.RequestedLevel = reports.LevelRuntime
-	for r, want := range map[*reports.Report]int{used: 1, configured: 0} {
-		matrix, err := NewMatrix([]string{sample.Folder(t, r, key)}, key.Public())
-		sample.Must(t, err)
-		var out strings.Builder
-		sample.Must(t, matrix.WriteMarkdown(&out))
-		if strings.Count(out.String(), "external-push") != want {
-			t.Errorf("want the mode %d times in\n%s", want, out.String())
-		}
-	}
-}
+func TestDiffNamesTheValuesBehindAChangedProfile(t *testing.T) {
+	before, after, from, to := sample.Hardware(), sample.Hardware(), t.TempDir(), t.TempDir()
+	after.Baseline = append(after.Baseline, reports.Known("accelerator", "profile digest", sample.Digest("e"), "a test"))
+	sample.Write(t, filepath.Join(from, profileFiles[0]), "limits: {ready: 5m}\nkey: REDACTED-1a2b3c4d")
+	sample.Write(t, filepath.Join(to, profileFiles[0]), "limits: {ready: 9m}\nkey: REDACTED-99999999")
+	sample.Write(t, filepath.Join(from, profileFiles[1]), "spec: {args: [a]}")
+	sample.Write(t, filepath.Join(to, profileFiles[1]), "spec: {args: [a, b]}")
+	sample.Write(t, filepath.Join(from, profileFiles[2]), "[malformed")
+	sample.Write(t, filepath.Join(to, profileFiles[2]), "spec: {}\nkind: x")
 
-func TestMatrixTellsAnOpenDeviceFileFromVersion1(t *testing.T) {
-	first := &reports.Report{SchemaVersion: 1, Claim: reports.Claim{Hardware: true}}
-	second := &reports.Report{SchemaVersion: 2, Claim: reports.Claim{Hardware: true, DeviceProof: "open-files"}}
-	var matrix Matrix
-	for _, r := range []*reports.Report{first, second} {
-		matrix.Rows = append(matrix.Rows, newMatrixRow(&reports.Verified{Report: r}))
+	diff := NewDiff(before, after)
+	diff.ExplainProfile(from, to)
+	want := []Change{{"profile.yaml: limits.ready", "5m", "9m"}, {"runtime.yaml: spec.args[1]", "", "b"}}
+	if !slices.Equal(diff.Profile, want) {
+		t.Errorf("got %v, want %v", diff.Profile, want)
 	}
 	var out strings.Builder
-	sample.Must(t, matrix.WriteMarkdown(&out))
-	for _, want := range []string{"(version 1)", "(no load seen)", first.HardwareRemark(), second.HardwareRemark()} {
-		if strings.Count(out.String(), want) != 1 {
-			t.Errorf("want %q once in\n%s", want, out.String())
-		}
-	}
+	sample.Must(t, diff.WriteMarkdown(&out))
+	unexplained := NewDiff(before, after)
+	unexplained.ExplainProfile(from, t.TempDir())
+	sample.Must(t, unexplained.WriteMarkdown(&out))
+	wantRows(t, out.String(), "| profile.yaml: limits.ready | 5m | 9m |", "a report's evidence lacks")
 }

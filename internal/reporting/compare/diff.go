@@ -1,4 +1,4 @@
-// Package compare sets reports side by side: two in a diff, or many in a device support table. It never merges them.
+// Package compare says what changed from one report to another.
 package compare
 
 import (
@@ -18,8 +18,10 @@ type Diff struct {
 	BeforeStack reports.Stack `json:"beforeStack,omitzero"`
 	AfterStack  reports.Stack `json:"afterStack,omitzero"`
 	// Notes say how far the two reports can be trusted, and compared.
-	Notes   []string       `json:"notes"`
-	Stack   []Change       `json:"stack"`
+	Notes []string `json:"notes"`
+	Stack []Change `json:"stack"`
+	// Profile holds the values behind a changed digest of the profile. [Diff.ExplainProfile] sets it.
+	Profile []Change       `json:"profile,omitempty"`
 	Results []Change       `json:"results"`
 	Timings []TimingChange `json:"timings"`
 	// Measurements are all that either report has, since no two runs give the same samples.

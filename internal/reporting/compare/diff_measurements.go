@@ -126,5 +126,8 @@ func (c MeasurementChange) delta() string {
 	if change.Spans(0) {
 		return figure.FormatChange(change) + ", within the noise"
 	}
-	return figure.FormatChange(change)
+	if (change.Value > 0) == c.Name.HigherIsBetter() {
+		return "better: " + figure.FormatChange(change)
+	}
+	return "worse: " + figure.FormatChange(change)
 }

@@ -33,6 +33,8 @@ func (d *Diff) document() text.Document {
 			document.Notes = append(document.Notes, section.Title+": no change.")
 		}
 	}
+	profile := text.Section{Title: "Profile", Table: changeTable(d.Profile)}
+	document.Sections = slices.Insert(document.Sections, 1, profile)
 	measurements := text.Table{Header: []string{"Measurement", "Before", "After", "Change"}}
 	for _, change := range d.Measurements {
 		measurements.Add(change.cells()...)
@@ -64,8 +66,12 @@ func (t TimingChange) delta() string {
 		return ""
 	}
 	before, change := float64(*t.Before), float64(*t.After-*t.Before)
-	if before == 0 {
-		return fmt.Sprintf("%+.2f s", change)
+	direction := "slower"
+	if change < 0 {
+		direction = "faster"
 	}
-	return fmt.Sprintf("%+.2f s (%+.0f%%)", change, 100*change/before)
+	if before == 0 {
+		return fmt.Sprintf("%s: %+.2f s", direction, change)
+	}
+	return fmt.Sprintf("%s: %+.2f s (%+.0f%%)", direction, change, 100*change/before)
 }

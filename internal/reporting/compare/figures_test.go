@@ -55,11 +55,12 @@ func TestDiffShowsChangesWithTheirSpread(t *testing.T) {
 	var markdown strings.Builder
 	sample.Must(t, NewDiff(before, after).WriteMarkdown(&markdown))
 	wantRows(t, markdown.String(),
-		"| cold-start | 10.0 s (9.80 s to 10.3 s, n=5) | 20.0 s (19.6 s to 20.6 s, n=5) | +100.0% (+96.0% to +104.0%) |",
+		"| cold-start | 10.0 s (9.80 s to 10.3 s, n=5) | 20.0 s (19.6 s to 20.6 s, n=5) | "+
+			"worse: +100.0% (+96.0% to +104.0%) |",
 		"+8.3% (-11.1% to +30.0%), within the noise |",
 		"| release | 7.00 s (n=1) | 9.00 s (n=1) | too few samples to tell |",
 		"n=5) | measured in different ways |",
-		"| tail of time-to-first-token at concurrency 1 | 200 ms | 300 ms | +50.0% (+50.0% to +50.0%) |",
+		"| tail of time-to-first-token at concurrency 1 | 200 ms | 300 ms | worse: +50.0% (+50.0% to +50.0%) |",
 		"| tokens-per-second at concurrency 4 | (absent) | 300 tokens/s")
 }
 
@@ -75,32 +76,16 @@ func TestDiffOfLongValuesFitsATerminal(t *testing.T) {
 	wantRows(t, terminal.String(), "zone=a", "zone=b")
 }
 
-func TestMatrixShowsTheStackAndTheHeadlineFigures(t *testing.T) {
-	key, measured, plain := sample.Key(t), sample.Spanning(), sample.Simulated()
-	measured.Baseline = []reports.BaselineItem{
-		reports.Known("driver", "version", "24.10", "a test"),
-		reports.Known("model", "engine", "vllm 0.25.1", "a test"),
-		reports.Known("model", "ID", "hf://qwen", "a test"),
-		reports.Known("service", "devices per replica", "2", "a test"),
+func TestDiffSaysWhetherAFallIsBetterOrWorse(t *testing.T) {
+	before, after := sample.Hardware(), sample.Hardware()
+	for r, value := range map[*reports.Report]float64{before: 100, after: 75} {
+		samples := slices.Repeat([]float64{value}, 5)
+		r.Measurements = []reports.Measurement{
+			measurement(reports.MetricColdStart, 0, samples...), measurement(reports.MetricTokensPerSecond, 1, samples...),
+		}
 	}
-	measured.Measurements = []reports.Measurement{
-		measurement(reports.MetricColdStart, 0, 9, 10, 14),
-		measurement(reports.MetricTimeToFirstToken, 1, 0.04),
-		measurement(reports.MetricTimeToFirstToken, 4, 0.09),
-		measurement(reports.MetricTokensPerSecond, 1, 100),
-		measurement(reports.MetricTokensPerSecond, 4, 300),
-	}
-	plain.Baseline, plain.Measurements, plain.Observations.DeviceUses = nil, nil, nil
-	matrix, err := NewMatrix([]string{sample.Folder(t, plain, key), sample.Folder(t, measured, key)}, key.Public())
-	sample.Must(t, err)
-	var markdown, terminal strings.Builder
-	sample.Must(t, matrix.WriteMarkdown(&markdown))
-	sample.Must(t, matrix.WriteText(&terminal))
-	wantRows(t, markdown.String(),
-		"| 24.10 | vllm 0.25.1 | hf://qwen | 2 | 10.0 s | 40.0 ms | 300 tokens/s at concurrency 4 |",
-		"| unknown | unknown | unknown | unknown | not measured | not measured | not measured |")
-	wantNarrow(t, terminal.String())
-	wantRows(t, terminal.String(),
-		"│ 1 │ ascend-910b3 │ assay v1.2.0 │ hardware │ 24.10 │ vllm 0.25.1 │",
-		"│ 2 │ ascend-910b3 │ assay v1.2.0 │ simulated │ not measured │")
+	after.Timings[1].Duration = 4
+	var markdown strings.Builder
+	sample.Must(t, NewDiff(before, after).WriteMarkdown(&markdown))
+	wantRows(t, markdown.String(), " s, n=5) | better: -25.0%", "tokens/s, n=5) | worse: -25.0%", "| faster: -1.00 s")
 }

@@ -1,27 +1,20 @@
-package compare
+package matrix
 
 import (
 	"cmp"
-	"errors"
-	"slices"
-	"strings"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/assay-project/assay/internal/reporting/folder"
+	"github.com/assay-project/assay/internal/reporting/input"
 	"github.com/assay-project/assay/internal/reporting/stackitem"
 	"github.com/assay-project/assay/reports"
 )
 
-// Matrix is the device support table. Each row is one authentic report, failed runs included.
-type Matrix struct {
-	// Rows are sorted by device and by stack, then hardware evidence first (that with a remark after the rest), then
-	// newest first.
-	Rows    []MatrixRow `json:"rows"`
-	LeftOut []LeftOut   `json:"leftOut"`
-}
-
-// MatrixRow is the claim of one report.
-type MatrixRow struct {
+// Run is the claim of one report.
+type Run struct {
 	Device         string        `json:"device"`
 	Stack          reports.Stack `json:"stack,omitzero"`
 	Simulated      bool          `json:"simulated"`
@@ -48,6 +41,21 @@ type MatrixRow struct {
 	DevicesPerReplica string `json:"devicesPerReplica,omitempty"`
 	// Headlines are empty for a run without -measure.
 	Headlines []Headline `json:"headlines,omitempty"`
+
+	// Name is the run's date and a digest of its report. It is safe as the name of a file.
+	Name string `json:"name"`
+	// Title is the product as the run's profile names it, or else that profile's name.
+	Title string `json:"title"`
+	// Signer is the fingerprint of the key.
+	Signer string `json:"signer"`
+	// Failed is also true for an older report that passed although a check went wrong.
+	Failed bool `json:"-"`
+
+	dir string
+	// statuses has the checks that ran.
+	statuses map[reports.CheckID]reports.Status
+	// coldStart is the one sample that a run without -measure has, or 0.
+	coldStart reports.Seconds
 }
 
 // Headline is the median of a measurement: the cold start, the time to the first token of a lone request, or the
@@ -59,41 +67,12 @@ type Headline struct {
 	Unit        reports.Unit   `json:"unit"`
 }
 
-// LeftOut is a folder that says nothing about support: it is not authentic, or its run had faults injected.
-type LeftOut struct {
-	Report string `json:"report"`
-	Reason string `json:"reason"`
-}
-
-// NewMatrix verifies each of dirs with keys. An error means that a folder could not be examined.
-func NewMatrix(dirs []string, keys ...*reports.PublicKey) (*Matrix, error) {
-	m := &Matrix{Rows: []MatrixRow{}, LeftOut: []LeftOut{}}
-	for _, dir := range dirs {
-		r, err := folder.Verify(dir, keys)
-		switch {
-		case errors.As(err, new(*reports.NotAuthenticError)):
-			m.LeftOut = append(m.LeftOut, LeftOut{dir, err.Error()})
-		case err != nil:
-			return nil, err
-		case len(r.Run.InjectedFaults) > 0:
-			m.LeftOut = append(m.LeftOut, LeftOut{dir, "faults were injected: " + strings.Join(r.Run.InjectedFaults, ", ")})
-		default:
-			m.Rows = append(m.Rows, newMatrixRow(r))
-		}
+func newRun(r *reports.Verified, source string) (*Run, error) {
+	content, err := json.Marshal(r.Report)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(m.Rows, func(a, b MatrixRow) int {
-		return cmp.Or(
-			cmp.Compare(a.Device, b.Device),
-			cmp.Compare(strings.ToLower(a.Stack.Name), strings.ToLower(b.Stack.Name)),
-			cmp.Compare(a.evidence(), b.evidence()), // "hardware" sorts before the other kinds
-			b.Ended.Compare(a.Ended),
-		)
-	})
-	return m, nil
-}
-
-func newMatrixRow(r *reports.Verified) MatrixRow {
-	return MatrixRow{
+	run := &Run{
 		Device:            r.Device,
 		Stack:             r.Stack(),
 		Simulated:         r.Observations.Simulated,
@@ -104,7 +83,7 @@ func newMatrixRow(r *reports.Verified) MatrixRow {
 		Claim:             r.Claim,
 		Implementation:    r.Run.Implementation,
 		Ended:             r.Run.Ended,
-		Report:            r.Dir,
+		Report:            source,
 		SchemaVersion:     r.SchemaVersion,
 		Remark:            r.HardwareRemark(),
 		Profile:           stackitem.Profile.In(r.Report),
@@ -113,7 +92,30 @@ func newMatrixRow(r *reports.Verified) MatrixRow {
 		Model:             stackitem.Model.In(r.Report),
 		DevicesPerReplica: stackitem.DevicesPerReplica.In(r.Report),
 		Headlines:         headlines(r.Measurements),
+
+		Title:    cmp.Or(folder.Values(r.Dir, folder.ProfileFile)["title"], r.Device),
+		Signer:   r.Signer.Fingerprint(),
+		Failed:   r.Outcome() == reports.OutcomeFailed,
+		dir:      input.FromHome(r.Dir),
+		statuses: map[reports.CheckID]reports.Status{},
 	}
+	run.Name = fmt.Sprintf("%s-%.10x", run.Date(), sha256.Sum256(content))
+	for _, check := range r.Checks {
+		if check.Ran() {
+			run.statuses[check.ID] = check.Status
+		}
+		run.Failed = run.Failed || check.WentWrong()
+	}
+	for _, timing := range r.Timings {
+		if timing.Name == "cold start" {
+			run.coldStart = timing.Duration
+		}
+	}
+	return run, nil
+}
+
+func (r *Run) wentWrong(id reports.CheckID) bool {
+	return reports.Check{Status: r.statuses[id]}.WentWrong()
 }
 
 func headlines(measurements []reports.Measurement) []Headline {
@@ -135,18 +137,4 @@ func headlines(measurements []reports.Measurement) []Headline {
 	add(reports.MetricTimeToFirstToken, 1)
 	add(reports.MetricTokensPerSecond, highest)
 	return all
-}
-
-func (r MatrixRow) evidence() string {
-	switch {
-	case r.Claim.DeviceProof == reports.MethodOpenFiles:
-		return "hardware (no load seen)"
-	case r.Remark != "":
-		return "hardware (version 1)"
-	case r.Claim.Hardware:
-		return "hardware"
-	case r.Simulated:
-		return "simulated"
-	}
-	return "no hardware"
 }
