@@ -30,7 +30,7 @@ type chart struct {
 	Height                     float64
 	// Checks lie in lanes below the time axis. Lifecycle holds the replica counts that the claim names.
 	Checks    []checkSpan
-	Lifecycle []tick
+	Lifecycle []stage
 	// EndsEarly is true if the run went on after the chart's end.
 	EndsEarly bool
 

@@ -77,7 +77,10 @@ func TestChartEndsAtTheZeroThatTheClaimNames(t *testing.T) {
 	if want := "M40 132H160V80H290V28H640V132H940"; c.Replicas != want || !c.EndsEarly {
 		t.Errorf("got the replicas %s, want %s and a note that the run went on", c.Replicas, want)
 	}
-	want := []tick{{140, 132, "rests"}, {240, 80, "wakes"}, {440, 28, "scales out"}, {940, 132, "released"}}
+	want := []stage{
+		{140, 132, "rests", true}, {240, 80, "wakes", false}, {440, 28, "scales out", false},
+		{940, 132, "returns to zero", true},
+	}
 	if !slices.Equal(c.Lifecycle, want) {
 		t.Errorf("got the life cycle %v, want %v", c.Lifecycle, want)
 	}

@@ -21,6 +21,13 @@ type checkSpan struct {
 	X, Y, Width, LabelX float64
 }
 
+// stage is a dot of the life cycle. At zero its label goes below, clear of the line.
+type stage struct {
+	X, Y   float64
+	Label  string
+	AtZero bool
+}
+
 func ended(check reports.Check) time.Time {
 	return check.Started.Add(time.Duration(float64(check.Duration) * float64(time.Second)))
 }
@@ -70,7 +77,7 @@ func (c *chart) addLifecycle(r *reports.Report, axis timeAxis, replicaY func(flo
 		check := r.Check(id)
 		if check.Status == reports.StatusPassed && !check.Started.IsZero() {
 			x := min(axis.x(ended(check)), plotRight)
-			c.Lifecycle = append(c.Lifecycle, tick{x, replicaY(float64(count)), label})
+			c.Lifecycle = append(c.Lifecycle, stage{x, replicaY(float64(count)), label, count == 0})
 		}
 	}
 	mark(reports.CheckScaleIdle, 0, "rests")
@@ -78,7 +85,7 @@ func (c *chart) addLifecycle(r *reports.Report, axis timeAxis, replicaY func(flo
 	if peak := slices.Max(counts); peak > counts[1] {
 		mark(reports.CheckScaleOut, peak, "scales out")
 	}
-	mark(reports.CheckScaleRelease, 0, "released")
+	mark(reports.CheckScaleRelease, 0, "returns to zero")
 }
 
 // addChecks puts each check on the axis into the first lane below top that has room. It returns the last lane's place.

@@ -63,7 +63,7 @@ func TestThePageOpensWithWhatWasTestedAndExplainsItsClaim(t *testing.T) {
 	r.Baseline = append(r.Baseline, reports.Known("model", "engine", "vllm 0.25.1", "a test"))
 	header, rest, _ := strings.Cut(views(t, r)[reports.HTMLFile], "</header>")
 	wantIn(t, header, "2026-01-15", "ascend-910b3 (simulated)", "<dd>24.10", "vllm 0.25.1", "<dd>assay v1.2.0")
-	wantIn(t, rest, `End to end</dt><dd>not claimed</dd><dd class="meaning">All four levels, on real hardware`)
+	wantIn(t, rest, `End to end</dt><dd>not claimed</dd><dd class="meaning">Needs all four levels, on real hardware`)
 	if strings.Contains(views(t, sample.Spanning())[reports.HTMLFile], `class="meaning"></dd>`) {
 		t.Error("a part of the claim has no meaning")
 	}

@@ -31,11 +31,11 @@ func subjectFacts(r *reports.Report) []fact {
 
 // claimMeanings explains each of claimFacts, by its label.
 var claimMeanings = map[string]string{
-	"Hardware":            "A real engine worked on a physical device",
+	"Hardware":            "Needs a real engine at work on a physical device",
 	"Device proof":        "How the device itself showed that",
-	"End to end":          "All four levels, on real hardware",
-	"Multi-replica":       "Several replicas served at once",
-	"Multi-device":        "Each had physical devices of its own",
+	"End to end":          "Needs all four levels, on real hardware",
+	"Multi-replica":       "Needs several replicas that serve at once",
+	"Multi-device":        "Needs replicas on distinct physical devices",
 	"Devices per replica": "The fewest that an engine worked on",
 	"Lifecycle":           "The replicas that the checks saw in turn",
 }

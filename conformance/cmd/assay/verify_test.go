@@ -103,7 +103,7 @@ func TestDiffAndMatrixCommands(t *testing.T) {
 	wantExit(t, []string{"diff", storedReport, dir, "--key", key, "--key", storedReportKey, "--json"}, 0, `"after": "failed"`)
 	wantExit(t, []string{"diff", storedReport, dir, "--key", key}, 1, "not authentic")
 	wantExit(t, []string{"matrix", storedReport, "--key", storedReportKey, "--markdown", "--simulated"}, 0,
-		"| ascend-910b3 | none answered | assay | simulated |")
+		"| ascend-910b3 | unknown | assay | simulated |")
 	wantExit(t, []string{"matrix", storedReport, dir, "--key", storedReportKey}, 1, "1 of 2 reports left out")
 }
 

@@ -134,7 +134,6 @@ func (m *Matrix) Notes() []string {
 		add(row.Remark != "", row.Remark)
 	}
 	add(len(m.Rows) == 0, "No run has a row.")
-	add(m.simulatedLeftOut > 0, fmt.Sprintf("Simulated runs left out: %d. --simulated shows them.", m.simulatedLeftOut))
 	add(len(m.LeftOut) > 0, fmt.Sprintf("Reports left out, as not authentic or with injected faults: %d.", len(m.LeftOut)))
 	return notes
 }

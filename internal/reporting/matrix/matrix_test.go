@@ -159,7 +159,7 @@ func TestWhatHasNoRow(t *testing.T) {
 	if len(m.Rows) != 1 || m.Rows[0].Report != "once" || len(m.Rows[0].Others) != 0 || len(m.Runs) != 2 {
 		t.Errorf("want one row of one run, and the simulated run among the runs: %+v", m)
 	}
-	wantInOrder(t, markdownOf(t, m), "Simulated runs left out: 1", "injected faults: 3",
+	wantInOrder(t, markdownOf(t, m), "injected faults: 3", "Simulated runs left out: 1",
 		"stranger", "not signed by the key", "faults were injected: abort", "cut short")
 }
 

@@ -76,7 +76,11 @@ func (m *Matrix) document(sections ...text.Section) text.Document {
 	for _, report := range m.LeftOut {
 		leftOut.Add(report.Report, report.Reason)
 	}
-	return text.Document{Notes: m.Notes(), Sections: append(sections,
+	notes := m.Notes()
+	if m.simulatedLeftOut > 0 {
+		notes = append(notes, fmt.Sprintf("Simulated runs left out: %d. --simulated shows them.", m.simulatedLeftOut))
+	}
+	return text.Document{Notes: notes, Sections: append(sections,
 		text.Section{Title: "Other runs that failed", Table: failures},
 		text.Section{Title: "Runs that never started", Table: neverStarted},
 		text.Section{Title: "Left out", Table: leftOut},

@@ -28,7 +28,7 @@ type result struct {
 	OtherFailures string
 }
 
-// comparisons leaves out runs at an endpoint, which have no stack.
+// comparisons puts those of the most stacks first. It leaves out runs at an endpoint, which have no stack.
 func (m *Matrix) comparisons() []*comparison {
 	var all []*comparison
 	byKey := map[rowKey]*comparison{}
@@ -48,6 +48,7 @@ func (m *Matrix) comparisons() []*comparison {
 			c.Requirements = append(c.Requirements, newRequirement(id, c.Stacks))
 		}
 	}
+	slices.SortStableFunc(all, func(a, b *comparison) int { return len(b.Stacks) - len(a.Stacks) })
 	return all
 }
 

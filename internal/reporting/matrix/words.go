@@ -18,7 +18,7 @@ import (
 func (r *Run) Date() string { return r.Ended.UTC().Format(time.DateOnly) }
 
 // EngineText names the engine with its version.
-func (r *Run) EngineText() string { return cmp.Or(r.Engine, "none answered") }
+func (r *Run) EngineText() string { return cmp.Or(r.Engine, "unknown") }
 
 // DriverText is the driver's version.
 func (r *Run) DriverText() string { return cmp.Or(r.Driver, "unknown") }
