@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -42,7 +41,7 @@ func newMatrixCommand() *cobra.Command {
 			return err
 		}
 		if site != "" {
-			if err := table.WriteSite(cmd.Context(), input.FromHome(site), packForSite); err != nil {
+			if err := table.WriteSite(cmd.Context(), input.FromHome(site), publish.PackQuickly); err != nil {
 				return err
 			}
 			cmd.PrintErrf("assay: wrote %q\n", filepath.Join(site, matrix.IndexFile))
@@ -70,9 +69,4 @@ func matrixOf(o *opener, names []string, options matrix.Options) (*matrix.Matrix
 		sources = append(sources, matrix.Source(source))
 	}
 	return matrix.New(sources, options)
-}
-
-func packForSite(ctx context.Context, dir, out string) error {
-	_, err := publish.Pack(ctx, dir, out)
-	return err
 }

@@ -38,7 +38,7 @@ var (
 )
 
 // Packer writes the report in dir as the archive out. It refuses an out that is inside dir.
-type Packer func(ctx context.Context, dir, out string) error
+type Packer func(dir, out string) error
 
 // sitePage is what site.html.tmpl shows. The pages have no script, load nothing, and name no path of this machine.
 type sitePage struct {
@@ -78,10 +78,13 @@ func (m *Matrix) copyReports(ctx context.Context, dir string, pack Packer) error
 		runs = append(append(runs, row.Run), row.Others...)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // one compresses while another waits for the disk
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, run := range runs {
 		group.Go(func() error {
-			if err := pack(ctx, run.dir, filepath.Join(dir, run.Name+".tar.gz")); err != nil {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if err := pack(run.dir, filepath.Join(dir, run.Name+".tar.gz")); err != nil {
 				return err
 			}
 			return os.CopyFS(filepath.Join(dir, run.Name), os.DirFS(run.dir))

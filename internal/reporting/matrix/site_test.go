@@ -1,7 +1,6 @@
 package matrix
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +14,7 @@ import (
 )
 
 // packNothing stands in for the real archives, which the command's test verifies.
-func packNothing(context.Context, string, string) error { return nil }
+func packNothing(string, string) error { return nil }
 
 func siteOf(t *testing.T, m *Matrix) string {
 	dir := t.TempDir()

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"archive/tar"
+	"bufio"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -30,8 +31,7 @@ type Archive struct {
 // paths and content. A file that is already at out is an error, unless it has those bytes.
 func Pack(ctx context.Context, dir, out string) (Archive, error) {
 	if isInside(out, dir) {
-		return Archive{}, fmt.Errorf("%s is inside the report, which an added file makes not authentic; "+
-			"write it somewhere else", out)
+		return Archive{}, insideReport(out)
 	}
 	temp, err := os.CreateTemp(filepath.Dir(out), ".assay-pack-*")
 	if err != nil {
@@ -44,7 +44,7 @@ func Pack(ctx context.Context, dir, out string) (Archive, error) {
 		_ = temp.Close()
 	})
 	defer stop()
-	err = writeArchive(temp, dir)
+	err = writeArchive(temp, dir, gzip.DefaultCompression)
 	if err := errors.Join(err, temp.Chmod(0o644), temp.Sync(), temp.Close(), ctx.Err()); err != nil {
 		return Archive{}, fmt.Errorf("cannot pack the report: %w", err)
 	}
@@ -61,6 +61,23 @@ func Pack(ctx context.Context, dir, out string) (Archive, error) {
 		return Archive{}, fmt.Errorf("%s exists, and is not this archive; remove it, or choose another name", out)
 	}
 	return earlier, nil
+}
+
+// PackQuickly is [Pack] for one of many archives in a new folder. It compresses less, so its bytes are not those of
+// Pack, and after an error it may leave a part of out.
+func PackQuickly(dir, out string) error {
+	if isInside(out, dir) {
+		return insideReport(out)
+	}
+	file, err := os.Create(out)
+	if err != nil {
+		return err
+	}
+	return errors.Join(writeArchive(file, dir, gzip.BestSpeed), file.Close())
+}
+
+func insideReport(out string) error {
+	return fmt.Errorf("%s is inside the report, which an added file makes not authentic; write it somewhere else", out)
 }
 
 // isInside reports whether file would be in dir, by whatever links either is named.
@@ -90,13 +107,17 @@ func describe(path string) (Archive, error) {
 	return Archive{Path: path, Digest: digest, Size: size}, err
 }
 
-func writeArchive(w io.Writer, dir string) error {
+func writeArchive(w io.Writer, dir string, gzipLevel int) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	compressed := gzip.NewWriter(w)
+	buffered := bufio.NewWriterSize(w, 64<<10) // gzip writes a few hundred bytes at a time
+	compressed, err := gzip.NewWriterLevel(buffered, gzipLevel)
+	if err != nil {
+		return err
+	}
 	archive := tar.NewWriter(compressed)
 	var content tally
 	// WalkDir goes in the order of the names.
@@ -112,7 +133,7 @@ func writeArchive(w io.Writer, dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(archive.Close(), compressed.Close())
+	return errors.Join(archive.Close(), compressed.Close(), buffered.Flush())
 }
 
 func addFile(archive *tar.Writer, root *os.Root, name string, content *tally) error {
@@ -132,7 +153,8 @@ func addFile(archive *tar.Writer, root *os.Root, name string, content *tally) er
 	if err := archive.WriteHeader(header); err != nil {
 		return err
 	}
-	_, err = io.Copy(archive, file)
+	// The limit keeps the buffer small for a small file. One byte more than the size still shows that it grew.
+	_, err = io.Copy(archive, io.LimitReader(file, header.Size+1))
 	return err
 }
 
