@@ -20,14 +20,15 @@ func newMatrixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "matrix --key PUB REPORT...",
 		Short: "Show which devices are supported, from verified reports only",
-		Long: "Print one row for each device, engine and stack, with its latest run and a count of those that failed.\n" +
-			"A report that is not authentic, or whose run had faults injected, is listed apart and makes the exit code 1.",
+		Long: "Print one row for each device, engine and stack, with its latest run and a count of its failures.\n" +
+			"A report that is not authentic, or whose run had faults injected, is listed apart and makes the\n" +
+			"exit code 1.",
 		Example: "  assay matrix --key assay.pub --html site reports/*/",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	keys.register(cmd)
 	format.register(cmd)
-	cmd.Flags().StringVar(&site, "html", "", "also write a static site, with the reports, into this new or empty `folder`")
+	cmd.Flags().StringVar(&site, "html", "", "also write a static site into this new or empty `folder`")
 	cmd.Flags().BoolVar(&options.Simulated, "simulated", false, "give rows to simulated runs too")
 	return readsReports(cmd, func(o *opener, args []string) (err error) {
 		if site == "" && cmd.Flags().Changed("html") {

@@ -49,7 +49,7 @@ func TestEveryLinkOfTheSiteWorksAndEveryArchiveVerifies(t *testing.T) {
 		}
 	}
 	if archives != 2 || logs == 0 {
-		t.Errorf("the links lead to %d archives and %d logs, want an archive for each of two runs, and logs", archives, logs)
+		t.Errorf("the links lead to %d archives and %d logs, want two archives and some logs", archives, logs)
 	}
 
 	wantExit(t, append(command, "--html", site), 2, "is not empty")

@@ -81,7 +81,8 @@ func TestDiffSaysWhetherAFallIsBetterOrWorse(t *testing.T) {
 	for r, value := range map[*reports.Report]float64{before: 100, after: 75} {
 		samples := slices.Repeat([]float64{value}, 5)
 		r.Measurements = []reports.Measurement{
-			measurement(reports.MetricColdStart, 0, samples...), measurement(reports.MetricTokensPerSecond, 1, samples...),
+			measurement(reports.MetricColdStart, 0, samples...),
+			measurement(reports.MetricTokensPerSecond, 1, samples...),
 		}
 	}
 	after.Timings[1].Duration = 4

@@ -134,6 +134,7 @@ func (m *Matrix) Notes() []string {
 		add(row.Remark != "", row.Remark)
 	}
 	add(len(m.Rows) == 0, "No run has a row.")
-	add(len(m.LeftOut) > 0, fmt.Sprintf("Reports left out, as not authentic or with injected faults: %d.", len(m.LeftOut)))
+	leftOut := len(m.LeftOut)
+	add(leftOut > 0, fmt.Sprintf("Reports left out, as not authentic or with injected faults: %d.", leftOut))
 	return notes
 }
