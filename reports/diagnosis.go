@@ -3,6 +3,7 @@ package reports
 import (
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/assay-project/assay/reports/internal/cause"
 )
@@ -26,9 +27,13 @@ const mostWithFiles = 64
 // blockedMessage is that of a check which needed something that another check could not set up.
 var blockedMessage = regexp.MustCompile(`not run, because .*; see (\S+)$`)
 
-// Diagnoses explains what went wrong in the checks, in the order in which to fix it: core checks first.
+// Diagnoses explains what went wrong in the checks, in the order in which to fix it: core checks first, and
+// each kind in the order in which they ended, where the report says that.
 func (r *Report) Diagnoses() []Diagnosis {
 	wrong := slices.DeleteFunc(slices.Clone(r.Checks), func(c Check) bool { return !c.WentWrong() })
+	if !slices.ContainsFunc(wrong, func(c Check) bool { return c.Started.IsZero() }) {
+		slices.SortStableFunc(wrong, func(a, b Check) int { return a.ended().Compare(b.ended()) })
+	}
 	isRoot := map[CheckID]bool{}
 	for _, check := range wrong {
 		isRoot[check.ID] = check.blockedBy() == ""
@@ -63,6 +68,10 @@ func (r *Report) Diagnoses() []Diagnosis {
 		}
 	}
 	return all
+}
+
+func (c Check) ended() time.Time {
+	return c.Started.Add(time.Duration(float64(c.Duration) * float64(time.Second)))
 }
 
 // blockedBy is empty for a check that ran.

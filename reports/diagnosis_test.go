@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assay-project/assay/internal/reporting/sample"
 	"github.com/assay-project/assay/reports"
@@ -158,5 +159,16 @@ func wantIn(t *testing.T, view string, wanted ...string) {
 		if !strings.Contains(view, want) {
 			t.Errorf("%q is missing", want)
 		}
+	}
+}
+
+func TestTheCheckThatFailedFirstIsExplainedFirst(t *testing.T) {
+	r, began := reports.New("device", reports.LevelScaleToZero), time.Now()
+	r.Record(reports.Check{ID: reports.CheckScaleCold, Status: reports.StatusFailed, Started: began, Duration: 60})
+	r.Record(reports.Check{
+		ID: reports.CheckScaleAdmission, Status: reports.StatusFailed, Started: began.Add(time.Second), Duration: 5,
+	})
+	if first := r.Diagnoses()[0].ID; first != reports.CheckScaleAdmission {
+		t.Errorf("the first is %s", first)
 	}
 }

@@ -35,7 +35,7 @@ func writeMarkdown(w io.Writer, r *reports.Report) error {
 		page.table("Single timings", timingTable(r)),
 		page.table("How the figures were measured", methodTable(r)),
 		page.table("Images", imageTable(r)),
-		page.table("Baseline", baselineTable(r)),
+		page.table("Environment", baselineTable(r)),
 	)
 	if err != nil {
 		return err
