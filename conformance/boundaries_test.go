@@ -105,7 +105,9 @@ func TestOneFileHasAllThatCanMakeHardwareTrue(t *testing.T) {
 		found      func(ast.Node) bool
 	}{
 		{"write the observations", "harness/facts/facts.go", assignsTo("Observations")},
-		{"change what those rest on", "harness/facts/hardware.go", assignsTo("simulated", "inventory", "engines", "hardware")},
+		{
+			"change what those rest on", "harness/facts/hardware.go", assignsTo("simulated", "inventory", "engines", "hardware"),
+		},
 		{"make a proof", "harness/facts/hardware.go", func(n ast.Node) bool { return selects(n, "Proof") }},
 	} {
 		if files := filesWhere(t, c.found); !slices.Equal(files, []string{c.only}) {

@@ -35,13 +35,26 @@ func TestHoweverAnOwnCheckEndsTheReportIsSignedAndTheClaimStands(t *testing.T) {
 		status  reports.Status
 		message string
 	}{
-		"fails":           {fails, reports.StatusFailed, "it is wrong"},
-		"says nothing":    {func(context.Context, *check.T) (string, error) { return " ", nil }, reports.StatusError, "no observation"},
-		"skips":           {func(context.Context, *check.T) (string, error) { return "fine", check.Skip("no") }, reports.StatusSkipped, "no"},
-		"panics":          {func(context.Context, *check.T) (string, error) { panic("bug") }, reports.StatusError, "crashed"},
-		"calls FailNow":   {func(context.Context, *check.T) (string, error) { runtime.Goexit(); return "fine", nil }, reports.StatusError, "without a result"},
-		"never returns":   {func(context.Context, *check.T) (string, error) { <-stuck; return "fine", nil }, reports.StatusError, "within its limit"},
-		"passes too late": {func(ctx context.Context, _ *check.T) (string, error) { <-ctx.Done(); return "fine", nil }, reports.StatusError, "within its limit"},
+		"fails": {fails, reports.StatusFailed, "it is wrong"},
+		"says nothing": {
+			func(context.Context, *check.T) (string, error) { return " ", nil }, reports.StatusError, "no observation",
+		},
+		"skips": {
+			func(context.Context, *check.T) (string, error) { return "fine", check.Skip("no") }, reports.StatusSkipped, "no",
+		},
+		"panics": {func(context.Context, *check.T) (string, error) { panic("bug") }, reports.StatusError, "crashed"},
+		"calls FailNow": {
+			func(context.Context, *check.T) (string, error) { runtime.Goexit(); return "fine", nil }, reports.StatusError,
+			"without a result",
+		},
+		"never returns": {
+			func(context.Context, *check.T) (string, error) { <-stuck; return "fine", nil }, reports.StatusError,
+			"within its limit",
+		},
+		"passes too late": {
+			func(ctx context.Context, _ *check.T) (string, error) { <-ctx.Done(); return "fine", nil }, reports.StatusError,
+			"within its limit",
+		},
 		"has two causes": {func(context.Context, *check.T) (string, error) {
 			return "", errors.Join(errors.New("demand is 1"), errors.New("the backend is scaled to 1"))
 		}, reports.StatusFailed, "demand is 1; the backend is scaled to 1"},
@@ -58,11 +71,12 @@ func TestHoweverAnOwnCheckEndsTheReportIsSignedAndTheClaimStands(t *testing.T) {
 			g := NewWithT(t)
 			mine := own("acme.mine", c.run)
 			mine.Timeout = time.Second
-			report, _ := signed(t, Options{Device: "ascend", Checks: []check.Check{mine}}, func(options Options) (*Result, error) {
-				result, err := quietly(options)
-				g.Expect(result.Failure == nil).To(Equal(c.status == reports.StatusSkipped), "%v", result.Failure)
-				return result, err
-			})
+			report, _ := signed(t, Options{Device: "ascend", Checks: []check.Check{mine}},
+				func(options Options) (*Result, error) {
+					result, err := quietly(options)
+					g.Expect(result.Failure == nil).To(Equal(c.status == reports.StatusSkipped), "%v", result.Failure)
+					return result, err
+				})
 			g.Expect(report.Check(mine.ID).Status).To(Equal(c.status))
 			g.Expect(report.Check(mine.ID).Message).To(ContainSubstring(c.message))
 			g.Expect(report.Claim.Level).To(Equal(reports.ClaimRendering))
@@ -71,7 +85,8 @@ func TestHoweverAnOwnCheckEndsTheReportIsSignedAndTheClaimStands(t *testing.T) {
 }
 
 func TestAnOwnCheckCannotStandInForABuiltInOne(t *testing.T) {
-	for _, id := range []reports.CheckID{"scale.drain", "runtime.on-device", "extended.mine", "Acme.ecc", "acme", "acme.", "acme.a/b"} {
+	for _, id := range []reports.CheckID{"scale.drain", "runtime.on-device", "extended.mine", "Acme.ecc", "acme", "acme.",
+		"acme.a/b"} {
 		_, err := quietly(Options{Device: "ascend", Checks: []check.Check{own(id, passes)}})
 		wantError(t, err, string(id), "expected an ID such as acme.ecc")
 	}
@@ -115,7 +130,9 @@ func TestAPolicyCanRequireAnOwnCheck(t *testing.T) {
 		"failed": {[]check.Check{own("acme.ecc", fails)}, false},
 		"absent": {nil, false},
 	} {
-		policy := &gate.Policy{Devices: []gate.Device{{Name: "ascend-910b3", Level: "rendering", Checks: []string{"acme.ecc"}}}}
+		policy := &gate.Policy{
+			Devices: []gate.Device{{Name: "ascend-910b3", Level: "rendering", Checks: []string{"acme.ecc"}}},
+		}
 		_, dir := signed(t, Options{Device: "ascend", Checks: c.checks}, func(options Options) (*Result, error) {
 			policy.Keys = []string{filepath.Join(filepath.Dir(options.Key), reports.PublicKeyFile)}
 			return quietly(options)
@@ -131,15 +148,18 @@ func TestAnOwnCheckAsksTheEngineAndKeepsItsOwnEvidence(t *testing.T) {
 	g := NewWithT(t)
 	server := httptest.NewServer(engine.New(engine.Config{Answers: map[string]string{"Who?": "It is me."}}))
 	defer server.Close()
-	mine := check.Check{ID: "acme.asks", Level: reports.LevelRuntime, Run: func(ctx context.Context, t *check.T) (string, error) {
-		model, err := t.Engine(ctx)
-		if err != nil {
-			return "", err
-		}
-		t.Keep("../../checks.json", []byte("mine"))
-		return model.Ask(ctx, "Who?", 16)
-	}}
-	options := Options{Device: "nvidia", Level: "runtime", Endpoint: server.URL, Checks: []check.Check{mine}, Only: []string{"acme.asks"}}
+	mine := check.Check{ID: "acme.asks", Level: reports.LevelRuntime,
+		Run: func(ctx context.Context, t *check.T) (string, error) {
+			model, err := t.Engine(ctx)
+			if err != nil {
+				return "", err
+			}
+			t.Keep("../../checks.json", []byte("mine"))
+			return model.Ask(ctx, "Who?", 16)
+		}}
+	options := Options{
+		Device: "nvidia", Level: "runtime", Endpoint: server.URL, Checks: []check.Check{mine}, Only: []string{"acme.asks"},
+	}
 	report, dir := signed(t, options, quietly)
 
 	result := report.Check(mine.ID)

@@ -51,7 +51,8 @@ func TestTheDocumentedFilesLoad(t *testing.T) {
 	if len(examples) != 2 {
 		t.Fatalf("%d examples, want a config and an implementation", len(examples))
 	}
-	options, err := parse("-config", write(t, "assay.yaml", examples[0][1]), "-implementation", write(t, "other.yaml", examples[1][1]))
+	options, err := parse("-config", write(t, "assay.yaml", examples[0][1]), "-implementation",
+		write(t, "other.yaml", examples[1][1]))
 	if err == nil {
 		_, err = config.Parse(config.Options(options), nil)
 	}

@@ -16,7 +16,8 @@ import (
 // aTool puts an nvidia-smi on PATH that sees one A10, with the given processes on it.
 func aTool(t *testing.T, processes string) {
 	t.Helper()
-	onPath(t, "nvidia-smi", "#!/bin/sh\n[ $1 = --query-compute-apps=pid ] && exec echo "+processes+"\necho 'GPU 0: NVIDIA A10 (UUID: GPU-11111111-2222-3333-4444-555555555555)'\n")
+	onPath(t, "nvidia-smi", "#!/bin/sh\n[ $1 = --query-compute-apps=pid ] && exec echo "+processes+"\necho 'GPU 0: "+
+		"NVIDIA A10 (UUID: GPU-11111111-2222-3333-4444-555555555555)'\n")
 }
 
 func onPath(t *testing.T, name, script string) {
@@ -33,7 +34,8 @@ func TestARealEngineThatTalksNonsenseEarnsNoRuntimeLevel(t *testing.T) {
 	aTool(t, "4242")
 	t.Setenv(config.EndpointKeyVariable, "planted-bearer-key")
 	report, dir := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: url}, quietly)
-	if check := report.Check(reports.CheckRuntimeInventory); check.Status != reports.StatusPassed || report.Observations.RealEngine == nil {
+	if check := report.Check(reports.CheckRuntimeInventory); check.Status != reports.StatusPassed ||
+		report.Observations.RealEngine == nil {
 		t.Errorf("inventory %+v and engine %+v, want both seen", check, report.Observations.RealEngine)
 	}
 	for _, id := range []reports.CheckID{reports.CheckRuntimeServes, reports.CheckRuntimeStreams} {
@@ -50,7 +52,9 @@ func TestARealEngineThatTalksNonsenseEarnsNoRuntimeLevel(t *testing.T) {
 func TestTheStubBesideARealToolIsNoHardwareEvidence(t *testing.T) {
 	aTool(t, "4242")
 	known := devices.All()[0].KnownAnswer
-	server := httptest.NewServer(engine.New(engine.Config{Answers: map[string]string{known.Prompt: known.Answers[0] + " it is."}}))
+	server := httptest.NewServer(engine.New(engine.Config{
+		Answers: map[string]string{known.Prompt: known.Answers[0] + " it is."},
+	}))
 	defer server.Close()
 	report, _ := signed(t, Options{Device: "nvidia", Level: "runtime", Endpoint: server.URL}, quietly)
 	if report.Claim.Level != reports.ClaimRuntime || report.Claim.Hardware || !report.Observations.Simulated {

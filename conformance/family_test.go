@@ -44,6 +44,7 @@ func TestAReportSaysThatOnlyItsProfileKnowsTheEngine(t *testing.T) {
 	report, dir := signed(t, options, quietly)
 	g.Expect(report.Observations.RealEngine.Detail).To(ContainSubstring("the profile's own description"))
 	g.Expect(report.Untested).To(ContainElement(HaveSuffix("the profile itself describes its family, acme")))
-	g.Expect(report.Baseline).To(ContainElement(And(HaveField("Key()", "model/engine family"), HaveField("Value", "acme"))))
+	g.Expect(report.Baseline).
+		To(ContainElement(And(HaveField("Key()", "model/engine family"), HaveField("Value", "acme"))))
 	g.Expect(read(t, filepath.Join(dir, "evidence/manifests/profile.yaml"))).To(ContainSubstring("KERNEL_CACHE"))
 }

@@ -101,7 +101,9 @@ func TestASlowToolStillShowsThatADeviceIsIdle(t *testing.T) {
 	// One reading fits into the limit of a request, but the ten that an idle device needs do not.
 	profile := write(t, "profile.yaml", "extends: nvidia-a10\nname: slow\nlimits: {request: 3s}\n")
 
-	options := Options{Device: filepath.Dir(profile), Level: "runtime", Endpoint: server.URL, Only: []string{"runtime.on-device"}}
+	options := Options{
+		Device: filepath.Dir(profile), Level: "runtime", Endpoint: server.URL, Only: []string{"runtime.on-device"},
+	}
 	report, _ := signed(t, options, quietly)
 	check := report.Check(reports.CheckRuntimeOnDevice)
 	if check.Status != reports.StatusFailed || !strings.Contains(check.Message, "stayed idle") {

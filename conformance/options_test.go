@@ -158,10 +158,16 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		{Options{Device: "amd", Skip: []string{"probes"}}, `skip: no check is named "probes"`},
 		{Options{Device: "amd", Only: []string{"scale.drain"}}, "add -level=scale-to-zero"},
 		{Options{Device: "amd", Skip: []string{"rendering"}}, "no check to run"},
-		{Options{Device: "amd", Level: "scale-to-zero", Inject: "slow-release"}, "add -extended, or -only=extended.prompt-release"},
+		{
+			Options{Device: "amd", Level: "scale-to-zero", Inject: "slow-release"},
+			"add -extended, or -only=extended.prompt-release",
+		},
 		{Options{Device: "amd", HubEndpoint: "hub.example"}, "https://hub.example"},
 		{Options{Device: "amd", Implementation: other}, "-kubeconfig"},
-		{Options{Device: "amd", Implementation: write(t, "i.yaml", "name: x\nfeature: []"), Context: "c"}, `unknown field "feature"`},
+		{
+			Options{Device: "amd", Implementation: write(t, "i.yaml", "name: x\nfeature: []"), Context: "c"},
+			`unknown field "feature"`,
+		},
 		{Options{Device: "amd", Level: "runtime", Kubeconfig: write(t, "k", "apiVersion: v1\nkind: Config")}, "-context"},
 		{Options{Device: "amd", Level: "scale-to-zero", Key: write(t, "bad.key", "no key")}, "bad.key"},
 	} {
@@ -177,7 +183,10 @@ func TestBadOptionsAreRefusedBeforeAnythingStarts(t *testing.T) {
 func TestAModelOrImageThatCannotBeHadIsNamedBeforeTheLabStarts(t *testing.T) {
 	t.Setenv("ASSAY_CACHE_DIR", t.TempDir())
 	out := filepath.Join(t.TempDir(), "report")
-	options := Options{Level: "runtime", Device: "amd", Out: out, Engine: "vllm", HubEndpoint: "http://127.0.0.1:1", ImageMirror: "127.0.0.1:1"}
+	options := Options{
+		Level: "runtime", Device: "amd", Out: out, Engine: "vllm", HubEndpoint: "http://127.0.0.1:1",
+		ImageMirror: "127.0.0.1:1",
+	}
 	_, err := Run(t.Context(), options, io.Discard)
 	wantError(t, err, "cannot get the model HuggingFaceTB/SmolLM2-135M-Instruct from http://127.0.0.1:1",
 		"cannot get the engine's image 127.0.0.1:1/vllm/vllm-openai-cpu:v0.25.1")
@@ -199,9 +208,11 @@ func TestAPathMayStartAtHome(t *testing.T) {
 
 func TestACommandKeepsTextAsText(t *testing.T) {
 	options := config.Options{
-		Level: "runtime", Device: "./my device's $(x)", Keep: true, Only: []string{"a", "b"}, Workarounds: []string{"c", "d; e"},
+		Level: "runtime", Device: "./my device's $(x)", Keep: true, Only: []string{"a", "b"},
+		Workarounds: []string{"c", "d; e"},
 	}
-	want := `assay run --device='./my device'\''s $(x)' --keep=true --level=runtime --only=a,b --workaround=c --workaround='d; e'`
+	want := `assay run --device='./my device'\''s $(x)' --keep=true --level=runtime ` +
+		`--only=a,b --workaround=c --workaround='d; e'`
 	if got := options.Command(); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -33,10 +33,13 @@ func TestAReportSaysWhetherItsProfileWasEdited(t *testing.T) {
 		copyProfile(t, "name: nvidia-a10\n", "name: my-a10\n"): "custom",
 	} {
 		report, dir := signed(t, Options{Device: device}, quietly)
-		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == "accelerator/profile" && item.Value == want }) {
+		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool {
+			return item.Key() == "accelerator/profile" && item.Value == want
+		}) {
 			t.Errorf("the baseline does not call the profile %s: %+v", want, report.Baseline[0])
 		}
-		if kept := read(t, filepath.Join(dir, "evidence/manifests/profile.yaml")); strings.Contains(kept, "Rome") != strings.HasPrefix(want, "edited") {
+		if kept := read(t, filepath.Join(dir, "evidence/manifests/profile.yaml")); strings.Contains(kept,
+			"Rome") != strings.HasPrefix(want, "edited") {
 			t.Errorf("the evidence of a profile that is %s:\n%s", want, kept)
 		}
 	}
@@ -62,7 +65,8 @@ func TestAProfilesDigestFollowsItsValuesOnly(t *testing.T) {
 	if with("TUNING", "fast-and-loose") == with("TUNING", "slow-and-steady") {
 		t.Error("an unfamiliar setting leaves the digest as it is")
 	}
-	for _, edit := range [][]string{{"[Paris]", "[Rome]"}, {"vllm/vllm-openai", "my/fork"}, {"prewarm: true", "prewarm: false"}} {
+	for _, edit := range [][]string{{"[Paris]", "[Rome]"}, {"vllm/vllm-openai", "my/fork"},
+		{"prewarm: true", "prewarm: false"}} {
 		if original == digest(Options{Device: copyProfile(t, edit...)}) {
 			t.Errorf("%q leaves the digest as it is", edit)
 		}

@@ -84,9 +84,11 @@ func wantAbsent(t *testing.T, dir string, secrets ...string) {
 }
 
 func TestSecretsThatAProfileSpellsOutStayOutOfTheReport(t *testing.T) {
-	dir := copyProfile(t, "    args:\n", "    env: [{name: HF_TOKEN, value: planted-one}]\n    args:\n      - --api-key=planted-two\n      - --hf-token\n      - planted-three\n")
+	dir := copyProfile(t, "    args:\n", "    env: [{name: HF_TOKEN, value: planted-one}]\n    args:\n"+
+		"      - --api-key=planted-two\n      - --hf-token\n      - planted-three\n")
 	report, out := signed(t, Options{Device: dir}, quietly)
-	if text, _ := os.ReadFile(filepath.Join(out, "evidence/rendered/children.yaml")); !report.Passed() || strings.Count(string(text), "REDACTED-") < 3 {
+	if text, _ := os.ReadFile(filepath.Join(out, "evidence/rendered/children.yaml")); !report.Passed() ||
+		strings.Count(string(text), "REDACTED-") < 3 {
 		t.Fatalf("shortfalls %q; the rendered objects lack the three placeholders:\n%s", report.Shortfalls(), text)
 	}
 	wantAbsent(t, out, "planted-")

@@ -48,7 +48,9 @@ func (i Inspection) WithDefaults() Inspection {
 // Files returns the device files in the output of ListFiles or OpenFiles, each once and in the order of their numbers.
 func (i Inspection) Files(output []byte) []string {
 	pattern := i.WithDefaults().DeviceFiles
-	files := slices.DeleteFunc(strings.Fields(string(output)), func(path string) bool { return !pattern.MatchString(path) })
+	files := slices.DeleteFunc(strings.Fields(string(output)), func(path string) bool {
+		return !pattern.MatchString(path)
+	})
 	slices.SortFunc(files, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	return slices.Compact(files)
 }

@@ -13,7 +13,8 @@ import (
 func TestOnlyFilesOfOneDeviceCount(t *testing.T) {
 	const listing = "/dev/null\n/dev/nvidiactl\n/dev/nvidia-uvm\n/dev/davinci_manager\n/dev/kfd\n/dev/davinci10\r\n" +
 		"/dev/davinci2\n/dev/davinci2\nsocket:[12]\n"
-	if got := (devices.Inspection{}).Files([]byte(listing)); !slices.Equal(got, []string{"/dev/davinci2", "/dev/davinci10"}) {
+	if got := (devices.Inspection{}).Files([]byte(listing)); !slices.Equal(got,
+		[]string{"/dev/davinci2", "/dev/davinci10"}) {
 		t.Errorf("got %q", got)
 	}
 }

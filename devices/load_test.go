@@ -62,7 +62,10 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"hardwareprofile.yaml", "resourceType: Memory", "resourceType: memory", "spec.identifiers[1].resourceType"},
 		{"profile.yaml", "[Paris]", "[France]", "knownAnswer.answers[0]"},
 		{"profile.yaml", "[Paris]", "Paris", "knownAnswer.answers: expected a list"},
-		{"profile.yaml", "[Paris]", "[Yes]", "knownAnswer.answers[0]: expected text, but YAML reads this as true; put it in quotes"},
+		{
+			"profile.yaml", "[Paris]", "[Yes]",
+			"knownAnswer.answers[0]: expected text, but YAML reads this as true; put it in quotes",
+		},
 		{"profile.yaml", "tokens: 4000", "tokens: 4,000", "longStream.tokens: expected a whole number"},
 		{"profile.yaml", `'\bMI300X\b'`, `'Radeon-MI300X'`, "simulation.hardware.product: expected a product"},
 		{"profile.yaml", "[amd-smi, static", "[amd-smi static] #", "tool.command: no shell splits"},
@@ -70,7 +73,9 @@ func TestMistakesNameFileAndField(t *testing.T) {
 		{"runtime.yaml", "image: ", "image: https://", "spec.container.image"},
 		{"runtime.yaml", "resourceName: amd.com/gpu", "resourceName: gpu", "spec.accelerator.resourceName"},
 		{"runtime.yaml", "    args:", "    command: [vllm, --port=1]\n    args:", `move "--port=1" to args`},
-		{"runtime.yaml", "    args:", "    volumeMounts: [{name: a, mountPath: /a}]\n    args:", `"a" is not in spec.volumes`},
+		{
+			"runtime.yaml", "    args:", "    volumeMounts: [{name: a, mountPath: /a}]\n    args:", `"a" is not in spec.volumes`,
+		},
 		{"runtime.yaml", "  lifecycle:", "  volumes: [{name: a, configMap: {name: a}}]\n  lifecycle:", "spec.volumes[0]"},
 		{"runtime.yaml", "--port=8000", "--port=8080", "but the engine's --port is 8080"},
 		{"runtime.yaml", "operator: Exists", "operator: exists", "spec.accelerator.tolerations[0].operator"},
@@ -128,7 +133,8 @@ func TestAProfileAsPeopleTypeItLoadsTheSame(t *testing.T) {
 func TestWhatOnlyFaultsNeedIsAskedForOnlyByThem(t *testing.T) {
 	p, err := edited(t, "profile.yaml", strings.NewReplacer("wrongProduct:", "#", "shareID:", "#").Replace)
 	wantError(t, err)
-	for fault, field := range map[simulation.Fault]string{simulation.WrongDevice: "wrongProduct: ", simulation.SharedDevice: "shareID: "} {
+	for fault, field := range map[simulation.Fault]string{simulation.WrongDevice: "wrongProduct: ",
+		simulation.SharedDevice: "shareID: "} {
 		_, err = p.PluginDaemonSet(devices.PluginOptions{Devices: 2, Fault: fault})
 		wantError(t, err, field)
 	}
@@ -170,8 +176,13 @@ func TestACommandForCountersIsSimulatedToo(t *testing.T) {
 }
 
 func TestParseCacheListing(t *testing.T) {
-	files, err := devices.ParseCacheListing([]byte("/cache/b c\t7\t1700000000.5000000000\r\n/cache/a\t988097824\t1700000001.0000000000\n"))
-	want := []devices.CachedFile{{Path: "/cache/a", Size: 988097824, Modified: "1700000001.0000000000"}, {Path: "/cache/b c", Size: 7, Modified: "1700000000.5000000000"}}
+	files, err := devices.ParseCacheListing(
+		[]byte("/cache/b c\t7\t1700000000.5000000000\r\n/cache/a\t988097824\t1700000001.0000000000\n"))
+	want := []devices.CachedFile{
+		{Path: "/cache/a", Size: 988097824, Modified: "1700000001.0000000000"}, {
+			Path: "/cache/b c", Size: 7, Modified: "1700000000.5000000000",
+		},
+	}
 	if err != nil || !slices.Equal(files, want) {
 		t.Errorf("got %v, %v", files, err)
 	}

@@ -45,7 +45,8 @@ func replaceLiterals(tree *syntax.Regexp) {
 
 // sameDevices reports whether both accept the same output of a vendor's tool.
 func (m Match) sameDevices(other Match) bool {
-	return m.Product.String() == other.Product.String() && m.MinMemoryMiB == other.MinMemoryMiB && m.MaxMemoryMiB == other.MaxMemoryMiB
+	return m.Product.String() == other.Product.String() && m.MinMemoryMiB == other.MinMemoryMiB &&
+		m.MaxMemoryMiB == other.MaxMemoryMiB
 }
 
 // MatchesNode reports whether the node advertises the profile's resource, and no label says that it is another

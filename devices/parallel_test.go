@@ -50,7 +50,8 @@ func TestDevicesThatThePipelineDoesNotDivideAreRefused(t *testing.T) {
 
 func TestAnUnknownEngineIsGivenNoFlagOfVLLMs(t *testing.T) {
 	g := NewWithT(t)
-	p, err := written(t, "profile.yaml", sibling, "runtime.yaml", "spec: {family: llama.cpp, container: {args: [--port=8000, --metrics]}}")
+	p, err := written(t, "profile.yaml", sibling, "runtime.yaml",
+		"spec: {family: llama.cpp, container: {args: [--port=8000, --metrics]}}")
 	wantError(t, err)
 	spread, err := p.WithDevicesPerReplica(2)
 	wantError(t, err)

@@ -62,10 +62,12 @@ type PluginOptions struct {
 // only on nodes that carry LabelSimulated, so it never takes a resource name from a real plugin.
 func (p *Profile) PluginDaemonSet(o PluginOptions) (*appsv1.DaemonSet, error) {
 	if p.Simulation == nil {
-		return nil, fmt.Errorf("the profile %s cannot be simulated: add the section simulation to its %s, or name a cluster that has the device", p.Name, profileFile)
+		return nil, fmt.Errorf("the profile %s cannot be simulated: add the section simulation to its %s, or name a "+
+			"cluster that has the device", p.Name, profileFile)
 	}
 	config := simulation.Config{
-		Resource: string(p.Resource()), Count: o.Devices, Fault: o.Fault, Hardware: p.Simulation.Hardware, StubOnNode: o.StubOnNode,
+		Resource: string(p.Resource()), Count: o.Devices, Fault: o.Fault, Hardware: p.Simulation.Hardware,
+		StubOnNode: o.StubOnNode,
 	}
 	if p.Allocation() == AllocationDRA {
 		if err := p.CheckDRADriver(); err != nil {
@@ -86,7 +88,9 @@ func (p *Profile) PluginDaemonSet(o PluginOptions) (*appsv1.DaemonSet, error) {
 			Name: pluginContainer, Image: o.Image, Command: []string{stubPath, "device-plugin"},
 			Env: []corev1.EnvVar{{Name: simulation.EnvConfig, Value: strings.ReplaceAll(string(encoded), "$", `\u0024`)}},
 			// Kubelet's sockets belong to root.
-			SecurityContext: &corev1.SecurityContext{RunAsUser: new(int64(0)), RunAsGroup: new(int64(0)), AllowPrivilegeEscalation: new(false)},
+			SecurityContext: &corev1.SecurityContext{
+				RunAsUser: new(int64(0)), RunAsGroup: new(int64(0)), AllowPrivilegeEscalation: new(false),
+			},
 		}},
 	}
 	mountHostDir(&pod, "device-plugins", simulation.PluginDir, corev1.HostPathDirectory)

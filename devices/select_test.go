@@ -73,7 +73,8 @@ func TestAVendorNeverGuesses(t *testing.T) {
 	wantError(t, err, "no ascend profile", "none advertises huawei.com/Ascend310P or huawei.com/Ascend910")
 	a10.Name, a10.Labels = "gpu-1", nil
 	_, err = devices.Select("nvidia", []corev1.Node{a10})
-	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100", "kubectl label node gpu-1 nvidia.com/gpu.product=")
+	wantError(t, err, "several", "nvidia-a10, nvidia-a100, nvidia-h100",
+		"kubectl label node gpu-1 nvidia.com/gpu.product=")
 }
 
 func TestSeveralMatchingProfilesAreAllNamed(t *testing.T) {
@@ -136,7 +137,8 @@ func TestCheckInventory(t *testing.T) {
 	wantError(t, check("ascend-910b3", alarm, sound))
 	wantError(t, check("ascend-910b3", alarm), `"Alarm"`)
 	wantError(t, check("ascend-910b3"), "sees none")
-	wantError(t, check("nvidia-a10", inventory.Device{Product: "NVIDIA A10"}, inventory.Device{Product: "Tesla T4"}), "Tesla T4")
+	wantError(t, check("nvidia-a10", inventory.Device{Product: "NVIDIA A10"}, inventory.Device{Product: "Tesla T4"}),
+		"Tesla T4")
 	wantError(t, check("nvidia-h100", inventory.Device{Product: "NVIDIA GH100"}), "wrong device")
 	wantError(t, check("ascend-310p-pro", inventory.Device{Product: "310P3"}), "shows 0")
 }

@@ -61,7 +61,9 @@ func (p *Profile) Simulated(stubImage string) *Profile {
 	p.imitateFamily(&s.Runtime.Spec.Container)
 	accelerator, provided := &s.Runtime.Spec.Accelerator, p.SimulatedNode().HostFiles
 	accelerator.HostMounts = slices.DeleteFunc(accelerator.HostMounts, func(mount string) bool {
-		return !slices.ContainsFunc(provided, func(file HostFile) bool { return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/") })
+		return !slices.ContainsFunc(provided, func(file HostFile) bool {
+			return strings.HasPrefix(file.Path+"/", path.Clean(mount)+"/")
+		})
 	})
 	simulateService(&s.Service.Spec)
 	if _, fromHub := hub.KindOf(p.Service.Spec.Model.Source.URI); !fromHub {
@@ -110,7 +112,9 @@ func stubTool(command []string) []string {
 
 func simulateRuntime(spec *v1alpha1.InferenceRuntimeSpec, image string, known KnownAnswer) {
 	// Several words, so that a stream has a middle at which a fault can strike.
-	answers, _ := json.Marshal(map[string]string{strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer."})
+	answers, _ := json.Marshal(map[string]string{
+		strings.TrimSpace(known.Prompt): known.Answers[0] + " is the simulated answer.",
+	})
 	spec.Container.Image = image
 	// These are made for the engine's own image, and for the vendor's host.
 	spec.Container.Command, spec.Container.SecurityContext = nil, nil
@@ -163,7 +167,8 @@ func simulateService(spec *v1alpha1.LLMServiceSpec) {
 		delete(list, corev1.ResourceMemory)
 	}
 	spec.Cache.Size, spec.Cache.StorageClassName = new(resource.MustParse(stubCache)), nil
-	spec.Scaling.ScaleDownStabilization, spec.Scaling.DrainTimeout, spec.Scaling.ActivationTimeout = seconds(5), seconds(30), seconds(60)
+	spec.Scaling.ScaleDownStabilization, spec.Scaling.DrainTimeout, spec.Scaling.ActivationTimeout = seconds(5),
+		seconds(30), seconds(60)
 	spec.Endpoint.ColdStart.HeartbeatInterval = seconds(1)
 }
 

@@ -25,7 +25,8 @@ func eachProfile(t *testing.T, test func(*testing.T, *devices.Profile)) {
 	}
 }
 
-// allocate gives each of two simulated devices to a pod, as the DaemonSet's plugin would, and returns what is seen of the pods.
+// allocate gives each of two simulated devices to a pod, as the DaemonSet's plugin would, and returns what is seen of
+// the pods.
 func allocate(t *testing.T, p *devices.Profile, fault simulation.Fault) (seen []identity.Observation) {
 	t.Helper()
 	plugin, err := p.PluginDaemonSet(devices.PluginOptions{Image: "stub", Namespace: "lab", Devices: 2, Fault: fault})
@@ -44,7 +45,9 @@ func allocate(t *testing.T, p *devices.Profile, fault simulation.Fault) (seen []
 		o := identity.Observation{Node: new(simulatedNode(p)), Pod: &corev1.Pod{}}
 		o.Pod.Spec = corev1.PodSpec{NodeName: "lab", Containers: make([]corev1.Container, 1)}
 		o.Pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{p.Resource(): resource.MustParse("1")}
-		held := corev1.ResourceStatus{Name: p.Resource(), Resources: []corev1.ResourceHealth{{ResourceID: corev1.ResourceID(id)}}}
+		held := corev1.ResourceStatus{
+			Name: p.Resource(), Resources: []corev1.ResourceHealth{{ResourceID: corev1.ResourceID(id)}},
+		}
 		o.Pod.Status.ContainerStatuses = []corev1.ContainerStatus{{AllocatedResourcesStatus: []corev1.ResourceStatus{held}}}
 		env, _ := node.Environment([]string{id})
 		if output := env[simulation.EnvToolOutput]; output != "" {
@@ -105,7 +108,8 @@ func TestEachProfileCanReadCountersFromTheSimulatedTool(t *testing.T) {
 
 func TestPluginFaultsAreCaught(t *testing.T) {
 	eachProfile(t, func(t *testing.T, p *devices.Profile) {
-		wantError(t, p.CheckInventory(*allocate(t, p, simulation.WrongDevice)[0].Inventory), "wrong device", p.Simulation.Hardware.WrongProduct)
+		wantError(t, p.CheckInventory(*allocate(t, p, simulation.WrongDevice)[0].Inventory), "wrong device",
+			p.Simulation.Hardware.WrongProduct)
 		wantError(t, distinct(p, allocate(t, p, simulation.NoAllocation)), "no source names a device", "is no device ID")
 		if p.Vendor == "intel" {
 			return // Gaudi's plugin has no notation for a share
@@ -135,7 +139,8 @@ func TestSimulatedKeepsWhatIsUnderTestAndLeavesTheOriginalAlone(t *testing.T) {
 			env[variable.Name] = variable.Value
 		}
 		config, err := engine.ParseConfig(container.Args, func(name string) string { return env[name] })
-		if err != nil || !strings.HasPrefix(config.Answers[p.KnownAnswer.Prompt], "Paris") || config.MaxModelLen < s.LongStream.Tokens {
+		if err != nil || !strings.HasPrefix(config.Answers[p.KnownAnswer.Prompt], "Paris") ||
+			config.MaxModelLen < s.LongStream.Tokens {
 			t.Errorf("the stub reads %+v, %v", config, err)
 		}
 		if text := env[engine.EnvAnswers]; strings.Contains(text, "{{") || strings.Contains(text, "$") {
@@ -148,7 +153,8 @@ func TestTheSimulatedNodeRunsThePluginAndTheBackend(t *testing.T) {
 	eachProfile(t, func(t *testing.T, p *devices.Profile) {
 		node := p.SimulatedNode()
 		plugin, _ := p.PluginDaemonSet(devices.PluginOptions{Devices: 1})
-		for _, selector := range []labels.Set{plugin.Spec.Template.Spec.NodeSelector, p.Runtime.Spec.Accelerator.NodeSelector} {
+		for _, selector := range []labels.Set{plugin.Spec.Template.Spec.NodeSelector,
+			p.Runtime.Spec.Accelerator.NodeSelector} {
 			if len(selector) == 0 || !selector.AsSelector().Matches(labels.Set(node.Labels)) {
 				t.Errorf("%v does not select %v", selector, node.Labels)
 			}
@@ -183,7 +189,8 @@ func TestASimulatedNodeNeedsNothingOfTheVendorAndKeepsNoPodOut(t *testing.T) {
 	if class := p.Simulated("stub").Runtime.Spec.Accelerator.RuntimeClassName; class != "" {
 		t.Errorf("the RuntimeClass is %q", class)
 	}
-	if taint := p.SimulatedNode().Taints[0]; taint.Key != p.Simulation.Taint.Key || taint.Effect != corev1.TaintEffectPreferNoSchedule {
+	if taint := p.SimulatedNode().Taints[0]; taint.Key != p.Simulation.Taint.Key ||
+		taint.Effect != corev1.TaintEffectPreferNoSchedule {
 		t.Errorf("the taint is %s", taint.ToString())
 	}
 }

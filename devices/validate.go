@@ -27,7 +27,8 @@ func (m *mistakes) within(parent string, err error) {
 
 // keyword records a value that is set, and that the API server would refuse. The rendering level asks no server.
 func keyword[T ~string](m *mistakes, field string, got T, valid ...T) {
-	m.require(got == "" || slices.Contains(valid, got), field, "expected one of %v, in that letter case, got %q", valid, got)
+	m.require(got == "" || slices.Contains(valid, got), field, "expected one of %v, in that letter case, got %q",
+		valid, got)
 }
 
 func validate(p *Profile, f folder) error {

@@ -19,8 +19,10 @@ func (m *mistakes) profile(p *Profile) {
 	m.require(len(validation.IsDNS1123Label(p.Name)) == 0, "name", "expected letters, digits and dashes, got %q", p.Name)
 	m.require(p.DerivedFrom == "" || len(validation.IsDNS1123Label(p.DerivedFrom)) == 0,
 		"derivedFrom", "expected a profile's name, got %q", p.DerivedFrom)
-	m.require(p.Match.Product != nil && !p.Match.product("") && !p.Match.product("any other product"), "match.product", "expected a pattern that matches this product and not every name")
-	m.require(p.Match.MaxMemoryMiB == 0 || p.Match.MaxMemoryMiB >= p.Match.MinMemoryMiB, "match.maxMemoryMiB", "is below minMemoryMiB")
+	m.require(p.Match.Product != nil && !p.Match.product("") && !p.Match.product("any other product"), "match.product",
+		"expected a pattern that matches this product and not every name")
+	m.require(p.Match.MaxMemoryMiB == 0 || p.Match.MaxMemoryMiB >= p.Match.MinMemoryMiB, "match.maxMemoryMiB",
+		"is below minMemoryMiB")
 	for key, pattern := range p.Match.Labels {
 		m.require(pattern != nil, "match.labels."+key, "expected a pattern; '^$' asks that the label be absent")
 	}
@@ -69,7 +71,8 @@ func (m *mistakes) knownAnswer(known KnownAnswer) {
 	for i, answer := range known.Answers {
 		field, wanted := fmt.Sprintf("knownAnswer.answers[%d]", i), words(answer)
 		m.require(wanted != "", field, "%q has no letter or digit, so no output would pass", answer)
-		m.require(wanted == "" || !strings.Contains(words(known.Prompt), wanted), field, "%q is part of the prompt, so an echo would pass", answer)
+		m.require(wanted == "" || !strings.Contains(words(known.Prompt), wanted), field,
+			"%q is part of the prompt, so an echo would pass", answer)
 	}
 }
 
@@ -89,7 +92,9 @@ func (m *mistakes) simulation(p *Profile) {
 	}
 	node, err := simulation.NewNode(simulation.Config{Resource: "any", Count: 2, Hardware: s.Hardware})
 	if err == nil && s.Hardware.ShareID != "" {
-		_, err = simulation.NewNode(simulation.Config{Resource: "any", Count: 2, Hardware: s.Hardware, Fault: simulation.SharedDevice})
+		_, err = simulation.NewNode(simulation.Config{
+			Resource: "any", Count: 2, Hardware: s.Hardware, Fault: simulation.SharedDevice,
+		})
 	}
 	m.within("simulation.hardware", err)
 	if err == nil && p.Identity.DRADriver != "" {
@@ -110,8 +115,11 @@ func (m *mistakes) simulation(p *Profile) {
 	}
 	for i, file := range s.HostFiles {
 		field := fmt.Sprintf("simulation.hostFiles[%d]", i)
-		inDriverFolder := slices.ContainsFunc([]string{"/etc/", "/usr/local/"}, func(dir string) bool { return strings.HasPrefix(file.Path, dir) })
-		m.require(inDriverFolder && path.Clean(file.Path) == file.Path, field+".path", "expected a clean path under /etc or /usr/local, got %q", file.Path)
+		inDriverFolder := slices.ContainsFunc([]string{"/etc/", "/usr/local/"}, func(dir string) bool {
+			return strings.HasPrefix(file.Path, dir)
+		})
+		m.require(inDriverFolder && path.Clean(file.Path) == file.Path, field+".path",
+			"expected a clean path under /etc or /usr/local, got %q", file.Path)
 		m.require(!file.Stub || file.Content == "", field, "set content or stub, not both")
 	}
 }

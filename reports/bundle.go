@@ -69,7 +69,8 @@ func openBundle(data []byte, keys []*PublicKey) (*intoto.Statement, *PublicKey, 
 		}
 		return &statement, key, nil
 	}
-	return nil, nil, fmt.Errorf("not signed by the key %s: another key signed it, or it was changed", strings.Join(tried, " or "))
+	return nil, nil, fmt.Errorf("not signed by the key %s: another key signed it, or it was changed",
+		strings.Join(tried, " or "))
 }
 
 func encodeBundle(payload, signature []byte, key *PublicKey) ([]byte, error) {

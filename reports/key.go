@@ -100,7 +100,8 @@ func parseSigningKey(data []byte) (*SigningKey, error) {
 		return nil, fmt.Errorf("the key is encrypted; set %s to its password: %w", PasswordVariable, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("expected a PEM private key, as `assay keygen` writes it, with its line breaks and no indentation: %w", err)
+		return nil, fmt.Errorf(
+			"expected a PEM private key, as `assay keygen` writes it, with its line breaks and no indentation: %w", err)
 	}
 	private, ok := parsed.(*ecdsa.PrivateKey)
 	if !ok {
@@ -146,7 +147,8 @@ func ParsePublicKey(data []byte) (*PublicKey, error) {
 	}
 	parsed, err := cryptoutils.UnmarshalPEMToPublicKey(bytes.TrimSpace(data))
 	if err != nil {
-		return nil, fmt.Errorf("expected a PEM public key, as `assay keygen` writes it, with its line breaks and no indentation: %w", err)
+		return nil, fmt.Errorf(
+			"expected a PEM public key, as `assay keygen` writes it, with its line breaks and no indentation: %w", err)
 	}
 	return newPublicKey(parsed)
 }

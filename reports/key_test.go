@@ -24,12 +24,14 @@ func TestKeysLoadAsPeopleStoreThem(t *testing.T) {
 	t.Setenv("PUBLIC", public)
 	sample.Write(t, filepath.Join(dir, "windows-private"), "\ufeff"+strings.ReplaceAll(private, "\n", "\r\n"))
 	sample.Write(t, filepath.Join(dir, "windows-public"), "\ufeff"+strings.ReplaceAll(public, "\n", "\r\n"))
-	for _, refs := range [][2]string{{"env://PRIVATE", "env://PUBLIC"}, {dir + "/windows-private", dir + "/windows-public"}} {
+	for _, refs := range [][2]string{{"env://PRIVATE", "env://PUBLIC"},
+		{dir + "/windows-private", dir + "/windows-public"}} {
 		key, err := reports.LoadSigningKey(refs[0])
 		sample.Must(t, err)
 		verifier, err := reports.LoadPublicKey(refs[1])
 		sample.Must(t, err)
-		if print := want.Public().Fingerprint(); key.Public().Fingerprint() != print || verifier.Fingerprint() != print || key.PublicPath() != "" {
+		if print := want.Public().Fingerprint(); key.Public().Fingerprint() != print || verifier.Fingerprint() != print ||
+			key.PublicPath() != "" {
 			t.Errorf("%s gave another key, or a public path", refs)
 		}
 	}
@@ -67,7 +69,8 @@ func TestGenerateKeyPairReplacesNothing(t *testing.T) {
 		dir := t.TempDir()
 		sample.Write(t, filepath.Join(dir, name), "precious")
 		err := reports.GenerateKeyPair(dir, "")
-		if entries, _ := os.ReadDir(dir); !errors.Is(err, fs.ErrExist) || len(entries) != 1 || sample.Read(t, dir, name) != "precious" {
+		if entries, _ := os.ReadDir(dir); !errors.Is(err, fs.ErrExist) || len(entries) != 1 ||
+			sample.Read(t, dir, name) != "precious" {
 			t.Errorf("with %s present: %v, leaving %v", name, err, entries)
 		}
 	}

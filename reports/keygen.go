@@ -78,7 +78,8 @@ func DefaultSigningKey() (*SigningKey, error) {
 		return nil, err
 	}
 	if key, err = LoadSigningKey(privatePath); err == nil && key.publicPath == "" {
-		return nil, fmt.Errorf("%s is not the public half of %s; move it away to have it written again", publicPath, privatePath)
+		return nil, fmt.Errorf("%s is not the public half of %s; move it away to have it written again",
+			publicPath, privatePath)
 	}
 	return key, err
 }

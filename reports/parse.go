@@ -33,7 +33,8 @@ func checkVersion(data []byte) error {
 		return fmt.Errorf("truncated, or not a report: %w", err)
 	}
 	if header.SchemaVersion > SchemaVersion {
-		return fmt.Errorf("schemaVersion is %d, and this release reads up to %d; upgrade Assay", header.SchemaVersion, SchemaVersion)
+		return fmt.Errorf("schemaVersion is %d, and this release reads up to %d; upgrade Assay",
+			header.SchemaVersion, SchemaVersion)
 	}
 	if header.SchemaVersion < 1 {
 		return errors.New("not a report: it has no schemaVersion")

@@ -50,7 +50,8 @@ func shortfallsV1(v rules, r *Report, level Level) []string {
 		}
 	}
 	if level == LevelScaleToZero && len(reasons) == 0 && !fromZeroToZero(r.Observations.Lifecycle) {
-		reasons = append(reasons, fmt.Sprintf("the lifecycle %v does not go from zero up and back to zero", r.Observations.Lifecycle))
+		reasons = append(reasons,
+			fmt.Sprintf("the lifecycle %v does not go from zero up and back to zero", r.Observations.Lifecycle))
 	}
 	if level == r.RequestedLevel && r.Run.Interrupted {
 		reasons = append(reasons, "the run was interrupted")

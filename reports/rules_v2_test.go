@@ -170,7 +170,9 @@ func TestDeviceProofAtAnEndpoint(t *testing.T) {
 		"load in half of the readings":    {atEndpoint(reports.MomentServing, new(20000), 0), ""},
 		"load in half, memory unread":     {atEndpoint(reports.MomentServing, nil, 0), ""},
 		"too little memory":               {serving(engine, memory(255)), ""},
-		"two readings only":               {func(o *observations) { o.DeviceReadings = slices.Delete(o.DeviceReadings, 2, 3) }, ""},
+		"two readings only": {
+			func(o *observations) { o.DeviceReadings = slices.Delete(o.DeviceReadings, 2, 3) }, "",
+		},
 	})
 }
 

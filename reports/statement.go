@@ -23,7 +23,9 @@ func statementV1(v rules, r *Report, reportJSON []byte) (*intoto.Statement, erro
 		algorithm, sum, ran := strings.Cut(image.Digest, ":")
 		if key := [2]string{image.Reference, image.Digest}; ran && !listed[key] {
 			listed[key] = true
-			subjects = append(subjects, &intoto.ResourceDescriptor{Name: image.Reference, Digest: map[string]string{algorithm: sum}})
+			subjects = append(subjects, &intoto.ResourceDescriptor{
+				Name: image.Reference, Digest: map[string]string{algorithm: sum},
+			})
 		}
 	}
 

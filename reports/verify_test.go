@@ -28,7 +28,8 @@ func wantRefused(t *testing.T, dir string, key *reports.SigningKey, reason strin
 func TestVerifyReturnsWhatWasFinished(t *testing.T) {
 	key, other := sample.Key(t), sample.Key(t)
 	empty := &reports.Report{Device: "d", RequestedLevel: reports.LevelRuntime, Run: sample.Simulated().Run}
-	for r, passed := range map[*reports.Report]bool{sample.Hardware(): true, sample.WithHostileText(): false, empty: false} {
+	for r, passed := range map[*reports.Report]bool{sample.Hardware(): true, sample.WithHostileText(): false,
+		empty: false} {
 		dir := sample.Folder(t, r, key)
 		got, err := reports.Verify(dir, other.Public(), key.Public())
 		sample.Must(t, err)
@@ -45,7 +46,8 @@ func TestVerifyReturnsWhatWasFinished(t *testing.T) {
 func TestNoChangeToAnyFileGoesUnnoticed(t *testing.T) {
 	key, r := sample.Key(t), sample.Simulated()
 	dir, random := sample.Folder(t, r, key), rand.New(rand.NewPCG(3, 4))
-	for _, file := range append(r.Files, reports.File{Path: reports.ReportFile}, reports.File{Path: reports.AttestationFile}) {
+	for _, file := range append(r.Files, reports.File{Path: reports.ReportFile},
+		reports.File{Path: reports.AttestationFile}) {
 		path := filepath.Join(dir, file.Path)
 		original := sample.Read(t, path)
 		changes := []string{"", original + "\n", " " + original}
@@ -148,7 +150,8 @@ func FuzzReport(f *testing.F) {
 		sample.Must(f, err)
 		f.Add(data)
 	}
-	f.Add([]byte(`{"schemaVersion":1,"device":"d","requestedLevel":"runtime","run":{"started":"2026-01-01T00:00:00Z","ended":"2026-01-01T00:00:00Z"}}`))
+	f.Add([]byte(`{"schemaVersion":1,"device":"d","requestedLevel":"runtime",` +
+		`"run":{"started":"2026-01-01T00:00:00Z","ended":"2026-01-01T00:00:00Z"}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if reports.CheckVersion(data) != nil {
 			return

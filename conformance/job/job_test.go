@@ -49,7 +49,8 @@ func applied(t *testing.T) (admin *kube.Cluster, kubectl func(args ...string) []
 	home := t.TempDir()
 	g.Expect(os.WriteFile(filepath.Join(home, "config"), admin.Kubeconfig, 0o600)).To(Succeed())
 	kubectl = func(args ...string) []byte {
-		out, err := programs.Output(exec.Command(program(t, "kubectl"), append(args, "--kubeconfig="+home+"/config", "--cache-dir="+home)...))
+		out, err := programs.Output(
+			exec.Command(program(t, "kubectl"), append(args, "--kubeconfig="+home+"/config", "--cache-dir="+home)...))
 		g.Expect(err).NotTo(HaveOccurred())
 		return bytes.TrimSpace(out)
 	}
@@ -61,7 +62,8 @@ func applied(t *testing.T) (admin *kube.Cluster, kubectl func(args ...string) []
 func optionsInPod(t *testing.T, admin *kube.Cluster, pod corev1.PodSpec, token []byte) conformance.Options {
 	g, dir := NewWithT(t), t.TempDir()
 	var config corev1.ConfigMap
-	g.Expect(admin.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: pod.Volumes[0].ConfigMap.Name}, &config)).To(Succeed())
+	g.Expect(admin.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: pod.Volumes[0].ConfigMap.Name}, &config)).
+		To(Succeed())
 	config.Data["token"], config.Data["ca.crt"] = string(token), string(admin.Config.CAData)
 	moved := strings.NewReplacer("https://kubernetes.default.svc", admin.Config.Host,
 		"/var/run/secrets/kubernetes.io/serviceaccount/", dir+"/", pod.Containers[0].VolumeMounts[0].MountPath+"/", dir+"/")
@@ -102,8 +104,9 @@ func TestTheJobMayDoWhatARunDoes(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	examine := func(install bool) []doctor.Finding {
 		return doctor.Examine(ctx, doctor.Needs{
-			Cluster: cluster, Allocator: allocation.For(cluster, profile), KeptNamespace: "kept", Spec: workload.Main(profile), Install: install,
-			Stack: noctaya.Reference(), Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
+			Cluster: cluster, Allocator: allocation.For(cluster, profile), KeptNamespace: "kept", Spec: workload.Main(profile),
+			Install: install,
+			Stack:   noctaya.Reference(), Service: true, Devices: true, Simulate: true, Extended: true, CopySecrets: true,
 			Registries: imagefacts.New(imagefacts.Options{Redactor: redact.New()}),
 		})
 	}

@@ -32,12 +32,14 @@ func Distinct(replicas ...[]Device) error {
 	}
 	for i, a := range all {
 		if a.Physical == "" || a.Node == "" {
-			return fmt.Errorf("%w: %s cannot be traced to a physical device; see identity.ids in the profile", ErrUnidentified, a)
+			return fmt.Errorf("%w: %s cannot be traced to a physical device; see identity.ids in the profile",
+				ErrUnidentified, a)
 		}
 		for _, b := range all[:i] {
 			// A tool in a container may number devices anew, and a plugin may overrule kubelet.
 			if sameHost(a, b) && a.Source != b.Source {
-				return fmt.Errorf("%w: %s comes from %s and %s from %s, which may number devices differently", ErrUnidentified, b, b.Source, a, a.Source)
+				return fmt.Errorf("%w: %s comes from %s and %s from %s, which may number devices differently",
+					ErrUnidentified, b, b.Source, a, a.Source)
 			}
 		}
 	}

@@ -64,7 +64,8 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 		}
 		given := cmp.Or(requested(o.Pod, resource), len(devices))
 		if o.Inventory != nil && len(o.Inventory.Devices) > given {
-			return nil, fmt.Errorf("the pod sees devices that it was not given: pod %s was given %d, and its tool lists %d", o.Pod.Name, given, len(o.Inventory.Devices))
+			return nil, fmt.Errorf("the pod sees devices that it was not given: pod %s was given %d, and its tool lists %d",
+				o.Pod.Name, given, len(o.Inventory.Devices))
 		}
 		for i := range devices {
 			devices[i].Node, devices[i].Source = o.Pod.Spec.NodeName, source
@@ -81,7 +82,8 @@ func (r Rules) Identify(resource corev1.ResourceName, o Observation) ([]Device, 
 	if untraced != nil {
 		return untraced, nil
 	}
-	return nil, fmt.Errorf("%w: no source names a device of pod %s (%s)", ErrUnidentified, o.Pod.Name, strings.Join(lacks, "; "))
+	return nil, fmt.Errorf("%w: no source names a device of pod %s (%s)",
+		ErrUnidentified, o.Pod.Name, strings.Join(lacks, "; "))
 }
 
 // requested returns how many devices of the resource the pod's containers ask for.

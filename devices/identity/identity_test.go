@@ -34,8 +34,12 @@ func of(device string, ids ...string) pod {
 	}
 	p := pod{profile, identity.Observation{Pod: &corev1.Pod{}, Node: &corev1.Node{}}}
 	limits := corev1.ResourceList{profile.Resource(): resource.MustParse("1")}
-	p.Pod.Spec = corev1.PodSpec{NodeName: "n1", Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Limits: limits}}}}
-	held := []corev1.ResourceStatus{{Name: "example.com/nic", Resources: []corev1.ResourceHealth{{ResourceID: "nic"}}}, {Name: profile.Resource()}}
+	p.Pod.Spec = corev1.PodSpec{
+		NodeName: "n1", Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Limits: limits}}},
+	}
+	held := []corev1.ResourceStatus{
+		{Name: "example.com/nic", Resources: []corev1.ResourceHealth{{ResourceID: "nic"}}}, {Name: profile.Resource()},
+	}
 	for _, id := range ids {
 		held[1].Resources = append(held[1].Resources, corev1.ResourceHealth{ResourceID: corev1.ResourceID(id)})
 	}
@@ -79,14 +83,18 @@ func TestIdentify(t *testing.T) {
 		pod  pod
 		want string // source, physical device and sharing of each device
 	}{
-		"whole GPU":              {of("nvidia", gpuA), "pod-status " + a},
-		"time slice":             {of("nvidia", gpuA+"::3"), "pod-status " + a + " time-slicing"},
-		"HAMi slot":              {of("nvidia", gpuA+"-3"), "pod-status " + a + " hami"},
-		"HAMi overrides kubelet": {of("nvidia", gpuB+"-3").annotated("hami.io/vgpu-devices-allocated", gpuA+",NVIDIA,3000,30:;"), "hami " + a + " hami"},
-		"MIG, parent unknown":    {of("nvidia", "MIG-1"), "pod-status mig"},
-		"MIG, parent by tool":    {of("nvidia", "MIG-1").seeing(inventory.Device{ID: gpuA}), "pod-status " + a + " mig"},
-		"MIG of old drivers":     {of("nvidia", "MIG-"+gpuA+"/1/0"), "pod-status " + a + " mig"},
-		"MIG by the tool alone":  {of("nvidia").seeing(inventory.Device{ID: gpuA, Partitioned: true}), "tool " + a + " partition"},
+		"whole GPU":  {of("nvidia", gpuA), "pod-status " + a},
+		"time slice": {of("nvidia", gpuA+"::3"), "pod-status " + a + " time-slicing"},
+		"HAMi slot":  {of("nvidia", gpuA+"-3"), "pod-status " + a + " hami"},
+		"HAMi overrides kubelet": {
+			of("nvidia", gpuB+"-3").annotated("hami.io/vgpu-devices-allocated", gpuA+",NVIDIA,3000,30:;"), "hami " + a + " hami",
+		},
+		"MIG, parent unknown": {of("nvidia", "MIG-1"), "pod-status mig"},
+		"MIG, parent by tool": {of("nvidia", "MIG-1").seeing(inventory.Device{ID: gpuA}), "pod-status " + a + " mig"},
+		"MIG of old drivers":  {of("nvidia", "MIG-"+gpuA+"/1/0"), "pod-status " + a + " mig"},
+		"MIG by the tool alone": {
+			of("nvidia").seeing(inventory.Device{ID: gpuA, Partitioned: true}), "tool " + a + " partition",
+		},
 		"sharing on the node": {of("nvidia", gpuA).with(func(p *pod) {
 			p.Node.Labels = map[string]string{"nvidia.com/gpu.sharing-strategy": "mps"}
 		}), "pod-status " + a + " mps"},
@@ -96,17 +104,25 @@ func TestIdentify(t *testing.T) {
 		"HAMi on the node": {of("ascend", "Ascend910-1").with(func(p *pod) {
 			p.Node.Annotations = map[string]string{"hami.io/node-register-Ascend910B3": "[]"}
 		}), "pod-status 1 hami"},
-		"DRA":                {of("nvidia").claiming(nil, "uuid", gpuA), "dra " + a},
-		"DRA with no UUID":   {of("nvidia").claiming(nil), "dra"},
-		"DRA MIG":            {of("nvidia").claiming(nil, "uuid", "MIG-1", "parentUUID", gpuA), "dra " + a + " mig"},
-		"DRA share":          {of("nvidia").claiming(new(types.UID("s")), "uuid", gpuA), "dra " + a + " dra-share"},
-		"Ascend annotation":  {of("ascend", "Ascend910-0").annotated("huawei.com/AscendReal", "Ascend910-4,Ascend910-3"), "annotation 4 annotation 3"},
-		"Volcano's choice":   {of("ascend", "Ascend910-0").annotated("huawei.com/Ascend910", "Ascend910-5").seeing(inventory.Device{ID: "5"}), "tool 5"},
-		"Ascend share":       {of("ascend", "Ascend910-2-7"), "pod-status 2 ascend-sharing"},
-		"vNPU":               {of("ascend", "Ascend910-10c.3cpu.32g-100-6"), "pod-status 6 vnpu"},
-		"AMD partition":      {of("amd", "amdgpu_xcp_9"), "pod-status partition"},
-		"GKE's name":         {of("nvidia", "nvidia0").seeing(inventory.Device{ID: gpuA}), "tool " + a},
-		"GKE's time slice":   {of("nvidia", "nvidia0/vgpu1").seeing(inventory.Device{ID: gpuA}), "pod-status " + a + " time-slicing"},
+		"DRA":              {of("nvidia").claiming(nil, "uuid", gpuA), "dra " + a},
+		"DRA with no UUID": {of("nvidia").claiming(nil), "dra"},
+		"DRA MIG":          {of("nvidia").claiming(nil, "uuid", "MIG-1", "parentUUID", gpuA), "dra " + a + " mig"},
+		"DRA share":        {of("nvidia").claiming(new(types.UID("s")), "uuid", gpuA), "dra " + a + " dra-share"},
+		"Ascend annotation": {
+			of("ascend", "Ascend910-0").annotated("huawei.com/AscendReal", "Ascend910-4,Ascend910-3"),
+			"annotation 4 annotation 3",
+		},
+		"Volcano's choice": {
+			of("ascend", "Ascend910-0").annotated("huawei.com/Ascend910", "Ascend910-5").seeing(inventory.Device{ID: "5"}),
+			"tool 5",
+		},
+		"Ascend share":  {of("ascend", "Ascend910-2-7"), "pod-status 2 ascend-sharing"},
+		"vNPU":          {of("ascend", "Ascend910-10c.3cpu.32g-100-6"), "pod-status 6 vnpu"},
+		"AMD partition": {of("amd", "amdgpu_xcp_9"), "pod-status partition"},
+		"GKE's name":    {of("nvidia", "nvidia0").seeing(inventory.Device{ID: gpuA}), "tool " + a},
+		"GKE's time slice": {
+			of("nvidia", "nvidia0/vgpu1").seeing(inventory.Device{ID: gpuA}), "pod-status " + a + " time-slicing",
+		},
 		"an unknown ID form": {of("amd", "slot-1"), "pod-status"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -159,15 +175,21 @@ func TestDistinct(t *testing.T) {
 		"one GPU, two nodes of one host":  {here, there, identity.ErrSameDevice},
 		"two GPUs, two nodes of one host": {here, of("nvidia", gpuB).with(booted("b1")).with(elsewhere), nil},
 		"simulated nodes of one host":     {here.with(simulated), there.with(simulated), nil},
-		"one ID on two hosts":             {of("ascend", "Ascend910-0").with(booted("b1")), of("ascend", "Ascend910-0").with(booted("b2")).with(elsewhere), nil},
-		"one ID":                          {of("amd", "slot-1"), of("amd", "slot-1"), identity.ErrSameDevice},
-		"slices of one GPU":               {of("nvidia", gpuA+"::0"), of("nvidia", gpuA+"::1"), identity.ErrSameDevice},
-		"one chip, two sources":           {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "3"}), identity.ErrSameDevice},
-		"slices of two GPUs":              {of("nvidia", gpuA+"::0"), of("nvidia", gpuB+"::0"), identity.ErrShared},
-		"MIG":                             {of("nvidia", "MIG-1"), of("nvidia", "MIG-2"), identity.ErrShared},
-		"unknown forms":                   {of("amd", "slot-1"), of("amd", "slot-2"), identity.ErrUnidentified},
-		"two sources":                     {of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "0"}), identity.ErrUnidentified},
-		"a replica with none":             {of("nvidia", gpuA), of("nvidia"), identity.ErrUnidentified},
+		"one ID on two hosts": {
+			of("ascend", "Ascend910-0").with(booted("b1")), of("ascend", "Ascend910-0").with(booted("b2")).with(elsewhere), nil,
+		},
+		"one ID":            {of("amd", "slot-1"), of("amd", "slot-1"), identity.ErrSameDevice},
+		"slices of one GPU": {of("nvidia", gpuA+"::0"), of("nvidia", gpuA+"::1"), identity.ErrSameDevice},
+		"one chip, two sources": {
+			of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "3"}), identity.ErrSameDevice,
+		},
+		"slices of two GPUs": {of("nvidia", gpuA+"::0"), of("nvidia", gpuB+"::0"), identity.ErrShared},
+		"MIG":                {of("nvidia", "MIG-1"), of("nvidia", "MIG-2"), identity.ErrShared},
+		"unknown forms":      {of("amd", "slot-1"), of("amd", "slot-2"), identity.ErrUnidentified},
+		"two sources": {
+			of("ascend", "Ascend910-3"), of("ascend").seeing(inventory.Device{ID: "0"}), identity.ErrUnidentified,
+		},
+		"a replica with none": {of("nvidia", gpuA), of("nvidia"), identity.ErrUnidentified},
 	} {
 		t.Run(name, func(t *testing.T) {
 			first, _ := test.first.profile.Identify(test.first.Observation)

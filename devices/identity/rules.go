@@ -80,7 +80,8 @@ func (r Rules) Validate() error {
 	}
 	for i, notation := range r.IDs {
 		if notation.Pattern == nil || notation.Sharing == "" && notation.Pattern.SubexpIndex("physical") < 0 {
-			return fmt.Errorf("ids[%d].pattern: expected a group (?P<physical>...) around the physical device, or a value for sharing", i)
+			return fmt.Errorf("ids[%d].pattern: expected a group (?P<physical>...) around the physical device, or a value for "+
+				"sharing", i)
 		}
 	}
 	for i, label := range r.SharedWhen {

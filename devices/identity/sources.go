@@ -73,7 +73,8 @@ func (r Rules) fromHAMi(pod *corev1.Pod) []Device {
 
 func (r Rules) fromPodStatus(pod *corev1.Pod, resource corev1.ResourceName) ([]Device, error) {
 	// Where the plugin reports by annotation, it may hand out the scheduler's choice in place of kubelet's.
-	if _, scheduled := pod.Annotations[string(resource)]; r.Annotation != "" && (scheduled || pod.Spec.SchedulerName == "volcano") {
+	if _, scheduled := pod.Annotations[string(resource)]; r.Annotation != "" &&
+		(scheduled || pod.Spec.SchedulerName == "volcano") {
 		return nil, errors.New("the scheduler chose the device, so kubelet's record may name another one")
 	}
 	var ids []string
@@ -87,7 +88,8 @@ func (r Rules) fromPodStatus(pod *corev1.Pod, resource corev1.ResourceName) ([]D
 		}
 	}
 	if len(ids) == 0 {
-		return nil, fmt.Errorf("allocatedResourcesStatus lists no %s; it needs a device plugin and the feature gate ResourceHealthStatus", resource)
+		return nil, fmt.Errorf(
+			"allocatedResourcesStatus lists no %s; it needs a device plugin and the feature gate ResourceHealthStatus", resource)
 	}
 	return r.traceAll(ids), nil
 }

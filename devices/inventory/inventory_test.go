@@ -22,8 +22,9 @@ var tools = map[string]inventory.Tool{
 	"npu":    {Command: []string{"npu-smi"}, Parser: inventory.ParserNPUSMI},
 	"nvidia": {Command: []string{"nvidia-smi"}, Parser: inventory.ParserNvidiaSMI},
 	"regex": {Command: []string{"amd-smi"}, Parser: inventory.ParserRegex, Patterns: inventory.Patterns{
-		Device: regexp.MustCompile(`GPU: \d+`), ID: regexp.MustCompile(`BDF: (\S+)`), Product: regexp.MustCompile(`MARKET_NAME: (.+)`),
-		Memory: regexp.MustCompile(`SIZE: (.+)`), Health: regexp.MustCompile(`STATE: (.+)`),
+		Device: regexp.MustCompile(`GPU: \d+`), ID: regexp.MustCompile(`BDF: (\S+)`),
+		Product: regexp.MustCompile(`MARKET_NAME: (.+)`),
+		Memory:  regexp.MustCompile(`SIZE: (.+)`), Health: regexp.MustCompile(`STATE: (.+)`),
 		MemoryUsed: regexp.MustCompile(`USED: (.+)`), Load: regexp.MustCompile(`BUSY: (.+)`),
 	}},
 }
@@ -193,7 +194,8 @@ func TestOutputThatCannotBeTrustedIsRefusedAndKept(t *testing.T) {
 }
 
 func TestAWarningBetweenRowsHidesNoDevice(t *testing.T) {
-	output := strings.Replace(fixture(t, "nvidia-csv"), "\n1, ", "\nWARNING: infoROM is corrupted at gpu 0000:CA:00.0\n1, ", 1)
+	output := strings.Replace(fixture(t, "nvidia-csv"), "\n1, ",
+		"\nWARNING: infoROM is corrupted at gpu 0000:CA:00.0\n1, ", 1)
 	other := "# another table\n" + strings.Repeat("x, ", 7) + "x\n"
 	if found, err := tools["nvidia"].Parse([]byte(output + other)); err != nil || len(found.Devices) != 2 {
 		t.Errorf("got %v, %v", found.Devices, err)
@@ -256,10 +258,12 @@ func TestRun(t *testing.T) {
 	if found, err := run(t.Context(), "cat", "testdata/nvidia-csv.txt"); err != nil || len(found.Devices) != 2 {
 		t.Errorf("got %v, %v", found, err)
 	}
-	if found, err := run(t.Context(), "cat", "testdata/nvidia-csv.txt", "missing"); err == nil || len(found.Devices) > 0 || !strings.Contains(found.Raw, "GPU-a") {
+	if found, err := run(t.Context(), "cat", "testdata/nvidia-csv.txt", "missing"); err == nil || len(found.Devices) > 0 ||
+		!strings.Contains(found.Raw, "GPU-a") {
 		t.Errorf("a tool that fails gives %v, %v", found, err)
 	}
-	if _, err := run(t.Context(), "head", "-c", "5000000", "/dev/zero"); err == nil || !strings.Contains(err.Error(), "limit of 4 MiB") {
+	if _, err := run(t.Context(), "head", "-c", "5000000", "/dev/zero"); err == nil ||
+		!strings.Contains(err.Error(), "limit of 4 MiB") {
 		t.Errorf("a flood gives %v", err)
 	}
 	if _, err := run(t.Context(), "no-such-smi"); !errors.Is(err, exec.ErrNotFound) {

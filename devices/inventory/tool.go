@@ -59,7 +59,8 @@ func (t Tool) Validate() error {
 	switch {
 	case t.InUse != nil && (len(t.InUse.Command) == 0 || t.InUse.Command[0] == ""):
 		return errors.New("inUse.command: required: the program and its arguments, as a list")
-	case t.InUse != nil && (t.InUse.Pattern == nil || t.InUse.Pattern.MatchString("") || t.InUse.Pattern.MatchString("\n")):
+	case t.InUse != nil &&
+		(t.InUse.Pattern == nil || t.InUse.Pattern.MatchString("") || t.InUse.Pattern.MatchString("\n")):
 		return errors.New("inUse.pattern: expected a pattern that matches a process, and not empty output")
 	case t.Parser == ParserRegex:
 		return t.Patterns.validate()
@@ -141,7 +142,8 @@ func (found Inventory) check(text string) error {
 	case n == 0 && found.Driver != "":
 		return fmt.Errorf("it names the driver %q but no device: add the output that lists the devices", found.Driver)
 	case n == 0:
-		return fmt.Errorf("expected at least one device, in the tool's own layout and unedited, but found none in %q", start(text))
+		return fmt.Errorf("expected at least one device, in the tool's own layout and unedited, but found none in %q",
+			start(text))
 	case n > maxDevices:
 		return errTooMany
 	}

@@ -37,7 +37,8 @@ func (m Model) Fetch(ctx context.Context, endpoint string, progress func(string)
 	defer step.End()
 	missing := m.missingFrom(dir, endpoint)
 	if err := step.Download(ctx, missing...); err != nil {
-		return "", fmt.Errorf("download the model %s: %w; try again, which resumes, or name a mirror with -hub-endpoint or %s",
+		return "", fmt.Errorf(
+			"download the model %s: %w; try again, which resumes, or name a mirror with -hub-endpoint or %s",
 			m.ID, err, EnvHuggingFace)
 	}
 	for _, file := range missing {

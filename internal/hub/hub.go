@@ -78,7 +78,8 @@ func (k Kind) Mirror(getenv func(name string) string) string {
 }
 
 // ParseEndpoint checks a mirror's address as a user typed it, and returns it without a final slash.
-// The address ends up in manifests and reports, so it may hold no credentials, and nothing that Kubernetes would expand.
+// The address ends up in manifests and reports, so it may hold no credentials, and nothing that Kubernetes would
+// expand.
 func ParseEndpoint(text string) (string, error) {
 	text = strings.TrimRight(strings.TrimSpace(text), "/")
 	address, err := url.Parse(text)

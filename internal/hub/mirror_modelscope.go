@@ -27,7 +27,9 @@ type modelScopeFiles struct{ Files []modelScopeFile }
 
 func (m mirror) addModelScope(routes *http.ServeMux) {
 	api := "GET /api/v1/models/" + m.model.ID
-	routes.HandleFunc(api, func(w http.ResponseWriter, _ *http.Request) { writeModelScope(w, struct{ Name string }{m.model.ID}) })
+	routes.HandleFunc(api, func(w http.ResponseWriter, _ *http.Request) {
+		writeModelScope(w, struct{ Name string }{m.model.ID})
+	})
 	routes.HandleFunc(api+"/revisions", m.modelScopeRevisions)
 	routes.HandleFunc(api+"/repo/files", m.atModelScopeRevision(m.modelScopeFiles))
 	routes.HandleFunc(api+"/repo", m.atModelScopeRevision(m.modelScopeFile))
@@ -35,7 +37,8 @@ func (m mirror) addModelScope(routes *http.ServeMux) {
 
 func (m mirror) atModelScopeRevision(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if revision := r.FormValue("Revision"); revision != "" && revision != modelScopeBranch && revision != m.model.Revision {
+		if revision := r.FormValue("Revision"); revision != "" && revision != modelScopeBranch &&
+			revision != m.model.Revision {
 			http.NotFound(w, r)
 			return
 		}

@@ -24,6 +24,6 @@
 //
 // No Service sets publishNotReadyAddresses: EndpointSlices list starting and terminating pods without it.
 //
-// A NetworkPolicy must let gateways reach the API server, each other on [wire.PeerPort], and backends on the engine's port
-// and [wire.DrainPort].
+// A NetworkPolicy must let gateways reach the API server, each other on [wire.PeerPort], and backends on the engine's
+// port and [wire.DrainPort].
 package launch

@@ -13,7 +13,8 @@ import (
 //
 // Each gateway holds a connection to the sidecar for as long as it may have requests on that pod. The engine's preStop
 // hook calls the sidecar, which tells the gateways to stop sending and answers when the last has hung up, or after
-// Timeout. The sidecar outlives its own SIGTERM until then, and exits at once after. It needs no API access, DNS or probe.
+// Timeout. The sidecar outlives its own SIGTERM until then, and exits at once after. It needs no API access, DNS or
+// probe.
 type Drain struct {
 	// Timeout bounds a drain.
 	Timeout time.Duration

@@ -8,8 +8,8 @@ import (
 	"github.com/assay-project/assay/internal/launch/wire"
 )
 
-// PollingIntervalSeconds is the ScaledObject's pollingInterval in both scaler modes. KEDA scales to zero only on a poll,
-// and the gateway remembers a finished request just long enough for a poll at this interval to see it.
+// PollingIntervalSeconds is the ScaledObject's pollingInterval in both scaler modes. KEDA scales to zero only on a
+// poll, and the gateway remembers a finished request just long enough for a poll at this interval to see it.
 const PollingIntervalSeconds = int32(wire.PollingInterval / time.Second)
 
 // Trigger is the type and metadata of a KEDA trigger. Leave its metricType at AverageValue: every gateway replica
@@ -22,7 +22,9 @@ type Trigger struct {
 // PushTrigger has the gateway push activity to KEDA over gRPC. With [Serve.ScalerTLSSecret], the caller adds an
 // authenticationRef that supplies caCert, tlsClientCert and tlsClientKey.
 func (s Serve) PushTrigger() Trigger {
-	metadata := map[string]string{"scalerAddress": fmt.Sprintf("%s.%s.svc:%d", s.ScalerService, s.Namespace, wire.ScalerPort)}
+	metadata := map[string]string{
+		"scalerAddress": fmt.Sprintf("%s.%s.svc:%d", s.ScalerService, s.Namespace, wire.ScalerPort),
+	}
 	if s.ScalerTLSSecret != "" {
 		metadata["enableTLS"] = "true"
 	}

@@ -45,7 +45,8 @@ func TestTriggersAddressTheServices(t *testing.T) {
 	if m := s.PushTrigger().Metadata; m["scalerAddress"] != "n-scaler.ns.svc:9090" || m["enableTLS"] != "true" {
 		t.Errorf("push: %v", m)
 	}
-	if m := s.PollTrigger().Metadata; m["url"] != "http://n.ns.svc/noctaya/queue" || m["targetValue"] != "3" || m["valueLocation"] != "demand" {
+	if m := s.PollTrigger().Metadata; m["url"] != "http://n.ns.svc/noctaya/queue" || m["targetValue"] != "3" ||
+		m["valueLocation"] != "demand" {
 		t.Errorf("poll: %v", m)
 	}
 }

@@ -32,7 +32,8 @@ func (s Serve) PodSpec(image, serviceAccount string) corev1.PodSpec {
 		mountSecret(&pod, "key", KeyDir, corev1.SecretVolumeSource{
 			SecretName: s.Key.Name,
 			Items:      []corev1.KeyToPath{{Key: s.Key.Key, Path: keyFile}},
-			// Without it the gateway exits and says why, which shows in the service's status. A failed mount shows only in events.
+			// Without it the gateway exits and says why, which shows in the service's status. A failed mount shows only in
+			// events.
 			Optional: new(true),
 		})
 	}
@@ -82,12 +83,16 @@ func Strategy() appsv1.DeploymentStrategy {
 
 // ClientServicePort is the only port of the client Service.
 func ClientServicePort() corev1.ServicePort {
-	return corev1.ServicePort{Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(wire.HTTPPort)}
+	return corev1.ServicePort{
+		Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(wire.HTTPPort),
+	}
 }
 
 // ScalerServicePort is the only port of the scaler Service.
 func ScalerServicePort() corev1.ServicePort {
-	return corev1.ServicePort{Name: "grpc", Protocol: corev1.ProtocolTCP, Port: wire.ScalerPort, TargetPort: intstr.FromInt32(wire.ScalerPort)}
+	return corev1.ServicePort{
+		Name: "grpc", Protocol: corev1.ProtocolTCP, Port: wire.ScalerPort, TargetPort: intstr.FromInt32(wire.ScalerPort),
+	}
 }
 
 func fieldEnv(name, field string) corev1.EnvVar {

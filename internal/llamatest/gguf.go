@@ -115,7 +115,8 @@ func tensors(vocabulary int) (index, weights section) {
 	// the model walks through its words even at temperature 0.
 	others := (vocabulary - len(words)) * embedding
 	ofWords := embeddings[others:]
-	add("output", slices.Concat(make([]float32, others), ofWords[embedding:], ofWords[:embedding]), embedding, uint64(vocabulary))
+	add("output", slices.Concat(make([]float32, others), ofWords[embedding:], ofWords[:embedding]), embedding,
+		uint64(vocabulary))
 	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
 		add(name, slices.Repeat([]float32{1}, embedding), embedding)
 	}

@@ -42,7 +42,8 @@ var (
 		},
 		source: prebuilt{
 			conda: []string{
-				"kubernetes-server=" + KubernetesVersion, "kubernetes-node=" + KubernetesVersion, "kubernetes-client=" + KubernetesVersion,
+				"kubernetes-server=" + KubernetesVersion, "kubernetes-node=" + KubernetesVersion,
+				"kubernetes-client=" + KubernetesVersion,
 				"etcd=" + etcdVersion, "runc=" + runcVersion, "cni-plugins=" + cniVersion, "coredns=" + corednsVersion,
 			},
 			assets: clusterAssets(), linuxOnly: true,
@@ -91,9 +92,10 @@ var (
 	Cosign     = oneProgram("cosign-"+cosignVersion, "cosign", "cosign="+cosignVersion, cosignAsset)
 	Llama      = oneProgram("llama.cpp-"+llamaVersion, "llama-server", "llama.cpp="+llamaVersion+"=cpu*")
 	Linter     = oneProgram("golangci-lint-"+linterVersion, "golangci-lint", "golangci-lint="+linterVersion, linterAsset)
-	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion, actionlintAsset)
-	Syft       = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
-	APIDiff    = Package{
+	Actionlint = oneProgram("actionlint-"+actionlintVersion, "actionlint", "actionlint="+actionlintVersion,
+		actionlintAsset)
+	Syft    = oneProgram("syft-"+syftVersion, "syft", "syft="+syftVersion, syftAsset)
+	APIDiff = Package{
 		Name:     "apidiff-e1094eeca1b5",
 		Cost:     30 * time.Second,
 		programs: []string{"apidiff"},
@@ -164,5 +166,9 @@ var debianPackages = map[string]string{
 }
 
 func oneProgram(name, program, condaSpec string, assets ...releaseFile) Package {
-	return Package{Name: name, Cost: 20 * time.Second, programs: []string{program}, source: prebuilt{conda: []string{condaSpec}, assets: assets}}
+	return Package{
+		Name: name, Cost: 20 * time.Second, programs: []string{program}, source: prebuilt{
+			conda: []string{condaSpec}, assets: assets,
+		},
+	}
 }

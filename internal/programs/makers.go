@@ -40,7 +40,9 @@ var kedaRelease = release{
 func clusterAssets() release {
 	const etcd = "etcd-v" + etcdVersion + "-linux-{arch}"
 	assets := release{
-		onGitHub("etcd-io/etcd", etcdVersion, asset{url: etcd + ".tar.gz", sums: "SHA256SUMS", members: etcd + "/etcd", to: "bin"}),
+		onGitHub("etcd-io/etcd", etcdVersion, asset{
+			url: etcd + ".tar.gz", sums: "SHA256SUMS", members: etcd + "/etcd", to: "bin",
+		}),
 		onGitHub("opencontainers/runc", runcVersion, asset{url: "runc.{arch}", sums: "runc.sha256sum", to: "bin/runc"}),
 		onGitHub("containernetworking/plugins", cniVersion, asset{
 			url: "cni-plugins-linux-{arch}-v" + cniVersion + ".tgz", sums: "{url}.sha256", members: "*", to: "lib/cni",
@@ -49,9 +51,11 @@ func clusterAssets() release {
 			url: "coredns_" + corednsVersion + "_linux_{arch}.tgz", sums: "{url}.sha256", members: "coredns", to: "bin",
 		}),
 	}
-	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "kubeadm", "kubectl"} {
+	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet",
+		"kube-proxy", "kubeadm", "kubectl"} {
 		assets = append(assets, asset{
-			url: "https://dl.k8s.io/release/v" + KubernetesVersion + "/bin/linux/{arch}/" + program, sums: "{url}.sha256", to: "bin/" + program,
+			url: "https://dl.k8s.io/release/v" + KubernetesVersion + "/bin/linux/{arch}/" + program, sums: "{url}.sha256",
+			to: "bin/" + program,
 		})
 	}
 	return assets
@@ -68,19 +72,25 @@ var (
 		sums: "{url}.sha256", to: "bin/micromamba",
 	}
 	helmAsset = asset{
-		url: "https://get.helm.sh/helm-v" + helmVersion + "-{os}-{arch}.tar.gz", sums: "{url}.sha256sum", members: "{os}-{arch}/helm", to: "bin",
+		url: "https://get.helm.sh/helm-v" + helmVersion + "-{os}-{arch}.tar.gz", sums: "{url}.sha256sum",
+		members: "{os}-{arch}/helm", to: "bin",
 	}
-	cosignAsset = onGitHub("sigstore/cosign", cosignVersion, asset{url: "cosign-{os}-{arch}", sums: "cosign_checksums.txt", to: "bin/cosign"})
+	cosignAsset = onGitHub("sigstore/cosign", cosignVersion, asset{
+		url: "cosign-{os}-{arch}", sums: "cosign_checksums.txt", to: "bin/cosign",
+	})
 	linterAsset = onGitHub("golangci/golangci-lint", linterVersion, asset{
-		url: "golangci-lint-" + linterVersion + "-{os}-{arch}.tar.gz", sums: "golangci-lint-" + linterVersion + "-checksums.txt",
+		url:     "golangci-lint-" + linterVersion + "-{os}-{arch}.tar.gz",
+		sums:    "golangci-lint-" + linterVersion + "-checksums.txt",
 		members: "*/golangci-lint", to: "bin",
 	})
 	actionlintAsset = onGitHub("rhysd/actionlint", actionlintVersion, asset{
-		url: "actionlint_" + actionlintVersion + "_{os}_{arch}.tar.gz", sums: "actionlint_" + actionlintVersion + "_checksums.txt",
+		url:     "actionlint_" + actionlintVersion + "_{os}_{arch}.tar.gz",
+		sums:    "actionlint_" + actionlintVersion + "_checksums.txt",
 		members: "actionlint", to: "bin",
 	})
 	syftAsset = onGitHub("anchore/syft", syftVersion, asset{
-		url: "syft_" + syftVersion + "_{os}_{arch}.tar.gz", sums: "syft_" + syftVersion + "_checksums.txt", members: "syft", to: "bin",
+		url: "syft_" + syftVersion + "_{os}_{arch}.tar.gz", sums: "syft_" + syftVersion + "_checksums.txt", members: "syft",
+		to: "bin",
 	})
 )
 

@@ -101,13 +101,17 @@ func TestWithoutCondaProgramsComeFromTheirMakers(t *testing.T) {
 		"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n"+many+"-----BEGIN PGP SIGNATURE-----\n")
 	s.publish(release("containernetworking/plugins", "1.3.0")+"cni-plugins-linux-ARCH-v1.3.0.tgz",
 		tarOf(t, "./bridge", "./host-local"), "cni-plugins-linux-ARCH-v1.3.0.tgz.sha256", line)
-	s.publish(release("coredns/coredns", "1.8.4")+"coredns_1.8.4_linux_ARCH.tgz", tarOf(t, "coredns"), "coredns_1.8.4_linux_ARCH.tgz.sha256", line)
-	s.publish("get.helm.sh/helm-v4.2.0-linux-ARCH.tar.gz", tarOf(t, "linux-ARCH/helm"), "helm-v4.2.0-linux-ARCH.tar.gz.sha256sum", line)
+	s.publish(release("coredns/coredns", "1.8.4")+"coredns_1.8.4_linux_ARCH.tgz", tarOf(t, "coredns"),
+		"coredns_1.8.4_linux_ARCH.tgz.sha256", line)
+	s.publish("get.helm.sh/helm-v4.2.0-linux-ARCH.tar.gz", tarOf(t, "linux-ARCH/helm"),
+		"helm-v4.2.0-linux-ARCH.tar.gz.sha256sum", line)
 	s.publish(release("sigstore/cosign", "3.0.4")+"cosign-linux-ARCH", "cosign", "cosign_checksums.txt", many)
 	s.publish(release("golangci/golangci-lint", "2.12.2")+"golangci-lint-2.12.2-linux-ARCH.tar.gz",
 		tarOf(t, "golangci-lint-2.12.2-linux-ARCH/golangci-lint"), "golangci-lint-2.12.2-checksums.txt", many)
-	s.publish(release("rhysd/actionlint", "1.7.12")+"actionlint_1.7.12_linux_ARCH.tar.gz", tarOf(t, "actionlint"), "actionlint_1.7.12_checksums.txt", many)
-	s.publish(release("anchore/syft", "1.44.0")+"syft_1.44.0_linux_ARCH.tar.gz", tarOf(t, "syft"), "syft_1.44.0_checksums.txt", "SUM *./NAME\r\n")
+	s.publish(release("rhysd/actionlint", "1.7.12")+"actionlint_1.7.12_linux_ARCH.tar.gz", tarOf(t, "actionlint"),
+		"actionlint_1.7.12_checksums.txt", many)
+	s.publish(release("anchore/syft", "1.44.0")+"syft_1.44.0_linux_ARCH.tar.gz", tarOf(t, "syft"),
+		"syft_1.44.0_checksums.txt", "SUM *./NAME\r\n")
 	serve(t, s)
 
 	for _, p := range []Package{Cluster, Helm, Cosign, Linter, Actionlint, Syft} {
@@ -139,7 +143,9 @@ func TestWithoutCondaWhatOnlyCondaForgeHasComesThroughMicromamba(t *testing.T) {
 
 func TestABadDownloadIsNeverInstalled(t *testing.T) {
 	const file, line = "maker.example/tool.tgz", "SUM  NAME\n"
-	tool := oneProgram("tool-1", "tool", "tool=1", asset{url: "https://" + file, sums: "{url}.sums", members: "*", to: "bin"})
+	tool := oneProgram("tool-1", "tool", "tool=1", asset{
+		url: "https://" + file, sums: "{url}.sums", members: "*", to: "bin",
+	})
 	good := tarOf(t, "tool")
 	for name, c := range map[string]struct{ content, sums, problem string }{
 		"wrong checksum":        {good, strings.Repeat("a", 64) + "  NAME\n", "has the checksum"},
@@ -174,8 +180,10 @@ func TestABadDownloadIsNeverInstalled(t *testing.T) {
 func TestACondaClientIsPreferred(t *testing.T) {
 	g := NewWithT(t)
 	serve(t, site{})
-	g.Expect(os.WriteFile(filepath.Join(os.Getenv("PATH"), "mamba"), []byte("#!/bin/sh\necho \"asked for: $*\"; exit 1\n"), 0o755)).To(Succeed())
-	g.Expect(Install(t.Context(), quiet, Helm)).To(MatchError(MatchRegexp("asked for: create .* conda-forge kubernetes-helm=4.2.0")))
+	g.Expect(os.WriteFile(filepath.Join(os.Getenv("PATH"), "mamba"), []byte("#!/bin/sh\necho \"asked for: $*\"; exit 1\n"),
+		0o755)).To(Succeed())
+	g.Expect(Install(t.Context(), quiet, Helm)).
+		To(MatchError(MatchRegexp("asked for: create .* conda-forge kubernetes-helm=4.2.0")))
 }
 
 func TestWhatACondaClientLacksComesFromItsMaker(t *testing.T) {

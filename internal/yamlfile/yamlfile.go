@@ -15,7 +15,8 @@ import (
 
 const maxFileBytes = 256 << 10
 
-// Read returns the file's one YAML document as JSON. A repeated key is an error. Errors leave naming the file to the caller.
+// Read returns the file's one YAML document as JSON. A repeated key is an error. Errors leave naming the file to the
+// caller.
 func Read(files fs.FS, name string) ([]byte, error) {
 	return read(files, name, func(*yamlv3.Node) error { return nil })
 }

@@ -22,7 +22,8 @@ func template(t *testing.T, flags ...string) (string, error) {
 	helm, err := programs.Find("helm")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(os.CopyFS(dir, chart.FS)).To(Succeed())
-	args := append([]string{"template", "assay", filepath.Join(dir, chart.Dir), "--namespace=assay-system", "--kube-version=1.34.0"}, flags...)
+	args := append([]string{"template", "assay", filepath.Join(dir, chart.Dir), "--namespace=assay-system",
+		"--kube-version=1.34.0"}, flags...)
 	output, err := exec.Command(helm, args...).CombinedOutput()
 	return string(output), err
 }
@@ -71,7 +72,8 @@ func TestValuesTurnPartsOnAndOff(t *testing.T) {
 }
 
 func TestTheSchemaRefusesMistakes(t *testing.T) {
-	for _, value := range []string{"replica=2", "replicas=0", "operator.image=a b", "webhook.port=8080", "imagePullSecrets={name}"} {
+	for _, value := range []string{"replica=2", "replicas=0", "operator.image=a b", "webhook.port=8080",
+		"imagePullSecrets={name}"} {
 		output, _ := template(t, "--set="+value)
 		NewWithT(t).Expect(output).To(ContainSubstring("values don't meet the specifications"), value)
 	}

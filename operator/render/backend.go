@@ -21,7 +21,8 @@ func (p *plan) backend() *appsv1.Deployment {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
 			Labels: p.podLabels(label.Backend, map[string]string{
-				v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName, label.Devices: strconv.FormatInt(p.devices, 10),
+				v1alpha1.LabelService: p.name, v1alpha1.LabelRuntime: p.runtimeName,
+				label.Devices: strconv.FormatInt(p.devices, 10),
 			}),
 			Annotations: p.backendAnnotations(),
 		},
@@ -33,7 +34,8 @@ func (p *plan) backend() *appsv1.Deployment {
 			meta.Labels[key], template.Labels[key] = value, value
 		}
 	}
-	deadline := probeBudget(template.Spec.Containers[0].StartupProbe) + *template.Spec.TerminationGracePeriodSeconds + pullSeconds
+	deadline := probeBudget(template.Spec.Containers[0].StartupProbe) + *template.Spec.TerminationGracePeriodSeconds +
+		pullSeconds
 	return &appsv1.Deployment{
 		TypeMeta:   kind("apps/v1", "Deployment"),
 		ObjectMeta: meta,
@@ -65,12 +67,14 @@ func (p *plan) backendPod() corev1.PodSpec {
 		env = withEnv(env, noGPUs)
 	}
 	pod := p.podWithCache(corev1.Container{
-		Name:            v1alpha1.ServingContainer,
-		Image:           p.runtime.Container.Image,
-		Command:         p.command,
-		Args:            p.args,
-		Env:             env,
-		Ports:           []corev1.ContainerPort{{Name: port.Name, ContainerPort: port.ContainerPort, Protocol: corev1.ProtocolTCP}},
+		Name:    v1alpha1.ServingContainer,
+		Image:   p.runtime.Container.Image,
+		Command: p.command,
+		Args:    p.args,
+		Env:     env,
+		Ports: []corev1.ContainerPort{
+			{Name: port.Name, ContainerPort: port.ContainerPort, Protocol: corev1.ProtocolTCP},
+		},
 		Resources:       p.engineResources(),
 		StartupProbe:    p.startupProbe(),
 		ReadinessProbe:  p.readinessProbe(),
@@ -81,7 +85,9 @@ func (p *plan) backendPod() corev1.PodSpec {
 	})
 	p.mountSharedMemory(&pod)
 	for i, path := range p.runtime.Accelerator.HostMounts {
-		mount(&pod, "host-"+strconv.Itoa(i), path, readOnly, corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path}})
+		mount(&pod, "host-"+strconv.Itoa(i), path, readOnly, corev1.VolumeSource{
+			HostPath: &corev1.HostPathVolumeSource{Path: path},
+		})
 	}
 	p.mountVolumes(&pod, p.runtime.Volumes)
 	switch {
@@ -95,7 +101,8 @@ func (p *plan) backendPod() corev1.PodSpec {
 	}
 
 	// Linux drops a signal to a container's first process unless it has a handler, and vLLM has none while it imports.
-	// It would load on, and hold its device for the whole grace period. With this, the pod's sandbox is that first process.
+	// It would load on, and hold its device for the whole grace period. With this, the pod's sandbox is that first
+	// process.
 	pod.ShareProcessNamespace = new(true)
 
 	if p.backendCanMove() {

@@ -102,7 +102,8 @@ func (p *plan) clientService() *corev1.Service {
 }
 
 func (p *plan) scalerService() *corev1.Service {
-	return service(p.meta(v1alpha1.ScalerServiceName(p.name), label.Gateway), p.gatewaySelector(), launch.ScalerServicePort())
+	return service(p.meta(v1alpha1.ScalerServiceName(p.name), label.Gateway), p.gatewaySelector(),
+		launch.ScalerServicePort())
 }
 
 func service(meta metav1.ObjectMeta, selector map[string]string, port corev1.ServicePort) *corev1.Service {

@@ -44,7 +44,8 @@ func TestGoldenChildren(t *testing.T) {
 			}
 			want, err := os.ReadFile(golden)
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(string(got)).To(BeComparableTo(string(want)), "if the change is meant, run: go test ./operator/render -update")
+			g.Expect(string(got)).
+				To(BeComparableTo(string(want)), "if the change is meant, run: go test ./operator/render -update")
 		})
 	}
 }

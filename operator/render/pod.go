@@ -39,5 +39,7 @@ const readOnly, writable access = true, false
 func mount(pod *corev1.PodSpec, name, dir string, mode access, source corev1.VolumeSource) {
 	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 	first := &pod.Containers[0]
-	first.VolumeMounts = append(first.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: dir, ReadOnly: mode == readOnly})
+	first.VolumeMounts = append(first.VolumeMounts, corev1.VolumeMount{
+		Name: name, MountPath: dir, ReadOnly: mode == readOnly,
+	})
 }

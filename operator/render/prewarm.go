@@ -105,7 +105,9 @@ func (p *plan) stageContainer() corev1.Container {
 	}
 	if p.spec.Model.Source.SecretRef != nil {
 		container.Env = append(container.Env, corev1.EnvVar{Name: "DOCKER_CONFIG", Value: registryDir})
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: registryVolume, MountPath: registryDir, ReadOnly: true})
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
+			Name: registryVolume, MountPath: registryDir, ReadOnly: true,
+		})
 	}
 	return container
 }

@@ -29,7 +29,9 @@ func (p *plan) livenessProbe() *corev1.Probe {
 // startupProbe always outlasts the activation timeout. By default it asks every second, since each second between the
 // end of the load and the next probe is added to a cold start.
 func (p *plan) startupProbe() *corev1.Probe {
-	probe := p.probe(p.runtime.Health.Startup, corev1.Probe{PeriodSeconds: 1, TimeoutSeconds: 5, FailureThreshold: seconds(defaultLoadBudget)})
+	probe := p.probe(p.runtime.Health.Startup, corev1.Probe{
+		PeriodSeconds: 1, TimeoutSeconds: 5, FailureThreshold: seconds(defaultLoadBudget),
+	})
 	needed := seconds(p.spec.Scaling.ActivationTimeout.Duration + loadMargin)
 	probe.FailureThreshold = max(probe.FailureThreshold, (needed-1)/probe.PeriodSeconds+1)
 	return probe
@@ -56,7 +58,8 @@ func probeBudget(probe *corev1.Probe) int64 {
 	return int64(probe.InitialDelaySeconds) + int64(probe.PeriodSeconds)*int64(probe.FailureThreshold)
 }
 
-// healthPath is the path that the gateway may probe itself, or "" if readiness is more than a plain GET on the engine's port.
+// healthPath is the path that the gateway may probe itself, or "" if readiness is more than a plain GET on the engine's
+// port.
 func (p *plan) healthPath() string {
 	get, port := p.readinessProbe().HTTPGet, p.runtime.Container.Port
 	if get == nil || get.Host != "" || get.Scheme == corev1.URISchemeHTTPS || len(get.HTTPHeaders) > 0 ||

@@ -21,7 +21,9 @@ func (p *plan) scaledObject(serve launch.Serve) *kedav1.ScaledObject {
 	}
 	trigger := kedav1.ScaleTriggers{Type: from.Type, Metadata: from.Metadata}
 	if tls := scaling.ExternalScaler.TLS; tls != nil {
-		trigger.AuthenticationRef = &kedav1.AuthenticationRef{Name: tls.AuthenticationRef.Name, Kind: tls.AuthenticationRef.Kind}
+		trigger.AuthenticationRef = &kedav1.AuthenticationRef{
+			Name: tls.AuthenticationRef.Name, Kind: tls.AuthenticationRef.Kind,
+		}
 	}
 	stabilization := seconds(scaling.ScaleDownStabilization.Duration)
 	return &kedav1.ScaledObject{

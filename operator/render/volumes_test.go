@@ -32,10 +32,11 @@ func TestTheEngineAloneGetsAllThatItsRuntimeAsksFor(t *testing.T) {
 		engine + ".securityContext.capabilities.add":      `["SYS_NICE"]`,
 		pod + ".containers[*].securityContext.privileged": "true",
 		pod + ".containers[1].volumeMounts":               "",
-		pod + ".volumes[*].name":                          "cache runtime-cache runtime-ca runtime-shm runtime-pages runtime-adapters",
-		fetcher + ".containers[0].command[0]":             "python3",
-		fetcher + ".containers[0].securityContext":        `{"capabilities":{"drop":["NET_RAW"]},"runAsUser":1000}`,
-		fetcher + ".volumes[*].name":                      "cache runtime-ca runtime-shm",
+		pod + ".volumes[*].name": "cache runtime-cache runtime-ca runtime-shm runtime-pages " +
+			"runtime-adapters",
+		fetcher + ".containers[0].command[0]":      "python3",
+		fetcher + ".containers[0].securityContext": `{"capabilities":{"drop":["NET_RAW"]},"runAsUser":1000}`,
+		fetcher + ".volumes[*].name":               "cache runtime-ca runtime-shm",
 	} {
 		g.Expect(query(g, children, path)).To(Equal(want), path)
 	}

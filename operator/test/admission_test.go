@@ -27,7 +27,8 @@ const (
 // variant applies a merge patch, given as the inside of a YAML map, to a manifest.
 func variant(base, patch string) *unstructured.Unstructured {
 	GinkgoHelper()
-	return parse(string(must(jsonpatch.MergePatch(must(yaml.YAMLToJSON([]byte(base))), must(yaml.YAMLToJSON([]byte("{"+patch+"}")))))))
+	return parse(string(
+		must(jsonpatch.MergePatch(must(yaml.YAMLToJSON([]byte(base))), must(yaml.YAMLToJSON([]byte("{"+patch+"}")))))))
 }
 
 var _ = Describe("The API server", func() {
@@ -66,7 +67,8 @@ var _ = Describe("The API server", func() {
 		Entry(nil, "spec: {scaling: {scaleDownStabilization: -5s}}", "a duration above zero"),
 		Entry(nil, "spec: {scaling: {drainTimeout: 5 minutes}}", "such as 30s or 5m"),
 		Entry(nil, "spec: {endpoint: {coldStart: {heartbeatInterval: 99999999999h}}}", "such as 30s or 5m"),
-		Entry(nil, "spec: {scaling: {scalerMode: metrics-api, externalScaler: {tls: {serverSecretName: a, authenticationRef: {name: b}}}}}", "needs scalerMode external-push"),
+		Entry(nil, "spec: {scaling: {scalerMode: metrics-api, externalScaler: {tls: {serverSecretName: a, "+
+			"authenticationRef: {name: b}}}}}", "needs scalerMode external-push"),
 		Entry(nil, "spec: {runtime: {name: null}}", "exactly one of"),
 		Entry(nil, "spec: {runtime: {selector: {vendor: [nvidia]}}}", "exactly one of"),
 		Entry(nil, source(`uri: "s3://bucket/model"`), "unknown scheme"),
@@ -102,7 +104,8 @@ var _ = Describe("The API server", func() {
 	)
 
 	DescribeTable("judges a runtime", judge(runtimeYAML), EntryDescription("%s → %q"),
-		Entry(nil, `spec: {container: {args: ["{{ .Model.Path }}", '{"a":{"b":1}}', "--name={{.Service.Namespace}}/{{.Service.Name}}"]}}`, ""),
+		Entry(nil, `spec: {container: {args: ["{{ .Model.Path }}", '{"a":{"b":1}}', `+
+			`"--name={{.Service.Namespace}}/{{.Service.Name}}"]}}`, ""),
 		Entry(nil, `spec: {container: {args: ["{{.Model.Name}}"]}}`, "use only {{.Model.Path}}"),
 		Entry(nil, `spec: {container: {env: [{name: A, value: "{{.Model.Path"}]}}`, "use only {{.Model.Path}}"),
 		Entry(nil, `spec: {prewarm: {command: ["{{.Path}}"]}}`, "use only {{.Model.Path}}"),
@@ -136,7 +139,8 @@ var _ = Describe("The API server", func() {
 		Entry(nil, cpu("minCount: -1, defaultCount: 1"), "zero or more"),
 		Entry(nil, cpu("minCount: 1, defaultCount: many"), "a quantity such as"),
 		Entry(nil, cpu("minCount: 1, defaultCount: 8589934592"), "a quantity such as"),
-		Entry(nil, "spec: {identifiers: [{identifier: cpu, minCount: 1, defaultCount: 1}, {identifier: cpu, minCount: 2, defaultCount: 2}]}", "Duplicate"),
+		Entry(nil, "spec: {identifiers: [{identifier: cpu, minCount: 1, defaultCount: 1}, {identifier: cpu, minCount: 2, "+
+			"defaultCount: 2}]}", "Duplicate"),
 		Entry(nil, "spec: {scheduling: {type: Node, node: {}, kueue: {localQueueName: a}}}", "never both"),
 	)
 
@@ -144,7 +148,9 @@ var _ = Describe("The API server", func() {
 		svc, rt := newService(namespace, model), newRuntime(namespace)
 		svc.Spec.Cache = v1alpha1.Cache{}
 		svc.Spec.Endpoint.Authentication = &v1alpha1.Authentication{SecretRef: v1alpha1.SecretKeyRef{Name: "key"}}
-		svc.Spec.Scaling.ExternalScaler.TLS = &v1alpha1.ScalerTLS{ServerSecretName: "tls", AuthenticationRef: v1alpha1.AuthenticationRef{Name: "keda"}}
+		svc.Spec.Scaling.ExternalScaler.TLS = &v1alpha1.ScalerTLS{
+			ServerSecretName: "tls", AuthenticationRef: v1alpha1.AuthenticationRef{Name: "keda"},
+		}
 		written := must(render.Render(svc, rt, render.Images{Gateway: gatewayImage}))
 		create(rt, svc)
 		Expect(svc.Spec.Endpoint.MaxQueue).To(BeEquivalentTo(100))

@@ -122,19 +122,24 @@ var _ = Describe("A cache claim", func() {
 		expectFailure(v1alpha1.ReasonCacheMismatch, message)
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Cache = v1alpha1.Cache{Strategy: v1alpha1.CacheNone} })
 		Eventually(service).Should(beHealthy())
-		Expect(claim()).To(And(HaveField("UID", original.UID), HaveField("DeletionTimestamp", BeNil()), HaveField("Spec", original.Spec)))
+		Expect(claim()).To(And(HaveField("UID", original.UID), HaveField("DeletionTimestamp", BeNil()),
+			HaveField("Spec", original.Spec)))
 	},
 		Entry("strategy", func(c *v1alpha1.Cache) { c.Strategy = v1alpha1.CacheSharedPVC }, "ReadWriteOnce"),
 		Entry("class", func(c *v1alpha1.Cache) { c.StorageClassName = new("fast") }, "fast"),
 		Entry("smaller", func(c *v1alpha1.Cache) { c.Size = new(resource.MustParse("1Gi")) }, "50Gi"),
-		Entry("larger, where it cannot grow", func(c *v1alpha1.Cache) { c.Size = new(resource.MustParse("1Ti")) }, "cannot grow"),
+		Entry("larger, where it cannot grow", func(c *v1alpha1.Cache) { c.Size = new(resource.MustParse("1Ti")) },
+			"cannot grow"),
 	)
 
 	It("grows where its class allows", func() {
-		create(&storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}, Provisioner: "example.com/disk", AllowVolumeExpansion: new(true)})
+		create(&storagev1.StorageClass{
+			ObjectMeta: metav1.ObjectMeta{Name: namespace}, Provisioner: "example.com/disk", AllowVolumeExpansion: new(true),
+		})
 		original.Status.Phase = corev1.ClaimBound
 		Expect(k8s.Status().Update(ctx, original)).To(Succeed())
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Cache.Size = new(resource.MustParse("1Ti")) })
-		Eventually(claim).Should(HaveField("Spec.Resources.Requests", HaveKeyWithValue(corev1.ResourceStorage, resource.MustParse("1Ti"))))
+		Eventually(claim).Should(
+			HaveField("Spec.Resources.Requests", HaveKeyWithValue(corev1.ResourceStorage, resource.MustParse("1Ti"))))
 	})
 })

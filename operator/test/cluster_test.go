@@ -49,7 +49,8 @@ func startCluster(dir string) (*cluster, error) {
 	c.env.ControlPlane.Etcd = &envtest.Etcd{Path: etcd}
 	server := c.env.ControlPlane.GetAPIServer()
 	server.Path = apiServer
-	server.Configure().Set("service-cluster-ip-range", "10.96.0.0/16").Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	server.Configure().Set("service-cluster-ip-range", "10.96.0.0/16").
+		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	config, err := c.env.Start()
 	if err != nil {
 		return c, err
@@ -86,14 +87,16 @@ func (c *cluster) start(path string, args ...string) (*exec.Cmd, error) {
 // startKubernetes starts the scheduler and those controllers that work without a kubelet.
 func (c *cluster) startKubernetes() error {
 	for name, flag := range map[string]string{
-		"kube-scheduler":          "--kube-api-qps=500",
-		"kube-controller-manager": "--controllers=deployment,replicaset,job,garbagecollector,resource-claim-controller,pvc-protection",
+		"kube-scheduler": "--kube-api-qps=500",
+		"kube-controller-manager": "--controllers=deployment,replicaset,job,garbagecollector,resource-claim-controller," +
+			"pvc-protection",
 	} {
 		path, err := programs.Find(name)
 		if err != nil {
 			return err
 		}
-		if _, err := c.start(path, flag, "--kubeconfig="+c.kubeconfig, "--leader-elect=false", "--secure-port=0"); err != nil {
+		if _, err := c.start(path, flag, "--kubeconfig="+c.kubeconfig, "--leader-elect=false",
+			"--secure-port=0"); err != nil {
 			return err
 		}
 	}
@@ -107,7 +110,8 @@ func (c *cluster) run(program string, args ...string) (string, error) {
 		return "", err
 	}
 	command := exec.Command(path, args...)
-	command.Env = append(os.Environ(), "KUBECONFIG="+c.kubeconfig, "KUBECACHEDIR="+filepath.Join(c.dir, "kube"), "HELM_DRIVER=secret")
+	command.Env = append(os.Environ(), "KUBECONFIG="+c.kubeconfig, "KUBECACHEDIR="+filepath.Join(c.dir, "kube"),
+		"HELM_DRIVER=secret")
 	output, err := command.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%s %v: %w: %s", program, args, err, output)
@@ -116,7 +120,9 @@ func (c *cluster) run(program string, args ...string) (string, error) {
 }
 
 func (c *cluster) installCRDs(paths ...string) error {
-	_, err := envtest.InstallCRDs(c.env.Config, envtest.CRDInstallOptions{Paths: paths, ErrorIfPathMissing: true, MaxTime: waitLimit})
+	_, err := envtest.InstallCRDs(c.env.Config, envtest.CRDInstallOptions{
+		Paths: paths, ErrorIfPathMissing: true, MaxTime: waitLimit,
+	})
 	return err
 }
 

@@ -72,7 +72,8 @@ func addTwoClaimableDevices() {
 	addNode("0")
 	create(&resourcev1.DeviceClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
 		&resourcev1.ResourceSlice{ObjectMeta: metav1.ObjectMeta{Name: namespace}, Spec: resourcev1.ResourceSliceSpec{
-			Driver: "gpu.example.com", NodeName: new(namespace), Pool: resourcev1.ResourcePool{Name: namespace, ResourceSliceCount: 1},
+			Driver: "gpu.example.com", NodeName: new(namespace),
+			Pool:    resourcev1.ResourcePool{Name: namespace, ResourceSliceCount: 1},
 			Devices: []resourcev1.Device{{Name: "gpu-0"}, {Name: "gpu-1"}},
 		}})
 }

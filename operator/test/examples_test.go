@@ -23,7 +23,8 @@ var _ = Describe("The example", func() {
 
 		startGateway()
 		succeed(onlyPod(label.Prewarm, HaveField("Spec.NodeSelector", HaveKey("nvidia.com/gpu.present"))))
-		must(k8s.run("kubectl", "wait", "-n", namespace, "llmservice/qwen", "--for=jsonpath={.status.phase}=ScaledToZero", "--timeout="+waitLimit.String()))
+		must(k8s.run("kubectl", "wait", "-n", namespace, "llmservice/qwen", "--for=jsonpath={.status.phase}=ScaledToZero",
+			"--timeout="+waitLimit.String()))
 		scale(1)
 		Expect(onlyPod(label.Backend).Spec.Containers[0].Resources.Limits.Memory().String()).To(Equal("16Gi"))
 	})

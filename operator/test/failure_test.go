@@ -18,25 +18,34 @@ import (
 )
 
 var _ = Describe("A failure", func() {
-	DescribeTable("of a container is reported, and so is its end", func(container corev1.ContainerStatus, reason, message string) {
-		deploy(nil)
-		startGateway()
-		scale(1)
-		pod := onlyPod(label.Backend)
-		report(pod, corev1.PodRunning, container)
-		expectFailure(reason, message)
-		container.Ready, container.State = true, running
-		report(pod, corev1.PodRunning, container)
-		Eventually(service).Should(And(beReady(), beHealthy()))
-	},
-		Entry("image", corev1.ContainerStatus{State: waiting("ImagePullBackOff")}, v1alpha1.ReasonImagePullFailed, "registry.example/engine:1"),
-		Entry("memory", corev1.ContainerStatus{State: waiting("CrashLoopBackOff"), LastTerminationState: exited(137, "OOMKilled", ""), RestartCount: 2},
+	DescribeTable("of a container is reported, and so is its end",
+		func(container corev1.ContainerStatus, reason, message string) {
+			deploy(nil)
+			startGateway()
+			scale(1)
+			pod := onlyPod(label.Backend)
+			report(pod, corev1.PodRunning, container)
+			expectFailure(reason, message)
+			container.Ready, container.State = true, running
+			report(pod, corev1.PodRunning, container)
+			Eventually(service).Should(And(beReady(), beHealthy()))
+		},
+		Entry("image", corev1.ContainerStatus{State: waiting("ImagePullBackOff")}, v1alpha1.ReasonImagePullFailed,
+			"registry.example/engine:1"),
+		Entry("memory", corev1.ContainerStatus{
+			State: waiting("CrashLoopBackOff"), LastTerminationState: exited(137, "OOMKilled", ""), RestartCount: 2,
+		},
 			v1alpha1.ReasonOOMKilled, "memory limit"),
-		Entry("crash loop", corev1.ContainerStatus{State: waiting("CrashLoopBackOff"), LastTerminationState: exited(2, "Error", ""), RestartCount: 2},
+		Entry("crash loop", corev1.ContainerStatus{
+			State: waiting("CrashLoopBackOff"), LastTerminationState: exited(2, "Error", ""), RestartCount: 2,
+		},
 			v1alpha1.ReasonCrashLoopBackOff, "code 2"),
-		Entry("restart", corev1.ContainerStatus{State: running, LastTerminationState: exited(1, "Error", ""), RestartCount: 1},
+		Entry("restart", corev1.ContainerStatus{
+			State: running, LastTerminationState: exited(1, "Error", ""), RestartCount: 1,
+		},
 			v1alpha1.ReasonContainerRestarting, "code 1"),
-		Entry("missing Secret", corev1.ContainerStatus{State: waiting("CreateContainerConfigError")}, v1alpha1.ReasonContainerConfigError, "serving"),
+		Entry("missing Secret", corev1.ContainerStatus{State: waiting("CreateContainerConfigError")},
+			v1alpha1.ReasonContainerConfigError, "serving"),
 	)
 
 	It("of a rollout to make progress is reported, and so is its end", func() {
@@ -74,7 +83,9 @@ var _ = Describe("A failure", func() {
 
 	It("to choose a runtime ends when the runtimes change", func() {
 		deploy(func(svc *v1alpha1.LLMService, _ *v1alpha1.InferenceRuntime) {
-			svc.Spec.Runtime = v1alpha1.RuntimeChoice{Selector: &v1alpha1.RuntimeSelector{Vendor: []string{"FIRST-" + namespace, "second-" + namespace}}}
+			svc.Spec.Runtime = v1alpha1.RuntimeChoice{
+				Selector: &v1alpha1.RuntimeSelector{Vendor: []string{"FIRST-" + namespace, "second-" + namespace}},
+			}
 		})
 		expectFailure(v1alpha1.ReasonRuntimeNotFound, "second-"+namespace)
 		add := func(name, vendor string, priority int32) {
@@ -88,7 +99,8 @@ var _ = Describe("A failure", func() {
 		add("-c", "first-", 1)
 		expectFailure(v1alpha1.ReasonRuntimeAmbiguous, namespace+"-b, "+namespace+"-c")
 		add("-d", "first-", 2)
-		Eventually(backend).Should(HaveField("Spec.Template.ObjectMeta.Labels", HaveKeyWithValue(v1alpha1.LabelRuntime, namespace+"-d")))
+		Eventually(backend).
+			Should(HaveField("Spec.Template.ObjectMeta.Labels", HaveKeyWithValue(v1alpha1.LabelRuntime, namespace+"-d")))
 	})
 
 	DescribeTable("to own a name leaves the other object as it is", func(build func() client.Object) {
@@ -108,7 +120,9 @@ var _ = Describe("A failure", func() {
 	},
 		Entry("an account", func() client.Object { return &corev1.ServiceAccount{ObjectMeta: named("qwen-gateway")} }),
 		Entry("a claim", func() client.Object {
-			claim := must(render.Render(&v1alpha1.LLMService{ObjectMeta: named(model), Spec: v1alpha1.LLMServiceSpec{Model: newService("", "").Spec.Model}},
+			claim := must(render.Render(&v1alpha1.LLMService{
+				ObjectMeta: named(model), Spec: v1alpha1.LLMServiceSpec{Model: newService("", "").Spec.Model},
+			},
 				newRuntime(namespace), render.Images{Gateway: gatewayImage})).Cache
 			claim.Labels = nil
 			return claim

@@ -60,7 +60,8 @@ var _ = Describe("On a cluster with someone else's profile CRD, and neither KEDA
 
 	It("only workloads that name a profile depend on the webhook", func() {
 		deploy(func(svc *v1alpha1.LLMService, _ *v1alpha1.InferenceRuntime) { svc.Spec.Cache = v1alpha1.Cache{} })
-		Eventually(func() error { _, err := admit(); return err }).Should(MatchError(ContainSubstring("failed calling webhook")))
+		Eventually(func() error { _, err := admit(); return err }).
+			Should(MatchError(ContainSubstring("failed calling webhook")))
 		edit(model, func(svc *v1alpha1.LLMService) {
 			svc.Annotations = map[string]string{"note": "the operator is not running"}
 		})
@@ -79,7 +80,8 @@ var _ = Describe("On a cluster with someone else's profile CRD, and neither KEDA
 
 	It("a missing KEDA is a condition that mends itself", func() {
 		expectFailure(v1alpha1.ReasonKEDANotInstalled, "install it")
-		Expect(service()).To(haveCondition(v1alpha1.ConditionAutoscalingReady, metav1.ConditionFalse, v1alpha1.ReasonKEDANotInstalled))
+		Expect(service()).To(haveCondition(v1alpha1.ConditionAutoscalingReady, metav1.ConditionFalse,
+			v1alpha1.ReasonKEDANotInstalled))
 		Expect(k8s.installKEDA()).To(Succeed())
 		await[kedav1.ScaledObject](model)
 		Eventually(service).Should(beHealthy())
@@ -87,13 +89,16 @@ var _ = Describe("On a cluster with someone else's profile CRD, and neither KEDA
 
 	It("a certificate near its end is renewed, and the webhook is trusted with the new one", func() {
 		secret := must(certificate())
-		chain, key, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: "assay-webhook.assay-system.svc", MaxAge: 48 * time.Hour})
+		chain, key, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{
+			Host: "assay-webhook.assay-system.svc", MaxAge: 48 * time.Hour,
+		})
 		Expect(err).NotTo(HaveOccurred())
 		secret.Data = map[string][]byte{"tls.crt": chain, "tls.key": key, "ca.crt": chain}
 		Expect(k8s.Update(ctx, secret)).To(Succeed())
 		Eventually(func(g Gomega) {
 			renewed := must(certificate())
-			g.Expect(must(cert.ParseCertsPEM(renewed.Data["tls.crt"]))[0].NotAfter).To(BeTemporally(">", time.Now().AddDate(0, 6, 0)))
+			g.Expect(must(cert.ParseCertsPEM(renewed.Data["tls.crt"]))[0].NotAfter).
+				To(BeTemporally(">", time.Now().AddDate(0, 6, 0)))
 			var hooks admissionv1.ValidatingWebhookConfiguration
 			g.Expect(k8s.Get(ctx, client.ObjectKey{Name: "assay-hardware-profiles"}, &hooks)).To(Succeed())
 			g.Expect(hooks.Webhooks[0].ClientConfig.CABundle).To(Equal(renewed.Data["ca.crt"]))
@@ -119,7 +124,8 @@ var _ = Describe("On a cluster with someone else's profile CRD, and neither KEDA
 
 	It("an upgrade keeps the certificate", func() {
 		before := must(certificate()).Data
-		_, err := k8s.run("kubectl", "delete", "service", "assay-webhook", "-n", systemNamespace) // it was pointed at loopback
+		// It was pointed at loopback.
+		_, err := k8s.run("kubectl", "delete", "service", "assay-webhook", "-n", systemNamespace)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(k8s.helm("upgrade", port, "--set", "replicas=3", "--set", "dashboard.enabled=true",
 			"--set", "networkPolicy.enabled=true", "--set", "networkPolicy.serviceNamespaces={"+namespace+"}")).To(Succeed())
@@ -139,7 +145,8 @@ var _ = Describe("On a cluster with someone else's profile CRD, and neither KEDA
 
 	It("the plain manifest installs too, and can leave that CRD alone", func() {
 		before := must(profileCRD())
-		must(k8s.run("kubectl", "apply", "--server-side", "-f", "../install.yaml", "-l", "app.kubernetes.io/component!=hardware-profile-crd"))
+		must(k8s.run("kubectl", "apply", "--server-side", "-f", "../install.yaml", "-l",
+			"app.kubernetes.io/component!=hardware-profile-crd"))
 		Expect(profileCRD()).To(Equal(before))
 		must(k8s.startOperator(freePort()))
 	})
@@ -149,7 +156,8 @@ var _ = Describe("The chart's own profile CRD", func() {
 	It("outlives an upgrade and an uninstall, and is taken up again", func() {
 		c := newCluster()
 		uid := func() (string, error) {
-			return c.run("kubectl", "get", "crd", "hardwareprofiles.infrastructure.opendatahub.io", "-o", "jsonpath={.metadata.uid}{.metadata.deletionTimestamp}")
+			return c.run("kubectl", "get", "crd", "hardwareprofiles.infrastructure.opendatahub.io", "-o",
+				"jsonpath={.metadata.uid}{.metadata.deletionTimestamp}")
 		}
 		release := []string{"assay", chartDir, "--namespace", systemNamespace, "--create-namespace"}
 		must(c.run("helm", append([]string{"install"}, release...)...))

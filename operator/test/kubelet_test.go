@@ -44,7 +44,8 @@ func pods(component string) func() ([]corev1.Pod, error) {
 		var list corev1.PodList
 		err := k8s.List(ctx, &list, client.InNamespace(namespace), client.MatchingLabels{label.Component: component})
 		return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
-			return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+			return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded ||
+				pod.Status.Phase == corev1.PodFailed
 		}), err
 	}
 }
@@ -87,7 +88,9 @@ func waiting(reason string) corev1.ContainerState {
 }
 
 func exited(code int32, reason, message string) corev1.ContainerState {
-	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, Message: message}}
+	return corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, Message: message},
+	}
 }
 
 func becomeReady(pod *corev1.Pod) {

@@ -40,13 +40,16 @@ var _ = Describe("A service", func() {
 		Eventually(service).Should(And(beReady(), HaveField("Status.Replicas", int32(1)),
 			HaveField("Status.ResolvedRuntime", namespace), HaveField("Status.EndpointURL", "http://qwen."+namespace+".svc/v1")))
 		Expect(k8s.run("kubectl", "get", "llms", "-n", namespace)).To(MatchRegexp(`qwen +Ready +Available +1 +` + namespace))
-		Eventually(operator.scrape).Should(ContainSubstring(`assay_llmservice_ready_replicas{service_name="qwen",service_namespace="` + namespace + `"} 1`))
-		Expect(await[rbacv1.Role]("qwen-gateway").Rules).To(ContainElement(HaveField("ResourceNames", ConsistOf(pod.Name, onlyPod(label.Gateway).Name))))
+		Eventually(operator.scrape).Should(
+			ContainSubstring(`assay_llmservice_ready_replicas{service_name="qwen",service_namespace="` + namespace + `"} 1`))
+		Expect(await[rbacv1.Role]("qwen-gateway").Rules).
+			To(ContainElement(HaveField("ResourceNames", ConsistOf(pod.Name, onlyPod(label.Gateway).Name))))
 
 		scale(0)
 		Eventually(service).Should(beWaiting(v1alpha1.PhasePending, v1alpha1.ReasonDraining))
 		remove(pod)
-		Eventually(service).Should(And(beWaiting(v1alpha1.PhaseScaledToZero, v1alpha1.ReasonScaledToZero), HaveField("Status.Replicas", BeZero())))
+		Eventually(service).Should(And(beWaiting(v1alpha1.PhaseScaledToZero, v1alpha1.ReasonScaledToZero),
+			HaveField("Status.Replicas", BeZero())))
 	})
 
 	It("closes its open gateway when a key is asked for, even if no other can start", func() {
@@ -68,7 +71,8 @@ var _ = Describe("A service", func() {
 		}{{3, "--a"}, {0, "--b"}} {
 			scale(step.replicas)
 			edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Runtime.ArgsOverride = []string{step.arg} })
-			Eventually(backend).Should(HaveField("Spec.Template.Spec.Containers", ContainElement(HaveField("Args", ContainElement(step.arg)))))
+			Eventually(backend).
+				Should(HaveField("Spec.Template.Spec.Containers", ContainElement(HaveField("Args", ContainElement(step.arg)))))
 			Expect(backend()).To(HaveField("Spec.Replicas", HaveValue(Equal(step.replicas))))
 		}
 	})
@@ -89,13 +93,15 @@ var _ = Describe("A service", func() {
 		scaler := object[kedav1.ScaledObject](model)
 		Expect(await[kedav1.ScaledObject](model).NeedToBePausedByAnnotation()).To(BeTrue())
 		startGateway()
-		Consistently(scaler, "1s").Should(HaveField("Annotations", HaveKey(kedav1.PausedAnnotation)), "KEDA has not recorded the pause yet")
+		Consistently(scaler, "1s").
+			Should(HaveField("Annotations", HaveKey(kedav1.PausedAnnotation)), "KEDA has not recorded the pause yet")
 		recorded := await[kedav1.ScaledObject](model)
 		recorded.Status.Conditions = kedav1.Conditions{{Type: kedav1.ConditionPaused, Status: metav1.ConditionTrue}}
 		Expect(k8s.Status().Update(ctx, recorded)).To(Succeed())
 		Eventually(scaler).Should(HaveField("Annotations", Not(HaveKey(kedav1.PausedAnnotation))))
 
-		for status, reason := range map[metav1.ConditionStatus]string{"False": v1alpha1.ReasonScalerFailed, "True": v1alpha1.ReasonScalerReady} {
+		for status, reason := range map[metav1.ConditionStatus]string{"False": v1alpha1.ReasonScalerFailed,
+			"True": v1alpha1.ReasonScalerReady} {
 			so := await[kedav1.ScaledObject](model)
 			so.Status.Conditions = kedav1.Conditions{{Type: kedav1.ConditionReady, Status: status}}
 			Expect(k8s.Status().Update(ctx, so)).To(Succeed())
@@ -131,7 +137,8 @@ var _ = Describe("A service", func() {
 		record("keda-hpa-" + model)
 		Eventually(service).Should(ready)
 
-		for _, pause := range []string{kedav1.PausedAnnotation, kedav1.PausedScaleInAnnotation, kedav1.PausedScaleOutAnnotation} {
+		for _, pause := range []string{kedav1.PausedAnnotation, kedav1.PausedScaleInAnnotation,
+			kedav1.PausedScaleOutAnnotation} {
 			edit(model, func(so *kedav1.ScaledObject) { metav1.SetMetaDataAnnotation(&so.ObjectMeta, pause, "true") })
 			Eventually(service).Should(pending, pause)
 			edit(model, func(so *kedav1.ScaledObject) { delete(so.Annotations, pause) })
@@ -147,7 +154,8 @@ var _ = Describe("A service", func() {
 		Expect(await[appsv1.Deployment](model).Labels).To(HaveKey("kueue.x-k8s.io/queue-name"))
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Labels, svc.Spec.NodeSelector = nil, nil })
 		Eventually(backend).Should(And(
-			HaveField("Labels", Not(HaveKey("kueue.x-k8s.io/queue-name"))), HaveField("Spec.Template.Spec.NodeSelector", Not(HaveKey("zone")))))
+			HaveField("Labels", Not(HaveKey("kueue.x-k8s.io/queue-name"))),
+			HaveField("Spec.Template.Spec.NodeSelector", Not(HaveKey("zone")))))
 	})
 
 	It("restores children that were edited, unlabelled or deleted, and keeps a manual restart", func() {
@@ -157,7 +165,8 @@ var _ = Describe("A service", func() {
 			d.Spec.Template.Annotations["kubectl.kubernetes.io/restartedAt"] = "now"
 		})
 		Eventually(backend).Should(And(HaveField("Labels", HaveKey(label.ManagedBy)), HaveField("Spec.Template", And(
-			engineImage("registry.example/engine:1"), HaveField("ObjectMeta.Annotations", HaveKey("kubectl.kubernetes.io/restartedAt"))))))
+			engineImage("registry.example/engine:1"),
+			HaveField("ObjectMeta.Annotations", HaveKey("kubectl.kubernetes.io/restartedAt"))))))
 
 		old := await[corev1.Service](model)
 		Expect(k8s.Delete(ctx, old)).To(Succeed())

@@ -38,11 +38,12 @@ func newRuntime(namespace string) *v1alpha1.InferenceRuntime {
 }
 
 func newService(namespace, name string) *v1alpha1.LLMService {
-	return &v1alpha1.LLMService{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: v1alpha1.LLMServiceSpec{
-		Model:   v1alpha1.Model{Source: v1alpha1.ModelSource{URI: "hf://Qwen/Qwen3-0.6B"}},
-		Runtime: v1alpha1.RuntimeChoice{Name: namespace},
-		Cache:   v1alpha1.Cache{Strategy: v1alpha1.CacheNone},
-	}}
+	return &v1alpha1.LLMService{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec: v1alpha1.LLMServiceSpec{
+			Model:   v1alpha1.Model{Source: v1alpha1.ModelSource{URI: "hf://Qwen/Qwen3-0.6B"}},
+			Runtime: v1alpha1.RuntimeChoice{Name: namespace},
+			Cache:   v1alpha1.Cache{Strategy: v1alpha1.CacheNone},
+		}}
 }
 
 // deploy creates a runtime and a service, after change has had its way with them.
@@ -101,11 +102,14 @@ var (
 func scale(replicas int32) {
 	GinkgoHelper()
 	body := &autoscalingv1.Scale{Spec: autoscalingv1.ScaleSpec{Replicas: replicas}}
-	Expect(k8s.SubResource("scale").Update(ctx, await[appsv1.Deployment](model), client.WithSubResourceBody(body))).To(Succeed())
+	Expect(k8s.SubResource("scale").Update(ctx, await[appsv1.Deployment](model), client.WithSubResourceBody(body))).
+		To(Succeed())
 }
 
 // haveCondition matches a service whose condition, for its present generation, is as given.
-func haveCondition(kind string, status metav1.ConditionStatus, reason string, message ...types.GomegaMatcher) types.GomegaMatcher {
+func haveCondition(
+	kind string, status metav1.ConditionStatus, reason string, message ...types.GomegaMatcher,
+) types.GomegaMatcher {
 	return WithTransform(func(svc *v1alpha1.LLMService) metav1.Condition {
 		if c := meta.FindStatusCondition(svc.Status.Conditions, kind); c != nil && c.ObservedGeneration == svc.Generation {
 			return *c
@@ -119,7 +123,8 @@ func beWaiting(phase v1alpha1.Phase, reason string) types.GomegaMatcher {
 }
 
 func beReady() types.GomegaMatcher {
-	return And(haveCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable), HaveField("Status.Phase", v1alpha1.PhaseReady))
+	return And(haveCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable),
+		HaveField("Status.Phase", v1alpha1.PhaseReady))
 }
 
 func beHealthy() types.GomegaMatcher {

@@ -38,7 +38,8 @@ var operatorBinary = sync.OnceValues(func() (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(binaryDir, "assay-operator")
-	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "../cmd/assay-operator").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path,
+		"../cmd/assay-operator").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return path, nil
@@ -79,7 +80,8 @@ func (c *cluster) startOperator(webhookPort int, flags ...string) (*replica, err
 		return nil, err
 	}
 	pod := deployment.Spec.Template.Spec
-	user, err := c.env.AddUser(envtest.User{Name: "system:serviceaccount:" + systemNamespace + ":" + pod.ServiceAccountName}, nil)
+	user, err := c.env.AddUser(
+		envtest.User{Name: "system:serviceaccount:" + systemNamespace + ":" + pod.ServiceAccountName}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +131,9 @@ func fetch(address string) (string, error) {
 }
 
 func until(done func() (bool, error)) error {
-	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, waitLimit, true, func(context.Context) (bool, error) { return done() })
+	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, waitLimit, true, func(context.Context) (bool, error) {
+		return done()
+	})
 }
 
 func freePort() int {

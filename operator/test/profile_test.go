@@ -21,17 +21,21 @@ import (
 
 // newProfile allows 1 to most GPUs, and places workloads on the node of the namespace.
 func newProfile(namespace, name string, gpus, most int32) *hardwarev1.HardwareProfile {
-	return &hardwarev1.HardwareProfile{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: hardwarev1.HardwareProfileSpec{
-		Identifiers: []hardwarev1.Identifier{
-			{Identifier: "cpu", MinCount: intstr.FromInt32(2), DefaultCount: intstr.FromInt32(4), MaxCount: new(intstr.FromInt32(8))},
-			{Identifier: "nvidia.com/gpu", ResourceType: hardwarev1.ResourceAccelerator,
-				MinCount: intstr.FromInt32(1), DefaultCount: intstr.FromInt32(gpus), MaxCount: new(intstr.FromInt32(most))},
-		},
-		Scheduling: &hardwarev1.Scheduling{Type: hardwarev1.SchedulingNode, Node: &hardwarev1.NodeScheduling{
-			NodeSelector: map[string]string{"team": namespace},
-			Tolerations:  []corev1.Toleration{{Key: namespace, Operator: corev1.TolerationOpExists}},
-		}},
-	}}
+	return &hardwarev1.HardwareProfile{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec: hardwarev1.HardwareProfileSpec{
+			Identifiers: []hardwarev1.Identifier{
+				{
+					Identifier: "cpu", MinCount: intstr.FromInt32(2), DefaultCount: intstr.FromInt32(4),
+					MaxCount: new(intstr.FromInt32(8)),
+				},
+				{Identifier: "nvidia.com/gpu", ResourceType: hardwarev1.ResourceAccelerator,
+					MinCount: intstr.FromInt32(1), DefaultCount: intstr.FromInt32(gpus), MaxCount: new(intstr.FromInt32(most))},
+			},
+			Scheduling: &hardwarev1.Scheduling{Type: hardwarev1.SchedulingNode, Node: &hardwarev1.NodeScheduling{
+				NodeSelector: map[string]string{"team": namespace},
+				Tolerations:  []corev1.Toleration{{Key: namespace, Operator: corev1.TolerationOpExists}},
+			}},
+		}}
 }
 
 func bound(svc *v1alpha1.LLMService, profile string) *v1alpha1.LLMService {
@@ -61,14 +65,16 @@ var _ = Describe("A hardware profile", func() {
 		scale(1)
 		limits := onlyPod(label.Backend, beScheduled()).Spec.Containers[0].Resources.Limits
 		Expect([]string{limits.Cpu().String(), limits.Name("nvidia.com/gpu", "").String()}).To(Equal([]string{"4", "2"}))
-		Expect(k8s.run("kubectl", "get", "hardwareprofiles", "-n", namespace)).To(MatchRegexp(`gpu +nvidia.com/gpu +1 +2 +4 +2 +8 +Node`))
+		Expect(k8s.run("kubectl", "get", "hardwareprofiles", "-n", namespace)).
+			To(MatchRegexp(`gpu +nvidia.com/gpu +1 +2 +4 +2 +8 +Node`))
 	})
 
 	It("refuses an excess, naming itself, the field, the value and the range", func() {
 		svc := bound(newService(namespace, model), "gpu")
 		svc.Spec.Resources.Accelerators = new(int32(5))
 		Expect(k8s.Create(ctx, svc)).To(MatchError(ContainSubstring(
-			"hardware profile " + namespace + "/gpu: spec.resources.accelerators is 5; the allowed range for nvidia.com/gpu is 1 to 4")))
+			"hardware profile " + namespace +
+				"/gpu: spec.resources.accelerators is 5; the allowed range for nvidia.com/gpu is 1 to 4")))
 	})
 
 	It("warns of a selector that it overrides", func() {
@@ -87,7 +93,8 @@ var _ = Describe("A hardware profile", func() {
 		Expect(service()).To(haveGPUs(1))
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Annotations = nil })
 		Expect(service()).To(And(HaveField("Annotations", BeEmpty()),
-			HaveField("Spec", And(HaveField("Resources", BeZero()), HaveField("NodeSelector", BeEmpty()), HaveField("Tolerations", BeEmpty())))))
+			HaveField("Spec", And(HaveField("Resources", BeZero()), HaveField("NodeSelector", BeEmpty()),
+				HaveField("Tolerations", BeEmpty())))))
 	})
 
 	It("reaches a running workload only at its next governed edit", func() {
@@ -108,7 +115,8 @@ var _ = Describe("A hardware profile", func() {
 
 		edit(model, func(svc *v1alpha1.LLMService) { svc.Spec.Scaling.Max = 2 })
 		Expect(tryEdit(model, governed)).To(MatchError(ContainSubstring(`"gpu" is not in namespace`)))
-		Expect(k8s.Create(ctx, bound(newService(namespace, "other"), "gpu"))).To(MatchError(ContainSubstring(`"gpu" is not in namespace`)))
+		Expect(k8s.Create(ctx, bound(newService(namespace, "other"), "gpu"))).
+			To(MatchError(ContainSubstring(`"gpu" is not in namespace`)))
 		Expect(k8s.Delete(ctx, svc)).To(Succeed())
 		edit(model, governed)
 	})
@@ -137,34 +145,44 @@ var _ = Describe("A hardware profile", func() {
 		Expect(err).To(MatchError(ContainSubstring("may use the profiles of")))
 	})
 
-	const llm = `{template: {containers: [{name: main}]}, worker: {}, model: {uri: "hf://a/b"}, prefill: {template: {}, worker: {}}}`
+	const llm = `{template: {containers: [{name: main}]}, worker: {}, model: {uri: "hf://a/b"}, ` +
+		`prefill: {template: {}, worker: {}}}`
 	llmPods := []string{"template", "worker", "prefill.template", "prefill.worker"}
-	DescribeTable("is stored in a KServe workload, and withdrawn from it", func(version, kind, spec, container string, podPaths ...string) {
-		workload := parse("{apiVersion: serving.kserve.io/" + version + ", kind: " + kind + ", metadata: {name: a}, spec: " + spec + "}")
-		original := workload.DeepCopy()
-		Expect(k8s.Create(ctx, original, client.DryRunAll)).To(Succeed())
-		workload.SetAnnotations(map[string]string{hardwarev1.AnnotationProfileName: "gpu"})
-		create(workload)
-		for _, path := range podPaths {
-			pod, _, _ := unstructured.NestedMap(workload.Object, strings.Split("spec."+path, ".")...)
-			Expect(pod).To(And(HaveKeyWithValue("nodeSelector", HaveKey("team")), HaveKeyWithValue("tolerations", HaveLen(1))))
-			holder := pod[container]
-			if list, ok := holder.([]any); ok {
-				holder = list[0]
+	DescribeTable("is stored in a KServe workload, and withdrawn from it",
+		func(version, kind, spec, container string, podPaths ...string) {
+			workload := parse("{apiVersion: serving.kserve.io/" + version + ", kind: " + kind + ", metadata: {name: a}, spec: " +
+				spec + "}")
+			original := workload.DeepCopy()
+			Expect(k8s.Create(ctx, original, client.DryRunAll)).To(Succeed())
+			workload.SetAnnotations(map[string]string{hardwarev1.AnnotationProfileName: "gpu"})
+			create(workload)
+			for _, path := range podPaths {
+				pod, _, _ := unstructured.NestedMap(workload.Object, strings.Split("spec."+path, ".")...)
+				Expect(pod).To(And(HaveKeyWithValue("nodeSelector", HaveKey("team")), HaveKeyWithValue("tolerations", HaveLen(1))))
+				holder := pod[container]
+				if list, ok := holder.([]any); ok {
+					holder = list[0]
+				}
+				Expect(holder).To(HaveKeyWithValue("resources",
+					HaveKeyWithValue("limits", HaveKeyWithValue("nvidia.com/gpu", "2"))))
 			}
-			Expect(holder).To(HaveKeyWithValue("resources", HaveKeyWithValue("limits", HaveKeyWithValue("nvidia.com/gpu", "2"))))
-		}
-		Expect(k8s.Patch(ctx, workload, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"annotations": null}}`)))).To(Succeed())
-		Expect(workload.Object["spec"]).To(Equal(original.Object["spec"]))
-	},
-		Entry("a model", "v1beta1", "InferenceService", "{predictor: {model: {modelFormat: {name: huggingface}}}}", "model", "predictor"),
-		Entry("a container", "v1beta1", "InferenceService", "{predictor: {containers: [{name: kserve-container}]}}", "containers", "predictor"),
+			Expect(k8s.Patch(ctx, workload,
+				client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"annotations": null}}`)))).To(Succeed())
+			Expect(workload.Object["spec"]).To(Equal(original.Object["spec"]))
+		},
+		Entry("a model", "v1beta1", "InferenceService", "{predictor: {model: {modelFormat: {name: huggingface}}}}", "model",
+			"predictor"),
+		Entry("a container", "v1beta1", "InferenceService", "{predictor: {containers: [{name: kserve-container}]}}",
+			"containers", "predictor"),
 		func() (entries []TableEntry) {
-			for _, field := range strings.Fields("sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle") {
-				entries = append(entries, Entry(field, "v1beta1", "InferenceService", "{predictor: {"+field+": {storageUri: pvc}}}", field, "predictor"))
+			for _, field := range strings.Fields(
+				"sklearn xgboost tensorflow pytorch triton onnx huggingface pmml lightgbm paddle") {
+				entries = append(entries,
+					Entry(field, "v1beta1", "InferenceService", "{predictor: {"+field+": {storageUri: pvc}}}", field, "predictor"))
 			}
 			for _, version := range []string{"v1alpha1", "v1alpha2"} {
-				entries = append(entries, Entry(version, version, "LLMInferenceService", llm, "containers", llmPods[0], llmPods[1], llmPods[2], llmPods[3]))
+				entries = append(entries,
+					Entry(version, version, "LLMInferenceService", llm, "containers", llmPods[0], llmPods[1], llmPods[2], llmPods[3]))
 			}
 			return entries
 		}(),

@@ -47,17 +47,24 @@ var _ = Describe("What someone adds to a child", func() {
 		namesItsPod := HaveField("ResourceNames", ConsistOf(onlyPod(label.Gateway).Name))
 		Eventually(object[rbacv1.Role](gateway)).Should(HaveField("Rules", ContainElement(namesItsPod)))
 		expectUndone(gateway, "Rules", func(r *rbacv1.Role) []rbacv1.PolicyRule { return r.Rules }, func(r *rbacv1.Role) {
-			r.Rules = append(r.Rules, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"get"}})
+			r.Rules = append(r.Rules, rbacv1.PolicyRule{
+				APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"get"},
+			})
 		})
-		expectUndone(gateway, "Subjects", func(b *rbacv1.RoleBinding) []rbacv1.Subject { return b.Subjects }, func(b *rbacv1.RoleBinding) {
-			b.Subjects = append(b.Subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: "other"})
-		})
-		expectUndone(model, "Spec.Selector", func(s *corev1.Service) map[string]string { return s.Spec.Selector }, func(s *corev1.Service) {
-			s.Spec.Selector["matches"] = "nothing"
-		})
-		expectUndone(model, "Spec.Triggers", func(s *kedav1.ScaledObject) []kedav1.ScaleTriggers { return s.Spec.Triggers }, func(s *kedav1.ScaledObject) {
-			s.Spec.Triggers = append(s.Spec.Triggers, s.Spec.Triggers[0])
-		})
+		expectUndone(gateway, "Subjects", func(b *rbacv1.RoleBinding) []rbacv1.Subject { return b.Subjects },
+			func(b *rbacv1.RoleBinding) {
+				b.Subjects = append(b.Subjects, rbacv1.Subject{
+					Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: "other",
+				})
+			})
+		expectUndone(model, "Spec.Selector", func(s *corev1.Service) map[string]string { return s.Spec.Selector },
+			func(s *corev1.Service) {
+				s.Spec.Selector["matches"] = "nothing"
+			})
+		expectUndone(model, "Spec.Triggers", func(s *kedav1.ScaledObject) []kedav1.ScaleTriggers { return s.Spec.Triggers },
+			func(s *kedav1.ScaledObject) {
+				s.Spec.Triggers = append(s.Spec.Triggers, s.Spec.Triggers[0])
+			})
 	})
 })
 
@@ -71,7 +78,8 @@ var _ = Describe("A service that is deleted and created again at once", func() {
 		create(&v1alpha1.LLMService{ObjectMeta: named(model), Spec: old.Spec})
 		Eventually(object[v1alpha1.LLMService](model)).Should(And(
 			HaveField("Status.Phase", v1alpha1.PhasePending),
-			haveCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonAwaitingRemoval, ContainSubstring(claim)),
+			haveCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonAwaitingRemoval,
+				ContainSubstring(claim)),
 			haveCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonAsExpected),
 		))
 

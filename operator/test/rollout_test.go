@@ -53,11 +53,13 @@ var _ = Describe("A change of a running service", func() {
 		s.setArgument("--typo")
 		crash(s.placedWith(withArgument("--typo")), "unknown flag --typo")
 		s.finishDrain()
-		Eventually(s.service).Should(And(beRolledBack, haveCondition(v1alpha1.ConditionReady, "True", v1alpha1.ReasonAvailable)))
+		Eventually(s.service).
+			Should(And(beRolledBack, haveCondition(v1alpha1.ConditionReady, "True", v1alpha1.ReasonAvailable)))
 		Consistently(pods(label.Backend), 2*time.Second).Should(onlyTheOld)
 
 		By("trying again at a restart")
-		Expect(k8s.run("kubectl", "rollout", "restart", "deployment", model, "--namespace", namespace)).Error().NotTo(HaveOccurred())
+		Expect(k8s.run("kubectl", "rollout", "restart", "deployment", model, "--namespace", namespace)).Error().
+			NotTo(HaveOccurred())
 		Eventually(pods(label.Backend)).Should(ContainElement(withArgument("--typo")))
 		Expect(s.placed()).To(ContainElement(HaveField("Status.Phase", corev1.PodRunning)))
 	})
@@ -114,30 +116,31 @@ var _ = Describe("A change of a running service", func() {
 		Eventually(pods(label.Backend)).Should(ContainElement(And(engineImage(image), Not(HaveField("Name", fresh.Name)))))
 	})
 
-	DescribeTable("gives each of two services its own device back, though one of them drains", func(policy corev1.PreemptionPolicy) {
-		addNode("2")
-		create(&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}, PreemptionPolicy: &policy})
-		inClass := func(svc *v1alpha1.LLMService) {
-			svc.Spec.PriorityClassName, svc.Spec.Scaling.Yield = namespace, new(false)
-		}
-		draining, quick := addSharer("draining", inClass).serve(1), addSharer("quick", inClass).serve(1)
-		if policy == corev1.PreemptLowerPriority { // with no nomination that lasts, the scheduler cannot be steered later
-			quick.rest(0)
-		}
-		for _, s := range []sharer{draining, quick} {
-			Eventually(s.service).Should(beReady())
+	DescribeTable("gives each of two services its own device back, though one of them drains",
+		func(policy corev1.PreemptionPolicy) {
+			addNode("2")
+			create(&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: namespace}, PreemptionPolicy: &policy})
+			inClass := func(svc *v1alpha1.LLMService) {
+				svc.Spec.PriorityClassName, svc.Spec.Scaling.Yield = namespace, new(false)
+			}
+			draining, quick := addSharer("draining", inClass).serve(1), addSharer("quick", inClass).serve(1)
+			if policy == corev1.PreemptLowerPriority { // with no nomination that lasts, the scheduler cannot be steered later
+				quick.rest(0)
+			}
+			for _, s := range []sharer{draining, quick} {
+				Eventually(s.service).Should(beReady())
+				time.Sleep(settleTime)
+				s.setArgument("--new")
+				Eventually(s.stopping).Should(HaveLen(1))
+				Eventually(s.service).Should(waitForDevice())
+			}
 			time.Sleep(settleTime)
-			s.setArgument("--new")
-			Eventually(s.stopping).Should(HaveLen(1))
-			Eventually(s.service).Should(waitForDevice())
-		}
-		time.Sleep(settleTime)
-		quick.finishDrain()
-		Eventually(quick.placed).WithTimeout(14 * time.Second).Should(HaveLen(1))
-		Expect(draining.placed()).To(BeEmpty())
-		draining.finishDrain()
-		Eventually(draining.placed).WithTimeout(14 * time.Second).Should(HaveLen(1))
-	},
+			quick.finishDrain()
+			Eventually(quick.placed).WithTimeout(14 * time.Second).Should(HaveLen(1))
+			Expect(draining.placed()).To(BeEmpty())
+			draining.finishDrain()
+			Eventually(draining.placed).WithTimeout(14 * time.Second).Should(HaveLen(1))
+		},
 		Entry("in a class that never preempts", corev1.PreemptNever),
 		Entry("in one that does", corev1.PreemptLowerPriority),
 	)

@@ -38,7 +38,8 @@ var _ = Describe("A ModelRouter", func() {
 		locked := serving("locked", "b")
 		locked.Labels = map[string]string{"tier": "public"}
 		locked.Spec.Endpoint.Authentication = &v1alpha1.Authentication{SecretRef: v1alpha1.SecretKeyRef{Name: "keys"}}
-		create(newRuntime(namespace), locked, parse("{apiVersion: serving.assay.dev/v1alpha1, kind: ModelRouter, metadata: {name: models}}"))
+		create(newRuntime(namespace), locked,
+			parse("{apiVersion: serving.assay.dev/v1alpha1, kind: ModelRouter, metadata: {name: models}}"))
 		Eventually(router).Should(haveRoutes(route("b", "locked", true)))
 		Expect(await[corev1.Service](name).Spec.Ports).To(ConsistOf(HaveField("Port", int32(80))))
 
@@ -68,15 +69,20 @@ var _ = Describe("A ModelRouter", func() {
 		create(foreign(model), foreign(name), newRuntime(namespace), serving(model, "a"))
 		expectFailure(v1alpha1.ReasonNameConflict, "Service "+model)
 		create(&routerv1.ModelRouter{ObjectMeta: named(name)})
-		Eventually(router).Should(And(beDegraded(v1alpha1.ReasonNameConflict, "Service models"), HaveField("Status.Models", BeEmpty())))
+		Eventually(router).Should(
+			And(beDegraded(v1alpha1.ReasonNameConflict, "Service models"), HaveField("Status.Models", BeEmpty())))
 	})
 
 	It("moves to port 443 with a certificate, and names a selector that is not valid", func() {
-		create(&routerv1.ModelRouter{ObjectMeta: named(name), Spec: routerv1.ModelRouterSpec{TLS: &routerv1.TLS{SecretName: "tls"}}})
+		create(&routerv1.ModelRouter{
+			ObjectMeta: named(name), Spec: routerv1.ModelRouterSpec{TLS: &routerv1.TLS{SecretName: "tls"}},
+		})
 		Eventually(router).Should(HaveField("Status.EndpointURL", "https://models."+namespace+".svc/v1"))
 		Expect(await[corev1.Service](name).Spec.Ports).To(ConsistOf(HaveField("Port", int32(443))))
 		edit(name, func(r *routerv1.ModelRouter) {
-			r.Spec.Selector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "a", Operator: "Is"}}}
+			r.Spec.Selector = &metav1.LabelSelector{
+				MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "a", Operator: "Is"}},
+			}
 		})
 		Eventually(router).Should(beDegraded(v1alpha1.ReasonInvalidConfiguration, "spec.selector"))
 	})
@@ -100,7 +106,8 @@ var _ = It("lets a gateway change two annotations of its pods, and nothing else"
 		return gateway.Patch(ctx, pods.Items[0].DeepCopy(), client.RawPatch(types.StrategicMergePatchType, []byte(text)))
 	}
 
-	Eventually(asGateway).WithArguments(`{"metadata":{"annotations":{"controller.kubernetes.io/pod-deletion-cost":"1"}}}`).Should(Succeed())
+	Eventually(asGateway).WithArguments(`{"metadata":{"annotations":{"controller.kubernetes.io/pod-deletion-cost":"1"}}}`).
+		Should(Succeed())
 	Expect(asGateway(`{"metadata":{"annotations":{"serving.noctaya.io/demand":"{}"}}}`)).To(Succeed())
 	for _, text := range []string{
 		`{"spec":{"containers":[{"name":"serving","image":"registry.example/other"}]}}`,

@@ -50,8 +50,9 @@ func BenchmarkScale(b *testing.B) {
 		baseline := large.baseline(b)
 
 		figures := map[string]float64{
-			"s/50": small.took.Seconds(), "s/500": large.took.Seconds(), "s/500-baseline": baseline.Seconds(), "writes-at-rest": writes,
-			"MiB/50": smallPeak, "MiB/500": peak, "MiB/500-restarted": restarted, "MiB/500-restarted+5000pods": withPods,
+			"s/50": small.took.Seconds(), "s/500": large.took.Seconds(), "s/500-baseline": baseline.Seconds(),
+			"writes-at-rest": writes,
+			"MiB/50":         smallPeak, "MiB/500": peak, "MiB/500-restarted": restarted, "MiB/500-restarted+5000pods": withPods,
 		}
 		b.Log(figures) // a benchmark that fails prints no metrics
 		b.ReportMetric(0, "ns/op")
@@ -181,8 +182,10 @@ func (f *fleet) writesAtRest(b *testing.B) float64 {
 func (f *fleet) addUnrelatedPods(b *testing.B, count int) {
 	check(b, inParallel(count, func(i int) error {
 		return f.Create(ctx, &corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Namespace: benchNamespace, Name: "other-" + strconv.Itoa(i), Labels: map[string]string{"app": "other"}},
-			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "other", Image: "registry.example/other"}}},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: benchNamespace, Name: "other-" + strconv.Itoa(i), Labels: map[string]string{"app": "other"},
+			},
+			Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "other", Image: "registry.example/other"}}},
 		})
 	}))
 }
@@ -203,7 +206,8 @@ func (f *fleet) baseline(b *testing.B) time.Duration {
 	check(b, err)
 	start := time.Now()
 	check(b, inParallel(f.services, func(i int) error {
-		children, err := render.Render(benchService(namespace, i), newRuntime(namespace), render.Images{Gateway: gatewayImage})
+		children, err := render.Render(benchService(namespace, i), newRuntime(namespace),
+			render.Images{Gateway: gatewayImage})
 		if err != nil {
 			return err
 		}

@@ -27,13 +27,15 @@ type timedReader struct {
 	spent time.Duration
 }
 
-func (r *timedReader) Get(ctx context.Context, key client.ObjectKey, o client.Object, options ...client.GetOption) error {
+func (r *timedReader) Get(
+	ctx context.Context, key client.ObjectKey, o client.Object, options ...client.GetOption,
+) error {
 	defer func(start time.Time) { r.spent += time.Since(start) }(time.Now())
 	return r.Reader.Get(ctx, key, o, options...)
 }
 
-// BenchmarkWebhook times 2,000 admissions, from the request's bytes to the response's. The webhook's own handling leaves
-// out its reads from the API server; the total, reported beside it, includes them.
+// BenchmarkWebhook times 2,000 admissions, from the request's bytes to the response's. The webhook's own handling
+// leaves out its reads from the API server; the total, reported beside it, includes them.
 func BenchmarkWebhook(b *testing.B) {
 	c := benchCluster(b)
 	check(b, c.Create(ctx, newProfile(benchNamespace, "gpu", 2, 4)))
@@ -41,11 +43,15 @@ func BenchmarkWebhook(b *testing.B) {
 	svc.APIVersion, svc.Kind = v1alpha1.GroupVersion.String(), "LLMService"
 	review, err := json.Marshal(admissionv1.AdmissionReview{
 		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
-		Request:  &admissionv1.AdmissionRequest{Namespace: benchNamespace, Operation: admissionv1.Create, Object: runtime.RawExtension{Object: svc}},
+		Request: &admissionv1.AdmissionRequest{
+			Namespace: benchNamespace, Operation: admissionv1.Create, Object: runtime.RawExtension{Object: svc},
+		},
 	})
 	check(b, err)
 	reader := &timedReader{Reader: c}
-	handler := &admission.Webhook{Handler: admission.HandlerFunc((&webhook.Profiles{Live: reader, Runtimes: reader}).Mutate)}
+	handler := &admission.Webhook{
+		Handler: admission.HandlerFunc((&webhook.Profiles{Live: reader, Runtimes: reader}).Mutate),
+	}
 
 	var own, total []time.Duration
 	for b.Loop() {

@@ -29,7 +29,8 @@ const inspector = `<!doctype html><pre id="out"></pre>
 <iframe name="failed" src="/failed/report.html" style="width:390px;height:800px;color-scheme:dark"></iframe>
 <script>
 const luminance = colour => colour.match(/[\d.]+/g).slice(0, 3).map(v => v / 255)
-  .map(v => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4).reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0);
+  .map(v => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4)
+		.reduce((sum, v, i) => sum + v * [0.2126, 0.7152, 0.0722][i], 0);
 const background = e => {
   const colour = getComputedStyle(e).backgroundColor;
   return colour == "rgba(0, 0, 0, 0)" ? background(e.parentElement) : luminance(colour);
@@ -48,7 +49,8 @@ onload = () => {
       Dark: background(d.body) < 0.1,
       Contrast: Math.min(...all("body *").filter(e => e.textContent).map(contrast)),
       Overflows: d.documentElement.scrollWidth > d.documentElement.clientWidth,
-      Active: all("script, img, link, iframe").length + frame.contentWindow.performance.getEntriesByType("resource").length,
+      Active: all("script, img, link, iframe").length +
+			frame.contentWindow.performance.getEntriesByType("resource").length,
       ClaimTop: d.querySelector("h1").getBoundingClientRect().top,
       SubjectBottom: d.querySelector(".subject").getBoundingClientRect().bottom,
       FiguresTop: d.querySelector("#figures").getBoundingClientRect().top,
@@ -88,7 +90,8 @@ func TestThePageInChromium(t *testing.T) {
 	// The sandbox needs privileges that containers lack. No host name resolves, so the browser stays on loopback.
 	dom, err := programs.Output(exec.CommandContext(ctx, chromium, "--headless", "--no-sandbox", "--disable-gpu",
 		"--disable-dev-shm-usage", "--disable-background-networking", "--no-proxy-server",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+t.TempDir(), "--dump-dom", server.URL+"/inspect"))
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+t.TempDir(), "--dump-dom",
+		server.URL+"/inspect"))
 	sample.Must(t, err)
 	out := regexp.MustCompile(`<pre id="out">(.+)</pre>`).FindSubmatch(dom)
 	if out == nil {

@@ -32,7 +32,8 @@ func TestASummaryEndsWithTheFirstCause(t *testing.T) {
 func TestOnlyARunThatLeftChecksOutAndFailedNoneIsCalledPartial(t *testing.T) {
 	for want, change := range map[string]func(*reports.Report){
 		"PARTIAL: some checks of runtime were left out": func(*reports.Report) {},
-		"FAILED: runtime on device; the claim is none\nBecause: the run was interrupted; 7 of the core checks did not run": func(r *reports.Report) {
+		"FAILED: runtime on device; the claim is none\n" +
+			"Because: the run was interrupted; 7 of the core checks did not run": func(r *reports.Report) {
 			r.Run.Interrupted = true
 		},
 		"FAILED: runtime on device; the claim is none\nBecause: runtime.streams: error; 6 of": func(r *reports.Report) {

@@ -93,7 +93,10 @@ func (c completions) sendChunk(s *events, a *answer, delta message) {
 
 // head is a completion with no choices yet. chatObject is its kind if it is a chat's.
 func (c completions) head(a *answer, chatObject string) completion {
-	head := completion{ID: fmt.Sprint("cmpl-stub-", a.number), Object: "text_completion", Created: a.created, Model: a.model, Choices: []choice{}}
+	head := completion{
+		ID: fmt.Sprint("cmpl-stub-", a.number), Object: "text_completion", Created: a.created, Model: a.model,
+		Choices: []choice{},
+	}
 	if c.chat {
 		head.ID, head.Object = "chat"+head.ID, chatObject
 	}

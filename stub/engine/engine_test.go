@@ -37,14 +37,17 @@ func call(t *testing.T, e *engine.Engine, path, body string, status int, parts .
 }
 
 func TestAnswers(t *testing.T) {
-	e := engine.New(engine.Config{ServedNames: []string{"a", "b"}, TokenCount: 3, MaxModelLen: 100, Answers: map[string]string{"Q": "It is Paris."}})
+	e := engine.New(engine.Config{
+		ServedNames: []string{"a", "b"}, TokenCount: 3, MaxModelLen: 100, Answers: map[string]string{"Q": "It is Paris."},
+	})
 	call(t, e, chat, `{"model":"b","unknown":1}`, 200, `"content":"this text comes"`, `"finish_reason":"stop"`)
 	call(t, e, chat, `{"messages":[{"content":[{"text":"x"}]},{"content":"Q"}]}`, 200, `"It is Paris."`)
 	call(t, e, chat, `{"max_tokens":2}`, 200, `"completion_tokens":2`, `"length"`)
 	call(t, e, chat, `{"max_tokens":40}`, 200, `"completion_tokens":3`, `"stop"`)
 	call(t, e, chat, `{"max_tokens":40,"ignore_eos":true}`, 200, `"completion_tokens":40`, `"length"`)
 	call(t, e, chat+"?tokens=7", `{}`, 200, `"completion_tokens":7`)
-	call(t, e, chat, `{"stream":true}`, 200, `"delta":{"role":"assistant","content":""}`, `"stop"}]}`+"\n\ndata: [DONE]\n\n")
+	call(t, e, chat, `{"stream":true}`, 200, `"delta":{"role":"assistant","content":""}`,
+		`"stop"}]}`+"\n\ndata: [DONE]\n\n")
 	call(t, e, "/v1/completions", `{"prompt":"Q","stream":true}`, 200, `"text":" Paris."`, "[DONE]")
 	call(t, e, chat, `{"model":"c"}`, 404, `"code":404`, "NotFoundError")
 	call(t, e, chat, `{"max_tokens":101}`, 400, "from 1 to 100")
@@ -74,8 +77,10 @@ func TestMetricsFollowLoadUnlessSet(t *testing.T) {
 		call(t, e, "/metrics", "", 200, "vllm:num_requests_running"+labels+"} 1\n")
 		time.Sleep(time.Minute)
 		call(t, e, "/control", `{"waiting": 5}`, 200)
-		call(t, e, "/metrics", "", 200, "vllm:num_requests_running"+labels+"} 0\n", "vllm:num_requests_waiting"+labels+"} 5\n",
-			"vllm:generation_tokens_total"+labels+"} 4\n", `vllm:request_success_total{engine="0",finished_reason="stop",model_name="a\"b"} 1`)
+		call(t, e, "/metrics", "", 200, "vllm:num_requests_running"+labels+"} 0\n",
+			"vllm:num_requests_waiting"+labels+"} 5\n",
+			"vllm:generation_tokens_total"+labels+"} 4\n",
+			`vllm:request_success_total{engine="0",finished_reason="stop",model_name="a\"b"} 1`)
 		call(t, e, "/control", `{"wating": 5}`, 400, "wating")
 		call(t, e, "/control", `{}`, 200)
 		call(t, e, "/metrics", "", 200, "vllm:num_requests_waiting"+labels+"} 0\n")
@@ -106,7 +111,8 @@ func TestStoppingAbortsARunningStream(t *testing.T) {
 	}
 	defer response.Body.Close()
 	stop()
-	if body, err := io.ReadAll(response.Body); err != nil || !strings.HasSuffix(string(body), `"abort"}]}`+"\n\ndata: [DONE]\n\n") {
+	if body, err := io.ReadAll(response.Body); err != nil ||
+		!strings.HasSuffix(string(body), `"abort"}]}`+"\n\ndata: [DONE]\n\n") {
 		t.Errorf("got %s, %v", body, err)
 	}
 }
@@ -128,19 +134,25 @@ func TestIdleConnectionsAreClosed(t *testing.T) {
 }
 
 func TestParseConfig(t *testing.T) {
-	want := engine.Config{ListenAddr: ":9000", Model: "org/m", ServedNames: []string{"a", "b"}, TokenCount: 1, TokenDelay: 50 * time.Millisecond}
+	want := engine.Config{
+		ListenAddr: ":9000", Model: "org/m", ServedNames: []string{"a", "b"}, TokenCount: 1,
+		TokenDelay: 50 * time.Millisecond,
+	}
 	for _, line := range []string{
 		"org/m --served-model-name a b --port 9000",
 		"vllm serve org/m --enforce-eager --port=9000 -tp 2 --served_model_name=a b --max-model-len auto",
 		"--model org/m --served-model-name x --port 1 --port 9000 --served-model-name a b",
 	} {
-		if got, err := engine.ParseConfig(strings.Fields(line), func(string) string { return "" }); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := engine.ParseConfig(strings.Fields(line), func(string) string { return "" }); err != nil ||
+			!reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", line, got, err)
 		}
 	}
-	for _, name := range []string{engine.EnvListenAddr, engine.EnvStartupDelay, engine.EnvTokenCount, engine.EnvTokenDelay, engine.EnvAnswers, engine.EnvFault} {
+	for _, name := range []string{engine.EnvListenAddr, engine.EnvStartupDelay, engine.EnvTokenCount, engine.EnvTokenDelay,
+		engine.EnvAnswers, engine.EnvFault} {
 		env := map[string]string{name: "-5"}
-		if _, err := engine.ParseConfig(nil, func(key string) string { return env[key] }); err == nil || !strings.Contains(err.Error(), name) {
+		if _, err := engine.ParseConfig(nil, func(key string) string { return env[key] }); err == nil ||
+			!strings.Contains(err.Error(), name) {
 			t.Errorf("%s=-5 gives %v", name, err)
 		}
 	}

@@ -72,7 +72,9 @@ func TestEachRouteIsOnlyOnItsOwnPort(t *testing.T) {
 
 func TestAFamilyThatIsNotKnownIsRefused(t *testing.T) {
 	for _, family := range []string{"tgi", "{}", `{"owner": "acme", "metrics": {"running": "a b"}}`} {
-		_, err := engine.ParseConfig(nil, func(name string) string { return map[string]string{engine.EnvFamily: family}[name] })
+		_, err := engine.ParseConfig(nil, func(name string) string {
+			return map[string]string{engine.EnvFamily: family}[name]
+		})
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(engine.EnvFamily)), family)
 	}
 }

@@ -59,13 +59,17 @@ func (messages) begin(s *events, a *answer) {
 }
 
 func (messages) token(s *events, _ *answer, token string) {
-	sendAnthropicEvent(s, anthropicEvent{Type: "content_block_delta", Index: new(0), Delta: &anthropicDelta{Type: "text_delta", Text: token}})
+	sendAnthropicEvent(s, anthropicEvent{
+		Type: "content_block_delta", Index: new(0), Delta: &anthropicDelta{Type: "text_delta", Text: token},
+	})
 }
 
 func (messages) end(s *events, a *answer) {
 	ended := messageOf(a)
 	sendAnthropicEvent(s, anthropicEvent{Type: "content_block_stop", Index: new(0)})
-	sendAnthropicEvent(s, anthropicEvent{Type: "message_delta", Delta: &anthropicDelta{StopReason: ended.StopReason}, Usage: &ended.Usage})
+	sendAnthropicEvent(s, anthropicEvent{
+		Type: "message_delta", Delta: &anthropicDelta{StopReason: ended.StopReason}, Usage: &ended.Usage,
+	})
 	sendAnthropicEvent(s, anthropicEvent{Type: "message_stop"})
 }
 

@@ -41,11 +41,16 @@ func newLoad(model string, names family.Metrics) *load {
 	labels := prometheus.Labels{"engine": "0", "model_name": strings.ToValidUTF8(model, "")}
 	metrics := promauto.With(prometheus.WrapRegistererWith(labels, registry))
 	l := &load{
-		tokens:       metrics.NewCounter(prometheus.CounterOpts{Name: prefix + "generation_tokens_total", Help: "Tokens generated."}),
-		promptTokens: metrics.NewCounter(prometheus.CounterOpts{Name: prefix + "prompt_tokens_total", Help: "Tokens of prompts."}),
-		firstToken:   metrics.NewHistogram(prometheus.HistogramOpts{Name: names.TTFT, Help: "Time to the first token."}),
-		finished:     metrics.NewCounterVec(prometheus.CounterOpts{Name: prefix + "request_success_total", Help: "Requests that ended."}, []string{"finished_reason"}),
-		page:         promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
+		tokens: metrics.NewCounter(prometheus.CounterOpts{
+			Name: prefix + "generation_tokens_total", Help: "Tokens generated.",
+		}),
+		promptTokens: metrics.NewCounter(prometheus.CounterOpts{
+			Name: prefix + "prompt_tokens_total", Help: "Tokens of prompts.",
+		}),
+		firstToken: metrics.NewHistogram(prometheus.HistogramOpts{Name: names.TTFT, Help: "Time to the first token."}),
+		finished: metrics.NewCounterVec(prometheus.CounterOpts{Name: prefix + "request_success_total",
+			Help: "Requests that ended."}, []string{"finished_reason"}),
+		page: promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 	}
 	l.set.Store(&gauges{})
 	for _, reason := range []string{finishStop, finishLength, finishAbort} {
@@ -56,8 +61,12 @@ func newLoad(model string, names family.Metrics) *load {
 			return *value(l.set.Load(), float64(l.running.Load()))
 		})
 	}
-	gauge(names.QueueDepth, "Requests queued.", func(set *gauges, _ float64) *float64 { return cmp.Or(set.Waiting, new(0.0)) })
-	gauge(names.Running, "Requests being answered.", func(set *gauges, running float64) *float64 { return cmp.Or(set.Running, &running) })
+	gauge(names.QueueDepth, "Requests queued.", func(set *gauges, _ float64) *float64 {
+		return cmp.Or(set.Waiting, new(0.0))
+	})
+	gauge(names.Running, "Requests being answered.", func(set *gauges, running float64) *float64 {
+		return cmp.Or(set.Running, &running)
+	})
 	gauge(names.KVCacheUtil, "KV cache in use, from 0 to 1.", func(set *gauges, running float64) *float64 {
 		return cmp.Or(set.KVCache, new(min(running/fullCache, 1)))
 	})

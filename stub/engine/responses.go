@@ -88,7 +88,10 @@ func sendResponseEvent(s *events, event responseEvent) {
 }
 
 func responseOf(a *answer) *response {
-	r := &response{ID: fmt.Sprint("resp_stub_", a.number), Object: "response", CreatedAt: a.created, Model: a.model, Output: []outputItem{}}
+	r := &response{
+		ID: fmt.Sprint("resp_stub_", a.number), Object: "response", CreatedAt: a.created, Model: a.model,
+		Output: []outputItem{},
+	}
 	switch a.finish {
 	case "":
 		r.Status = "in_progress"

@@ -37,7 +37,8 @@ func NewNode(c Config) (*Node, error) {
 			return nil, err
 		}
 		if slices.Contains(node.IDs(), d.id) {
-			return nil, fmt.Errorf("id, shareID: two devices are both called %q: use {{.Index}} in id and {{.Share}} in shareID", d.id)
+			return nil, fmt.Errorf("id, shareID: two devices are both called %q: use {{.Index}} in id and {{.Share}} in shareID",
+				d.id)
 		}
 		if i > 0 && d.inside != nil && c.Fault != SharedDevice && d.inside.File == node.devices[0].inside.File {
 			return nil, fmt.Errorf("deviceFile: two devices are both at %s: use {{.Index}}", d.inside.File)

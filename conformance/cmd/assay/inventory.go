@@ -56,7 +56,8 @@ func newInventoryCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&device, "device", "", "vendor, profile or folder to check against (default: all built-in profiles)")
+	cmd.Flags().StringVar(&device, "device", "",
+		"vendor, profile or folder to check against (default: all built-in profiles)")
 	cmd.Flags().StringVar(&rawFile, "raw", "", "save the tool's output to this `file`, even if it cannot be read")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, which includes the tool's output")
 	return cmd
@@ -109,7 +110,8 @@ func inventoryOfHost(ctx context.Context, profiles []*devices.Profile, stderr io
 		}
 	}
 	if len(installed) == 0 {
-		return inventory.Inventory{}, fmt.Errorf("found no %s on the PATH: run this on a host with the driver, or give a file of the tool's output", strings.Join(missing, " or "))
+		return inventory.Inventory{}, fmt.Errorf("found no %s on the PATH: run this on a host with the driver, or give a "+
+			"file of the tool's output", strings.Join(missing, " or "))
 	}
 	return onlyInventory(installed, func(tool inventory.Tool) (inventory.Inventory, error) {
 		found, countersErr := tool.ReadCounters(ctx, inventory.OnHost)
@@ -138,7 +140,9 @@ func inventoryOfFile(name string, input io.Reader, profiles []*devices.Profile) 
 	if err != nil {
 		return inventory.Inventory{}, err
 	}
-	return onlyInventory(vendorTools(profiles), func(tool inventory.Tool) (inventory.Inventory, error) { return tool.Parse(output) })
+	return onlyInventory(vendorTools(profiles), func(tool inventory.Tool) (inventory.Inventory, error) {
+		return tool.Parse(output)
+	})
 }
 
 // vendorTools returns each tool once. Profiles come sorted, so those of one vendor are neighbours.
@@ -150,7 +154,9 @@ func vendorTools(profiles []*devices.Profile) (tools []inventory.Tool) {
 }
 
 // onlyInventory returns what the one tool that shows devices shows. If none does, it still returns raw output.
-func onlyInventory(tools []inventory.Tool, read func(inventory.Tool) (inventory.Inventory, error)) (found inventory.Inventory, _ error) {
+func onlyInventory(
+	tools []inventory.Tool, read func(inventory.Tool) (inventory.Inventory, error),
+) (found inventory.Inventory, _ error) {
 	var failures []error
 	var answered []string
 	for _, tool := range tools {

@@ -18,13 +18,15 @@ func TestAProfilesTitleStaysText(t *testing.T) {
 	path := filepath.Join(dir, "profile.yaml")
 	text, err := os.ReadFile(path)
 	orFatal(t, err)
-	orFatal(t, os.WriteFile(path, []byte(strings.Replace(string(text), "title: AMD Instinct MI300X", `title: "a\e[2J"`, 1)), 0o644))
+	orFatal(t, os.WriteFile(path,
+		[]byte(strings.Replace(string(text), "title: AMD Instinct MI300X", `title: "a\e[2J"`, 1)), 0o644))
 	wantExit(t, []string{"devices", dir}, 0, `a\x1b[2J`)
 }
 
 func TestDevicesAndInventory(t *testing.T) {
 	tools := t.TempDir()
-	if err := os.WriteFile(filepath.Join(tools, "nvidia-smi"), []byte("#!/bin/sh\necho 'GPU 0: NVIDIA H100 PCIe (UUID: GPU-h)'\n"), 0o700); err != nil {
+	if err := os.WriteFile(filepath.Join(tools, "nvidia-smi"),
+		[]byte("#!/bin/sh\necho 'GPU 0: NVIDIA H100 PCIe (UUID: GPU-h)'\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", tools)

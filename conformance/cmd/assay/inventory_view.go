@@ -68,7 +68,8 @@ func (v inventoryView) write(w io.Writer, asJSON bool) error {
 		fmt.Fprintf(w, "Link:     %s to %s by %s\n", link.From, link.To, shownAsText(link.Kind))
 	}
 	_, err := fmt.Fprintf(w, "Driver:   %s\nRuntime:  %s\nFirmware: %s\nMatches:  %s\n",
-		shownAsText(v.Driver), shownAsText(v.Runtime), shownAsText(v.Firmware), cmp.Or(strings.Join(v.Profiles, ", "), "no profile"))
+		shownAsText(v.Driver), shownAsText(v.Runtime), shownAsText(v.Firmware),
+		cmp.Or(strings.Join(v.Profiles, ", "), "no profile"))
 	return err
 }
 

@@ -34,7 +34,8 @@ func newKeygenCommand() *cobra.Command {
 			if password != "" {
 				protection = "encrypted with " + reports.PasswordVariable
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Private key: %s (%s; keep it secret)\nPublic key:  %s (give it to whoever verifies)\n",
+			_, err := fmt.Fprintf(cmd.OutOrStdout(),
+				"Private key: %s (%s; keep it secret)\nPublic key:  %s (give it to whoever verifies)\n",
 				filepath.Join(dir, reports.PrivateKeyFile), protection, filepath.Join(dir, reports.PublicKeyFile))
 			return err
 		},

@@ -100,14 +100,17 @@ func newLabUpCommand(dir *string) *cobra.Command {
 	cmd.Flags().StringVar(&stack, "stack", "assay", "name or folder of the serving stack whose controllers the lab runs")
 	cmd.Flags().StringVar(&engine, "engine", "stub",
 		"engine behind the devices: stub, llama.cpp or vllm; with --host, the default is the profile's")
-	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "", "image, or folder of an OCI layout, in place of that engine's usual one")
-	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "", "URL of a Hugging Face mirror from which to download that engine's model")
+	cmd.Flags().StringVar(&config.EngineImage, "engine-image", "",
+		"image, or folder of an OCI layout, in place of that engine's usual one")
+	cmd.Flags().StringVar(&config.HubEndpoint, "hub-endpoint", "",
+		"URL of a Hugging Face mirror from which to download that engine's model")
 	cmd.Flags().IntVar(&config.Devices, "lab-devices", 0,
 		"number of simulated devices on each node that has any (default: enough for the profile)")
 	cmd.Flags().IntVar(&config.Nodes, "lab-nodes", 1, "number of nodes; with more than one, the first has no devices")
 	cmd.Flags().StringVar(&config.KEDAImages, "keda-images", "",
 		"registry path, such as a mirror of ghcr.io/kedacore, from which to take KEDA's images")
-	cmd.Flags().BoolVar(&config.WithoutOperator, "without-operator", false, "push the operator's images, but do not install it")
+	cmd.Flags().BoolVar(&config.WithoutOperator, "without-operator", false,
+		"push the operator's images, but do not install it")
 	return cmd
 }
 

@@ -59,7 +59,8 @@ func TestPackCommand(t *testing.T) {
 	wantExit(t, []string{"pack", archive, "--out", archive + ".again", "--key", storedReportKey}, 0, printed)
 	wantExit(t, []string{"verify", archive, "--key", storedReportKey}, 0, "\nAUTHENTIC")
 	wantExit(t, []string{"pack", storedReport}, 2, "--out is required")
-	wantExit(t, []string{"pack", storedReport, "--out", archive, "--key", released + "/keys/assay.pub"}, 1, "not authentic")
+	wantExit(t, []string{"pack", storedReport, "--out", archive, "--key", released + "/keys/assay.pub"}, 1,
+		"not authentic")
 
 	dir := t.TempDir()
 	orFatal(t, os.CopyFS(dir, os.DirFS(storedReport)))

@@ -68,7 +68,8 @@ func newReferenceCommand() *cobra.Command {
 
 func refuseReferenceFlags(endpoint, out string) error {
 	parsed, err := url.Parse(endpoint)
-	if err != nil || parsed.Host == "" || parsed.User != nil || !slices.Contains([]string{"http", "https"}, parsed.Scheme) {
+	if err != nil || parsed.Host == "" || parsed.User != nil ||
+		!slices.Contains([]string{"http", "https"}, parsed.Scheme) {
 		return fmt.Errorf("--endpoint must be a URL such as http://localhost:8000, without credentials; put a key in %s",
 			config.EndpointKeyVariable)
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 // sourcesHelp ends the help of each command that reads reports.
-const sourcesHelp = "\n\nA report is a folder, an archive from `assay pack`, or an oci:// reference from `assay push`.\n" +
+const sourcesHelp = "\n\nA report is a folder, an archive from `assay pack`, or an oci:// reference from `assay " +
+	"push`.\n" +
 	"The oci:// reference of an image stands for the reports that are attached to it."
 
 // opener turns the reports on a command line into folders, which last as long as the command.

@@ -20,7 +20,8 @@ func (k *keyFlag) register(cmd *cobra.Command) {
 
 func (k keyFlag) load() ([]*reports.PublicKey, error) {
 	if len(k) == 0 {
-		return nil, errors.New("--key is required: the signer's public key, which you got from the signer and not from the report")
+		return nil, errors.New(
+			"--key is required: the signer's public key, which you got from the signer and not from the report")
 	}
 	return k.loadIfGiven()
 }

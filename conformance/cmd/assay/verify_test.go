@@ -63,7 +63,8 @@ func failDrain(r *reports.Report) {
 
 func TestVerifyTellsFailedFromNotAuthentic(t *testing.T) {
 	wantExit(t, []string{"verify", storedReport, "--key", storedReportKey}, 0, "SIMULATED", "PASSED", "\nAUTHENTIC")
-	wantExit(t, []string{"verify", storedReport, "--key", storedReportKey, "--json"}, 0, `"authentic": true`, `"passed": true`, `"hardware": false`)
+	wantExit(t, []string{"verify", storedReport, "--key", storedReportKey, "--json"}, 0, `"authentic": true`,
+		`"passed": true`, `"hardware": false`)
 
 	dir := t.TempDir()
 	key := signAgain(t, dir, failDrain)
@@ -83,15 +84,18 @@ func TestGateCommand(t *testing.T) {
 	key, err := filepath.Abs(storedReportKey)
 	orFatal(t, err)
 	t.Setenv("GITHUB_STEP_SUMMARY", summary)
-	orFatal(t, os.WriteFile(policy, []byte("keys: ['"+key+"']\nallowSimulated: true\ndevices: [{name: ascend-910b3, level: scale-to-zero}]"), 0o644))
+	orFatal(t, os.WriteFile(policy,
+		[]byte("keys: ['"+key+"']\nallowSimulated: true\ndevices: [{name: ascend-910b3, level: scale-to-zero}]"), 0o644))
 	gate := []string{"gate", "--policy", policy, storedReport}
 
 	wantExit(t, append(gate, "--image", "sha256:"+strings.Repeat("a", 64)), 0, "SIMULATED", "ALLOWED")
-	wantExit(t, append(gate, "--image", "sha256:"+strings.Repeat("d", 64), "--json"), 1, `"allowed": false`, "it did not run")
+	wantExit(t, append(gate, "--image", "sha256:"+strings.Repeat("d", 64), "--json"), 1, `"allowed": false`,
+		"it did not run")
 	wantExit(t, append(gate, "--image", ""), 2, "whole digest")
 	wantExit(t, append(gate, filepath.Join(dir, "absent")), 2, "expected a report folder")
 	written, err := os.ReadFile(summary)
-	if err != nil || !strings.Contains(string(written), "### Assay gate ALLOWED") || !strings.Contains(string(written), "| NOT MET |") {
+	if err != nil || !strings.Contains(string(written), "### Assay gate ALLOWED") ||
+		!strings.Contains(string(written), "| NOT MET |") {
 		t.Errorf("the step summary is %q, %v", written, err)
 	}
 }
@@ -100,7 +104,8 @@ func TestDiffAndMatrixCommands(t *testing.T) {
 	dir := t.TempDir()
 	key := signAgain(t, dir, failDrain)
 	wantExit(t, []string{"diff", storedReport, dir}, 0, "scale.drain", "Neither report was verified")
-	wantExit(t, []string{"diff", storedReport, dir, "--key", key, "--key", storedReportKey, "--json"}, 0, `"after": "failed"`)
+	wantExit(t, []string{"diff", storedReport, dir, "--key", key, "--key", storedReportKey, "--json"}, 0,
+		`"after": "failed"`)
 	wantExit(t, []string{"diff", storedReport, dir, "--key", key}, 1, "not authentic")
 	wantExit(t, []string{"matrix", storedReport, "--key", storedReportKey, "--markdown", "--simulated"}, 0,
 		"| ascend-910b3 | unknown | assay | simulated |")

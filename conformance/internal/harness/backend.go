@@ -108,7 +108,9 @@ func (s *Service) AwaitRoom(ctx context.Context) error {
 }
 
 // AwaitReplicas is ReadyReplicas, tried for at most limit. It sends no request, so it wakes nothing.
-func (s *Service) AwaitReplicas(ctx context.Context, what string, count int, limit time.Duration) ([]corev1.Pod, error) {
+func (s *Service) AwaitReplicas(
+	ctx context.Context, what string, count int, limit time.Duration,
+) ([]corev1.Pod, error) {
 	var ready []corev1.Pod
 	err := s.t.Await(ctx, what, limit, func(ctx context.Context) (err error) {
 		ready, err = s.ReadyReplicas(ctx, count)

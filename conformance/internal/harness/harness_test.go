@@ -110,9 +110,11 @@ func TestAttemptsOnARealAPIServer(t *testing.T) {
 
 	t.Run("a backend that never rests is waited for once, but judged each time", func(t *testing.T) {
 		g, session := NewWithT(t), newSession(t, "restless")
-		g.Expect(withBackend(g, session.NewT("a.idle", 1)).AwaitZero(t.Context())).To(MatchError(ContainSubstring("is scaled to 1")))
+		g.Expect(withBackend(g, session.NewT("a.idle", 1)).AwaitZero(t.Context())).
+			To(MatchError(ContainSubstring("is scaled to 1")))
 		later := withBackend(g, session.NewT("a.cold", 1))
-		g.Expect(later.StartFromZero(t.Context())).To(MatchError("not run, because the main service never scaled to zero; see a.idle"))
+		g.Expect(later.StartFromZero(t.Context())).
+			To(MatchError("not run, because the main service never scaled to zero; see a.idle"))
 		status, _ := harness.Verdict("", later.AwaitZero(t.Context()))
 		g.Expect(status).To(Equal(reports.StatusFailed))
 	})

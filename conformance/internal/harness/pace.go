@@ -35,8 +35,9 @@ type StreamLengths struct {
 
 // MeasureStreams times one replica's engine, and returns the lengths that suit it. The caller keeps the service awake.
 //
-// A long stream gets a quarter of the time that a drain or a request may take. The rest is for stalls, and for an engine
-// that is slower under load. If the engine cannot be timed, the profile's length stands: the check judges the engine.
+// A long stream gets a quarter of the time that a drain or a request may take. The rest is for stalls, and for an
+// engine that is slower under load. If the engine cannot be timed, the profile's length stands: the check judges the
+// engine.
 func (s *Service) MeasureStreams(ctx context.Context, pod *corev1.Pod) StreamLengths {
 	declared := s.t.Profile.LongStream.Tokens
 	measured, err := s.Replica(pod).measurePace(ctx)

@@ -78,7 +78,9 @@ func (s *Service) succeededPrewarmPod(ctx context.Context) (*corev1.Pod, error) 
 
 // ListCache lists the cache that a prewarm pod filled, as a node has it, and keeps the listing as that of one moment.
 // It uses a pod that mounts the cache read-only and has no accelerator.
-func (s *Service) ListCache(ctx context.Context, prewarm *corev1.Pod, moment, node string) ([]devices.CachedFile, error) {
+func (s *Service) ListCache(
+	ctx context.Context, prewarm *corev1.Pod, moment, node string,
+) ([]devices.CachedFile, error) {
 	mount, volume := workload.MountAt(&prewarm.Spec, &prewarm.Spec.Containers[0], workload.CacheDir)
 	if volume == nil {
 		return nil, fmt.Errorf("the prewarm pod %s mounts nothing at %s", prewarm.Name, workload.CacheDir)
@@ -101,10 +103,11 @@ func (s *Service) ListCache(ctx context.Context, prewarm *corev1.Pod, moment, no
 		return nil, err
 	}
 	var listing []byte
-	err := s.t.Await(ctx, "a listing of the cache", s.t.Profile.Limits.Ready.Duration, func(ctx context.Context) (err error) {
-		listing, err = s.t.outputOf(ctx, pod)
-		return err
-	})
+	err := s.t.Await(ctx, "a listing of the cache", s.t.Profile.Limits.Ready.Duration,
+		func(ctx context.Context) (err error) {
+			listing, err = s.t.outputOf(ctx, pod)
+			return err
+		})
 	if err != nil {
 		return nil, err
 	}

@@ -215,7 +215,8 @@ func (w *Work) noteUnopened(files, open []string) {
 	}
 }
 
-// sawLoad is true if each of a pod's devices, or some device of an endpoint's host, had load while the engine generated.
+// sawLoad is true if each of a pod's devices, or some device of an endpoint's host, had load while the engine
+// generated.
 func (w Work) sawLoad() bool {
 	idle := func(device string) bool {
 		_, load := peak(w.readings, device)

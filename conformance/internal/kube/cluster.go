@@ -59,7 +59,8 @@ func ConnectNamed(path, contextName string) (*Cluster, error) {
 		config.CurrentContext = contextName
 	}
 	if config.Contexts[config.CurrentContext] == nil {
-		return nil, fmt.Errorf("the kubeconfig has no context %q; choose one of %q with -context", config.CurrentContext, slices.Sorted(maps.Keys(config.Contexts)))
+		return nil, fmt.Errorf("the kubeconfig has no context %q; choose one of %q with -context",
+			config.CurrentContext, slices.Sorted(maps.Keys(config.Contexts)))
 	}
 	if err := clientcmdapi.MinifyConfig(config); err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)

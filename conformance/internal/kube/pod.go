@@ -85,7 +85,8 @@ func state(pod corev1.Pod) string {
 	}
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if waiting := status.State.Waiting; waiting != nil {
-			return strings.TrimSpace(fmt.Sprintf("waiting for the container %s: %s %s", status.Name, waiting.Reason, waiting.Message))
+			return strings.TrimSpace(fmt.Sprintf("waiting for the container %s: %s %s",
+				status.Name, waiting.Reason, waiting.Message))
 		}
 		ended := status.State.Terminated
 		if ended != nil && ended.Reason == "StartError" { // it has no log, so only this message says why
@@ -95,7 +96,8 @@ func state(pod corev1.Pod) string {
 			return fmt.Sprintf("failing: the container %s exited with %d (%s)", status.Name, ended.ExitCode, ended.Reason)
 		}
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s and not ready %s %s", strings.ToLower(string(pod.Status.Phase)), pod.Status.Reason, pod.Status.Message))
+	return strings.TrimSpace(fmt.Sprintf("%s and not ready %s %s",
+		strings.ToLower(string(pod.Status.Phase)), pod.Status.Reason, pod.Status.Message))
 }
 
 // RolledOut holds once all of a Deployment's pods are of its current template, and ready.

@@ -23,8 +23,12 @@ func TestAwait(t *testing.T) {
 		want string
 	}{
 		"holds after errors": {func(_ context.Context, n int) error { return map[bool]error{true: pending}[n < 3] }, ""},
-		"never holds":        {func(context.Context, int) error { return pending }, "expected a pod within 1m0s, but the pod is pending"},
-		"cannot hold":        {func(context.Context, int) error { return kube.Final(pending) }, "expected a pod, but the pod is pending"},
+		"never holds": {
+			func(context.Context, int) error { return pending }, "expected a pod within 1m0s, but the pod is pending",
+		},
+		"cannot hold": {
+			func(context.Context, int) error { return kube.Final(pending) }, "expected a pod, but the pod is pending",
+		},
 		"the last poll is cut short": {func(ctx context.Context, n int) error {
 			if n > 1 {
 				<-ctx.Done()
@@ -35,7 +39,10 @@ func TestAwait(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			polls := 0
-			err := kube.Await(t.Context(), "a pod", time.Minute, func(ctx context.Context) error { polls++; return c.poll(ctx, polls) })
+			err := kube.Await(t.Context(), "a pod", time.Minute, func(ctx context.Context) error {
+				polls++
+				return c.poll(ctx, polls)
+			})
 			if (err == nil) != (c.want == "") || err != nil && !strings.HasSuffix(err.Error(), c.want) {
 				t.Errorf("%s: %v, want %q", name, err, c.want)
 			}

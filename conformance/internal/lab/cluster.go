@@ -15,7 +15,9 @@ import (
 
 // configureCluster adds what an installer of Kubernetes would: storage, word of its registry,
 // and the API server's right to reach kubelet for logs, exec and port-forwards.
-func configureCluster(ctx context.Context, cluster client.Client, registry string, storage *storagev1.StorageClass) error {
+func configureCluster(
+	ctx context.Context, cluster client.Client, registry string, storage *storagev1.StorageClass,
+) error {
 	return errors.Join(
 		cluster.Create(ctx, kube.LocalRegistry{Host: registry, HostFromContainerRuntime: node.Registry}.ConfigMap()),
 		cluster.Create(ctx, &rbacv1.ClusterRoleBinding{

@@ -71,11 +71,14 @@ func (c Config) Check() error {
 		return err
 	}
 	err := checkHost()
-	if _, noGo := exec.LookPath("go"); err == nil && noGo != nil && (!build.Shipped() || slices.ContainsFunc(c.packages(), programs.Package.NeedsGo)) {
-		err = errors.New("its first start builds programs with Go, and there is no go on PATH; install Go from https://go.dev/dl")
+	if _, noGo := exec.LookPath("go"); err == nil && noGo != nil &&
+		(!build.Shipped() || slices.ContainsFunc(c.packages(), programs.Package.NeedsGo)) {
+		err = errors.New("its first start builds programs with Go, and there is no go on PATH; " +
+			"install Go from https://go.dev/dl")
 	}
 	if err != nil {
-		return fmt.Errorf("the lab cannot run here: %w.\nOr name a cluster, such as Kind, with -kubeconfig or -context, and add -simulate if it has no accelerator", err)
+		return fmt.Errorf("the lab cannot run here: %w.\nOr name a cluster, such as Kind, with -kubeconfig or -context, "+
+			"and add -simulate if it has no accelerator", err)
 	}
 	return nil
 }

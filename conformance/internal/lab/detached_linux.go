@@ -34,7 +34,8 @@ func Up(ctx context.Context, config Config, dir string) (lab *Lab, err error) {
 	defer log.Close()
 	// The node inherits the log, and with it this lock: it is held exactly as long as the lab lives.
 	if !tryLock(log) {
-		return nil, fmt.Errorf("a lab is already running in %s; end it with `assay lab down --dir %[1]s`, or choose another --dir", dir)
+		return nil, fmt.Errorf(
+			"a lab is already running in %s; end it with `assay lab down --dir %[1]s`, or choose another --dir", dir)
 	}
 	if err := errors.Join(log.Truncate(0), removeFiles(dir, pidFile)); err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ import (
 // HPASyncPeriod is how often the lab's autoscaler runs. Kubernetes' default is 15 s.
 const HPASyncPeriod = 2 * time.Second
 
-// stubOnNode is the copy of the stub that the device plugin mounts, as the vendor's tool, into a real engine's container.
+// stubOnNode is the copy of the stub that the device plugin mounts, as the vendor's tool, into a real engine's
+// container.
 const stubOnNode = "/opt/assay/assay-stub"
 
 func (c Config) plugin(image string) simulate.Plugin {

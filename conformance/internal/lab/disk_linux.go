@@ -42,7 +42,8 @@ func newDisk(ctx context.Context) (*disk, error) {
 		return nil, err
 	}
 	if !tryLock(d.lock) {
-		return nil, errors.Join(errors.New("cannot lock "+d.dir+"; set ASSAY_CACHE_DIR to a folder on a local disk"), d.lock.Close())
+		return nil, errors.Join(errors.New("cannot lock "+d.dir+"; set ASSAY_CACHE_DIR to a folder on a local disk"),
+			d.lock.Close())
 	}
 	return d, nil
 }

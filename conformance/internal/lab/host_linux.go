@@ -72,7 +72,8 @@ func (h host) check() error {
 	for _, setting := range forbiddingSettings {
 		value, _ := fs.ReadFile(h.files, "proc/sys/"+strings.ReplaceAll(setting.name, ".", "/")) // most kernels lack some
 		if strings.TrimSpace(string(value)) == setting.forbids && (setting.bindsRoot || !h.isRoot()) {
-			problems = append(problems, fmt.Errorf("this host forbids the user namespaces that the lab needs; run: sudo sysctl -w %s=%s", setting.name, setting.allows))
+			problems = append(problems, fmt.Errorf("this host forbids the user namespaces that the lab needs; "+
+				"run: sudo sysctl -w %s=%s", setting.name, setting.allows))
 		}
 	}
 	release, _ := fs.ReadFile(h.files, "proc/sys/kernel/osrelease")
@@ -82,12 +83,14 @@ func (h host) check() error {
 			oldestKernel, kernel))
 	}
 	if _, err := fs.Stat(h.files, "proc/sys/net/bridge"); err != nil {
-		problems = append(problems, errors.New("the lab's Services need the kernel module br_netfilter; run: sudo modprobe br_netfilter"))
+		problems = append(problems,
+			errors.New("the lab's Services need the kernel module br_netfilter; run: sudo modprobe br_netfilter"))
 	}
 	return errors.Join(problems...)
 }
 
-// subordinateStart returns the first of a large enough range of IDs of one kind, "uid" or "gid", that the user is granted.
+// subordinateStart returns the first of a large enough range of IDs of one kind, "uid" or "gid", that the user is
+// granted.
 func (h host) subordinateStart(kind string) (string, error) {
 	grants, _ := fs.ReadFile(h.files, "etc/sub"+kind) // no file grants nothing
 	for line := range strings.Lines(string(grants)) {
@@ -99,7 +102,8 @@ func (h host) subordinateStart(kind string) (string, error) {
 			return fields[1], nil
 		}
 	}
-	return "", fmt.Errorf("/etc/sub%s grants %s no range of %d IDs; run: sudo usermod --add-subuids 2000000-2065535 --add-subgids 2000000-2065535 %[2]s",
+	return "", fmt.Errorf("/etc/sub%s grants %s no range of %d IDs; run: sudo usermod --add-subuids 2000000-2065535 "+
+		"--add-subgids 2000000-2065535 %[2]s",
 		kind, h.user.Username, idCount)
 }
 
@@ -108,7 +112,8 @@ func tryNamespaces() error {
 	cmd := exec.Command("true")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: namespaces}
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("this process may not create the lab's namespaces (%w); a container must be privileged to hold the lab", err)
+		return fmt.Errorf("this process may not create the lab's namespaces (%w); "+
+			"a container must be privileged to hold the lab", err)
 	}
 	return nil
 }

@@ -16,18 +16,27 @@ func TestAHostThatCannotHoldTheLabIsToldTheWayOn(t *testing.T) {
 		file, content string
 		want          string
 	}{
-		"a fit host":                {dev, "etc/other", "x", ""},
-		"a range by number":         {dev, "etc/subuid", "1000:100000:65536\r\n", ""},
-		"no range":                  {dev, "etc/subuid", "", "/etc/subuid grants dev no range of 65536 IDs; run: sudo usermod"},
-		"another user's range":      {dev, "etc/subgid", "developer:100000:65536\n", "/etc/subgid grants dev no range"},
-		"a small range":             {dev, "etc/subuid", "dev:100000:1000\n", "no range"},
-		"root needs none":           {root, "etc/subuid", "", ""},
-		"no namespaces for anyone":  {root, "proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl -w user.max_user_namespaces=1024"},
-		"Ubuntu's default":          {dev, "proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0"},
+		"a fit host":        {dev, "etc/other", "x", ""},
+		"a range by number": {dev, "etc/subuid", "1000:100000:65536\r\n", ""},
+		"no range": {
+			dev, "etc/subuid", "", "/etc/subuid grants dev no range of 65536 IDs; run: sudo usermod",
+		},
+		"another user's range": {dev, "etc/subgid", "developer:100000:65536\n", "/etc/subgid grants dev no range"},
+		"a small range":        {dev, "etc/subuid", "dev:100000:1000\n", "no range"},
+		"root needs none":      {root, "etc/subuid", "", ""},
+		"no namespaces for anyone": {
+			root, "proc/sys/user/max_user_namespaces", "0\n", "sudo sysctl -w user.max_user_namespaces=1024",
+		},
+		"Ubuntu's default": {
+			dev, "proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
+			"sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0",
+		},
 		"Ubuntu's default for root": {root, "proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", ""},
-		"an old kernel":             {root, "proc/sys/kernel/osrelease", "5.10.0-60.18.0.50.oe2203.aarch64\n", "needs Linux 5.13"},
-		"a new kernel":              {root, "proc/sys/kernel/osrelease", "5.15.0-91-generic\n", ""},
-		"no br_netfilter":           {root, bridge, "", "sudo modprobe br_netfilter"},
+		"an old kernel": {
+			root, "proc/sys/kernel/osrelease", "5.10.0-60.18.0.50.oe2203.aarch64\n", "needs Linux 5.13",
+		},
+		"a new kernel":    {root, "proc/sys/kernel/osrelease", "5.15.0-91-generic\n", ""},
+		"no br_netfilter": {root, bridge, "", "sudo modprobe br_netfilter"},
 	} {
 		grant := &fstest.MapFile{Data: []byte("other:100000:65536\ndev:165536:65536\n")}
 		files := fstest.MapFS{"etc/subuid": grant, "etc/subgid": grant, bridge: {}}

@@ -68,7 +68,8 @@ func registerExternalMetrics(ctx context.Context, cluster *kube.Cluster, dir str
 	if err != nil {
 		return err
 	}
-	if err := unstructured.SetNestedField(objects[0].Object, base64.StdEncoding.EncodeToString(ca), "spec", "caBundle"); err != nil {
+	if err := unstructured.SetNestedField(objects[0].Object, base64.StdEncoding.EncodeToString(ca), "spec",
+		"caBundle"); err != nil {
 		return err
 	}
 	if err := cluster.Create(ctx, objects[0]); err != nil {

@@ -22,7 +22,8 @@ const (
 	// the host's root: kubelet would then rewrite the host's sysctls and cgroups.
 	rootsFirstID = 1_000_000
 
-	namespaces = syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS | syscall.CLONE_NEWNET | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWIPC
+	namespaces = syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS | syscall.CLONE_NEWNET |
+		syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWIPC
 )
 
 // startInNamespaces starts cmd as the first process of fresh namespaces and maps its users.
@@ -86,7 +87,8 @@ func mapIDs(pid, kind string, own int) error {
 	if err != nil {
 		return err
 	}
-	_, err = programs.Output(exec.Command("new"+kind+"map", pid, "0", strconv.Itoa(own), "1", "1", start, strconv.Itoa(idCount-1)))
+	_, err = programs.Output(exec.Command("new"+kind+"map", pid, "0", strconv.Itoa(own), "1", "1", start,
+		strconv.Itoa(idCount-1)))
 	return err
 }
 

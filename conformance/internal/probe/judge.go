@@ -35,7 +35,8 @@ func (r Record) Complete() error {
 	case r.ProtocolError != "":
 		return fmt.Errorf("the response is malformed: %s", r.ProtocolError)
 	case r.FinishReason == "abort":
-		return fmt.Errorf(`the engine aborted the request after %d content chunks: finish reason "abort", expected "stop" or "length"`, r.Chunks)
+		return fmt.Errorf(`the engine aborted the request after %d content chunks: `+
+			`finish reason "abort", expected "stop" or "length"`, r.Chunks)
 	case r.TransportError != "":
 		return fmt.Errorf("the %s was cut after %d content chunks: %w", r.kind(), r.Chunks, r.TransportErr())
 	case r.FinishReason == "":

@@ -13,7 +13,9 @@ func TestRealEngineWithRandomWeightsPassesTheProtocolAndFailsTheKnownAnswer(t *t
 		t.Errorf("engine = %+v, want the real llamacpp", e)
 	}
 	for _, stream := range []bool{false, true} {
-		record := client.Chat(t.Context(), probe.Request{Model: llamatest.Model, Prompt: question, MaxTokens: 24, IgnoreEOS: true, Stream: stream})
+		record := client.Chat(t.Context(), probe.Request{
+			Model: llamatest.Model, Prompt: question, MaxTokens: 24, IgnoreEOS: true, Stream: stream,
+		})
 		if err := record.Complete(); err != nil || record.FinishReason != "length" {
 			t.Errorf("stream=%v: finish reason %q, error %v", stream, record.FinishReason, err)
 		}

@@ -40,9 +40,11 @@ func TestEachFaultOfTheStubIsNamed(t *testing.T) {
 		engine.NeverReady:    {"got 503", "got 503"},
 	} {
 		t.Run(string(fault), func(t *testing.T) {
-			client := serve(t, engine.New(engine.Config{Fault: fault, Answers: map[string]string{question: "Paris is the capital."}}).ServeHTTP)
+			client := serve(t, engine.New(
+				engine.Config{Fault: fault, Answers: map[string]string{question: "Paris is the capital."}}).ServeHTTP)
 			wantError(t, client.Chat(t.Context(), probe.Request{Prompt: question}).KnownAnswer([]string{"paris"}), want.whole)
-			wantError(t, client.Chat(t.Context(), probe.Request{Prompt: question, Stream: true}).KnownAnswer([]string{"paris"}), want.stream)
+			wantError(t, client.Chat(t.Context(), probe.Request{Prompt: question, Stream: true}).KnownAnswer([]string{"paris"}),
+				want.stream)
 		})
 	}
 }
@@ -119,13 +121,17 @@ func TestARefusalIsRecordedWithoutTheKey(t *testing.T) {
 	})
 	client.APIKey = "s3cret"
 	record := client.Chat(t.Context(), probe.Request{Model: "m", Prompt: "p", IgnoreEOS: true})
-	if record.Status != http.StatusTooManyRequests || record.RetryAfter != "7" || record.Body != "/v1/chat/completions refuses Bearer [key]" {
+	if record.Status != http.StatusTooManyRequests || record.RetryAfter != "7" ||
+		record.Body != "/v1/chat/completions refuses Bearer [key]" {
 		t.Errorf("record = %+v", record)
 	}
-	if want := `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,"ignore_eos":true,"min_tokens":32,"stream":false,"repetition_penalty":1}`; string(sent) != want {
+	const want = `{"model":"m","messages":[{"role":"user","content":"p"}],"max_tokens":32,"temperature":0,` +
+		`"ignore_eos":true,"min_tokens":32,"stream":false,"repetition_penalty":1}`
+	if string(sent) != want {
 		t.Errorf("sent %s, want %s", sent, want)
 	}
-	if stored, err := json.Marshal(record); err != nil || strings.Contains(string(stored), "s3cret") || strings.Contains(string(stored), "firstToken") {
+	if stored, err := json.Marshal(record); err != nil || strings.Contains(string(stored), "s3cret") ||
+		strings.Contains(string(stored), "firstToken") {
 		t.Errorf("stored as %s, %v", stored, err)
 	}
 }

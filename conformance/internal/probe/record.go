@@ -59,7 +59,8 @@ type Record struct {
 	transportCause error
 }
 
-// Tokens is the length of the content by the server's count or, without one, in chunks. A chunk may hold several tokens.
+// Tokens is the length of the content by the server's count or, without one, in chunks. A chunk may hold several
+// tokens.
 func (r Record) Tokens() int { return max(r.Usage.CompletionTokens, r.Chunks) }
 
 func (r *Record) noteTransportError(err error) { r.TransportError, r.transportCause = err.Error(), err }

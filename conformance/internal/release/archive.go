@@ -54,7 +54,9 @@ func writeTarGz(target string, entries []entry) error {
 	compressed := gzip.NewWriter(file)
 	archive := tar.NewWriter(compressed)
 	for _, e := range entries {
-		header := &tar.Header{Name: e.name, Mode: e.mode, Size: int64(len(e.content)), ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header := &tar.Header{
+			Name: e.name, Mode: e.mode, Size: int64(len(e.content)), ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC),
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}

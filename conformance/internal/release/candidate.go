@@ -68,9 +68,12 @@ func listedImages(dir string, commands ...build.Command) (images []listedImage, 
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(listed, func(reference string) bool { return strings.HasSuffix(reference, "@"+digest.String()) })
+		i := slices.IndexFunc(listed, func(reference string) bool {
+			return strings.HasSuffix(reference, "@"+digest.String())
+		})
 		if i < 0 {
-			return nil, fmt.Errorf("the image of %s is %s, which %s does not list; run `make release-check` again", command.Name(), digest, ImageList)
+			return nil, fmt.Errorf("the image of %s is %s, which %s does not list; run `make release-check` again",
+				command.Name(), digest, ImageList)
 		}
 		tag, err := name.NewTag(strings.TrimSuffix(listed[i], "@"+digest.String()), name.StrictValidation)
 		if err != nil {

@@ -20,11 +20,15 @@ import (
 // madeUpReport writes the report of a simulated run in which images passed every check.
 func madeUpReport(t *testing.T, key *reports.SigningKey, device, scalerMode string, images []string) (dir string) {
 	r := reports.New(device, reports.LevelScaleToZero)
-	r.Run = reports.Run{ID: "made-up", Implementation: "assay", ScalerMode: scalerMode, Started: time.Now(), Ended: time.Now()}
+	r.Run = reports.Run{
+		ID: "made-up", Implementation: "assay", ScalerMode: scalerMode, Started: time.Now(), Ended: time.Now(),
+	}
 	for _, check := range r.Checks {
 		r.Record(reports.Check{ID: check.ID, Status: reports.StatusPassed, Message: "made up"})
 	}
-	r.Observations = reports.Observations{Simulated: true, Lifecycle: []int{0, 1, 2, 0}, ServingAtOnce: []reports.Replica{{Pod: "a"}, {Pod: "b"}}}
+	r.Observations = reports.Observations{
+		Simulated: true, Lifecycle: []int{0, 1, 2, 0}, ServingAtOnce: []reports.Replica{{Pod: "a"}, {Pod: "b"}},
+	}
 	for _, image := range images {
 		role, digest, _ := strings.Cut(image, "@")
 		r.Images = append(r.Images, reports.Image{Role: role, Reference: image, Digest: digest, IndexDigest: digest})
@@ -61,12 +65,14 @@ func TestOnlyTheImagesThatWereTestedMayShip(t *testing.T) {
 	pushing := madeUpReport(t, key, "ascend-910b3", "external-push", tested)
 	polling := madeUpReport(t, key, "nvidia-a10", "metrics-api", tested)
 	g.Expect(allowed(pushing, polling)).To(BeTrue())
-	g.Expect(allowed(pushing, madeUpReport(t, key, "nvidia-a10", "external-push", tested))).To(BeFalse(), "one scaler mode is untested")
+	g.Expect(allowed(pushing, madeUpReport(t, key, "nvidia-a10", "external-push", tested))).
+		To(BeFalse(), "one scaler mode is untested")
 
 	g.Expect(r.RebuildImage(t.Context(), dir, "assay-gateway")).To(Succeed())
 	g.Expect(allowed(pushing, polling)).To(BeTrue(), "the same source gives the same image")
 
-	g.Expect(os.WriteFile(filepath.Join(r.Source, string(build.Gateway), "main.go"), printer("changed"), 0o644)).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(r.Source, string(build.Gateway), "main.go"), printer("changed"), 0o644)).
+		To(Succeed())
 	g.Expect(r.RebuildImage(t.Context(), dir, "assay-gateway")).To(Succeed())
 	g.Expect(release.Candidate(dir)).To(HaveExactElements(tested[0], Not(Equal(tested[1])), tested[2]))
 	g.Expect(allowed(pushing, polling)).To(BeFalse())
@@ -88,8 +94,10 @@ func TestWhatNoReportNamesMustBeWhatWasTestedToo(t *testing.T) {
 	g.Expect(os.WriteFile(tested, []byte(read(t, dir, release.ChecksumFile)), 0o644)).To(Succeed())
 	g.Expect(release.Unchanged(dir, tested)).To(Succeed())
 
-	g.Expect(os.WriteFile(filepath.Join(r.Source, string(release.Assay), "main.go"), printer("changed"), 0o644)).To(Succeed())
-	g.Expect(release.Unchanged(built(t, r), tested)).To(MatchError(ContainSubstring("are not those that")), "a whole new release")
+	g.Expect(os.WriteFile(filepath.Join(r.Source, string(release.Assay), "main.go"), printer("changed"), 0o644)).
+		To(Succeed())
+	g.Expect(release.Unchanged(built(t, r), tested)).
+		To(MatchError(ContainSubstring("are not those that")), "a whole new release")
 	g.Expect(r.RebuildImage(t.Context(), dir, "assay")).To(Succeed())
 	g.Expect(release.Unchanged(dir, tested)).To(MatchError(ContainSubstring("the image of assay is")), "one image")
 }

@@ -97,7 +97,8 @@ func (r Release) storeIndex(store layout.Path, work string, command build.Comman
 			Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: platform.OS, Architecture: platform.Arch}},
 		})
 	}
-	if err := store.ReplaceIndex(index, match.Name(command.Name()), layout.WithAnnotations(map[string]string{nameAnnotation: command.Name()})); err != nil {
+	if err := store.ReplaceIndex(index, match.Name(command.Name()),
+		layout.WithAnnotations(map[string]string{nameAnnotation: command.Name()})); err != nil {
 		return v1.Hash{}, err
 	}
 	return index.Digest()
@@ -131,7 +132,8 @@ func tagOf(registry string, command build.Command, version string) (name.Tag, er
 	// Strict, so that a name without a host is not taken for one at Docker Hub.
 	tag, err := name.NewTag(repository+":"+version, name.StrictValidation)
 	if err != nil || strings.Contains(registry, "://") {
-		return tag, fmt.Errorf("the registry is %q, expected a host with an optional path, such as registry.example/assay", registry)
+		return tag, fmt.Errorf("the registry is %q, expected a host with an optional path, such as registry.example/assay",
+			registry)
 	}
 	return tag, nil
 }

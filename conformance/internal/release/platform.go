@@ -29,7 +29,8 @@ func ParsePlatforms(list string) ([]Platform, error) {
 			return nil, fmt.Errorf("unknown platform %q: the platforms are %v", name, supported)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(supported), func(p Platform) bool { return len(names) > 0 && !slices.Contains(names, p.String()) }), nil
+	return slices.DeleteFunc(slices.Clone(supported),
+		func(p Platform) bool { return len(names) > 0 && !slices.Contains(names, p.String()) }), nil
 }
 
 func (p Platform) String() string { return p.OS + "/" + p.Arch }

@@ -30,7 +30,8 @@ func Push(ctx context.Context, dir, registry string, output io.Writer) error {
 		uploads[image.tag] = image.index
 		fmt.Fprintf(&pushed, "%s@%s\n", image.tag, image.digest)
 	}
-	if err := remote.MultiWrite(uploads, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
+	if err := remote.MultiWrite(uploads, remote.WithContext(ctx),
+		remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
 		return fmt.Errorf("push the images: %w", err)
 	}
 	_, err = io.WriteString(output, pushed.String())

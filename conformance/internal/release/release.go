@@ -67,10 +67,12 @@ const longestVersion = 63
 
 func (r Release) check(dir string) error {
 	if !semver.IsValid(r.Version) || semver.Canonical(r.Version) != r.Version || len(r.Version) > longestVersion {
-		return fmt.Errorf("the version is %q, expected one such as v1.2.3 or v1.2.3-rc.1, of at most %d characters", r.Version, longestVersion)
+		return fmt.Errorf("the version is %q, expected one such as v1.2.3 or v1.2.3-rc.1, of at most %d characters",
+			r.Version, longestVersion)
 	}
 	if !slices.ContainsFunc(r.Platforms, Platform.isLinux) {
-		return fmt.Errorf("the images need a Linux platform, and there is none in %v; add linux/amd64 or linux/arm64", r.Platforms)
+		return fmt.Errorf("the images need a Linux platform, and there is none in %v; add linux/amd64 or linux/arm64",
+			r.Platforms)
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("the folder %s is not empty, and a release never mixes with other files; remove it", dir)
@@ -83,7 +85,10 @@ func (r Release) check(dir string) error {
 func (r Release) compile(ctx context.Context, work string, platform Platform, commands ...build.Command) error {
 	r.Progress("compiling for " + platform.String())
 	// The builder's own settings must not reach the binaries.
-	env := []string{"GOOS=" + platform.OS, "GOARCH=" + platform.Arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOEXPERIMENT="}
+	env := []string{
+		"GOOS=" + platform.OS, "GOARCH=" + platform.Arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly",
+		"GOEXPERIMENT=",
+	}
 	return build.Compile(ctx, r.Source, platform.dir(work), r.Version, env, commands...)
 }
 

@@ -34,7 +34,9 @@ func printer(word string) []byte {
 // miniature is a release of a module whose commands are where Assay's are, and compile in no time.
 func miniature(t *testing.T, platforms string) release.Release {
 	g, source := NewWithT(t), t.TempDir()
-	files := fstest.MapFS{"go.mod": {Data: []byte("module " + build.Module + "\n\ngo 1.26\n")}, "LICENSE": {}, "README.md": {}}
+	files := fstest.MapFS{
+		"go.mod": {Data: []byte("module " + build.Module + "\n\ngo 1.26\n")}, "LICENSE": {}, "README.md": {},
+	}
 	for _, command := range append([]build.Command{release.Assay, release.Export}, build.Commands...) {
 		files[string(command)+"/main.go"] = &fstest.MapFile{Data: printer(command.Name())}
 	}
@@ -92,10 +94,12 @@ func TestARelease(t *testing.T) {
 		output(t, dir, "tar", "-xzf", folder+".tar.gz", "-C", into)
 		g.Expect(output(t, into, filepath.Join(into, folder, "assay"))).To(Equal("assay " + version))
 		for _, command := range build.Commands {
-			g.Expect(output(t, into, filepath.Join(into, folder, "libexec", command.Name()))).To(Equal(command.Name() + " " + version))
+			g.Expect(output(t, into, filepath.Join(into, folder, "libexec", command.Name()))).
+				To(Equal(command.Name() + " " + version))
 		}
 		folder = "assay_" + version + "_darwin_arm64"
-		g.Expect(strings.Fields(output(t, dir, "tar", "-tzf", folder+".tar.gz"))).To(ConsistOf(folder+"/LICENSE", folder+"/README.md", folder+"/assay"))
+		g.Expect(strings.Fields(output(t, dir, "tar", "-tzf", folder+".tar.gz"))).
+			To(ConsistOf(folder+"/LICENSE", folder+"/README.md", folder+"/assay"))
 	})
 	t.Run("has a chart that names its images by digest", func(t *testing.T) {
 		g := NewWithT(t)
@@ -136,7 +140,8 @@ func TestAReleaseThatCannotWorkIsRefusedBeforeItIsCompiled(t *testing.T) {
 	g, good := NewWithT(t), miniature(t, "")
 	g.Expect(good.Platforms).To(HaveLen(4))
 	good.Progress = func(line string) { t.Fatal("began: " + line) }
-	for _, bad := range []string{"", "dev", "1.2.3", "v1.2", "v1.2.3+build", "v1.2.3 -X a=b", "v1.2.3/../x", "v1.2.3-" + strings.Repeat("a", 60)} {
+	for _, bad := range []string{"", "dev", "1.2.3", "v1.2", "v1.2.3+build", "v1.2.3 -X a=b", "v1.2.3/../x",
+		"v1.2.3-" + strings.Repeat("a", 60)} {
 		r := good
 		r.Version = bad
 		g.Expect(r.Build(t.Context(), t.TempDir())).To(MatchError(ContainSubstring("expected one such as v1.2.3")), bad)
@@ -149,5 +154,6 @@ func TestAReleaseThatCannotWorkIsRefusedBeforeItIsCompiled(t *testing.T) {
 	g.Expect(good.Build(t.Context(), good.Source)).To(MatchError(ContainSubstring("is not empty")))
 	good.Platforms = good.Platforms[2:]
 	g.Expect(good.Build(t.Context(), t.TempDir())).To(MatchError(ContainSubstring("need a Linux platform")))
-	g.Expect(release.ParsePlatforms("windows/amd64")).Error().To(MatchError(ContainSubstring("the platforms are [linux/amd64")))
+	g.Expect(release.ParsePlatforms("windows/amd64")).Error().
+		To(MatchError(ContainSubstring("the platforms are [linux/amd64")))
 }

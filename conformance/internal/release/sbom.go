@@ -16,8 +16,10 @@ func (r Release) writeSBOM(ctx context.Context, dir, work string) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, syft, "scan", "dir:.", "--base-path=.", "--output=cyclonedx-json", "--source-name=assay",
-		"--source-version="+r.Version, "--override-default-catalogers=go-module-binary-cataloger", "--select-catalogers=-file")
+	cmd := exec.CommandContext(ctx, syft, "scan", "dir:.", "--base-path=.", "--output=cyclonedx-json",
+		"--source-name=assay",
+		"--source-version="+r.Version, "--override-default-catalogers=go-module-binary-cataloger",
+		"--select-catalogers=-file")
 	cmd.Dir = work
 	// With no more than this, Syft reads none of the builder's settings, and contacts nothing.
 	cmd.Env = []string{"HOME=" + work, "SYFT_CHECK_FOR_APP_UPDATE=false", "SYFT_CACHE_TTL=0"}

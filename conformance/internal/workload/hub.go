@@ -36,7 +36,9 @@ func EnvValue(env []corev1.EnvVar, name string) string {
 // hubEnv tells the engine which hub to fetch from, and where to.
 func (m Spec) hubEnv() []corev1.EnvVar {
 	source := m.Service.Spec.Model.Source
-	env := []corev1.EnvVar{{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"}}
+	env := []corev1.EnvVar{
+		{Name: "HF_HOME", Value: CacheDir + "/huggingface"}, {Name: "MODELSCOPE_CACHE", Value: CacheDir + "/modelscope"},
+	}
 	if kind, _ := hub.KindOf(source.URI); kind == hub.ModelScope {
 		env = append(env, corev1.EnvVar{Name: family.Named(m.Runtime.Spec.Family).ModelScope, Value: "true"})
 	}

@@ -30,8 +30,10 @@ func PlainPod(m Spec, accelerators int) *corev1.Pod {
 	}
 	engine := corev1.Container{
 		Name: Container, Image: runtime.Container.Image, Command: m.Command(), Args: m.Args(),
-		Env:             slices.Concat(m.hubEnv(), m.Env(), m.TokenEnv()),
-		Ports:           []corev1.ContainerPort{{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal}},
+		Env: slices.Concat(m.hubEnv(), m.Env(), m.TokenEnv()),
+		Ports: []corev1.ContainerPort{
+			{Name: cmp.Or(runtime.Container.Port.Name, "http"), ContainerPort: m.Port().IntVal},
+		},
 		Resources:       corev1.ResourceRequirements{Limits: limits},
 		ReadinessProbe:  m.readiness(),
 		SecurityContext: runtime.Container.SecurityContext.DeepCopy(),
@@ -57,7 +59,9 @@ func PlainPod(m Spec, accelerators int) *corev1.Pod {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 		engine.VolumeMounts = append(engine.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: readOnly})
 	}
-	mount("/dev/shm", false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory}})
+	mount("/dev/shm", false, corev1.VolumeSource{
+		EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory},
+	})
 	mount(CacheDir, false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	for _, path := range m.HostMounts() {
 		mount(path, true, corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path}})

@@ -42,14 +42,16 @@ type frontOptions struct {
 func (o *frontOptions) bind(flags *pflag.FlagSet, maxQueue int) {
 	limits := &o.limits
 	flags.StringVar(&o.listen, "listen", anyHost(wire.HTTPPort), "address for clients")
-	flags.IntVar(&limits.MaxQueue, "max-queue", maxQueue, "limit on the requests, held or running, that this replica accepts")
+	flags.IntVar(&limits.MaxQueue, "max-queue", maxQueue,
+		"limit on the requests, held or running, that this replica accepts")
 	flags.Int64Var(&limits.MaxBodyBytes, "max-body-bytes", 32<<20, "limit on one request body")
 	flags.Int64Var(&limits.MaxHeldBytes, "max-held-bytes", 256<<20, "limit on all request bodies in memory")
 	flags.Int64Var(&o.memoryLimit, "memory-limit", 0,
 		"the container's memory limit in bytes; bodies then get at most a quarter of it")
 	flags.DurationVar(&limits.ClientTimeout, "client-timeout", time.Minute,
 		"time for a client to send its request, or to resume reading")
-	flags.StringArrayVar(&limits.AllowedOrigins, "allow-origin", nil, "origin whose pages may call it, or *; may be repeated")
+	flags.StringArrayVar(&limits.AllowedOrigins, "allow-origin", nil,
+		"origin whose pages may call it, or *; may be repeated")
 	flags.DurationVar(&o.settle, "settle", 2*time.Second,
 		"time without new requests after which a terminating replica stops listening")
 }

@@ -18,8 +18,9 @@ import (
 
 func TestRenderedArgumentsConfigureTheGateway(t *testing.T) {
 	rendered := launch.Serve{
-		ClientService: "n", BackendService: "n-backend", Models: []string{"a,b", "--c"}, HealthPath: "health", DrainSidecar: true,
-		MaxQueue: 4, Target: 2, ColdMode: launch.Reject, StrictModels: true, Routing: "least-loaded",
+		ClientService: "n", BackendService: "n-backend", Models: []string{"a,b", "--c"}, HealthPath: "health",
+		DrainSidecar: true,
+		MaxQueue:     4, Target: 2, ColdMode: launch.Reject, StrictModels: true, Routing: "least-loaded",
 		HeartbeatInterval: time.Second, ActivationTimeout: time.Minute, DrainTimeout: time.Hour,
 		Key: &corev1.SecretKeySelector{Key: "k"}, ScalerTLSSecret: "tls",
 		Resources: corev1.ResourceRequirements{Limits: corev1.ResourceList{"memory": resource.MustParse("64Mi")}},

@@ -24,8 +24,10 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.StringVar(&o.BackendService, "backend-service", "", "Service whose pods are the engines")
 	flags.StringVar(&o.ClientService, "client-service", "", "Service whose pods are the gateway's replicas")
-	flags.StringArrayVar(&o.backends, "backend", nil, "HOST:PORT of an engine, in place of the two Services; may be repeated")
-	flags.StringArrayVar(&o.Models, "model", nil, "name that /v1/models lists until an engine has answered; may be repeated")
+	flags.StringArrayVar(&o.backends, "backend", nil,
+		"HOST:PORT of an engine, in place of the two Services; may be repeated")
+	flags.StringArrayVar(&o.Models, "model", nil,
+		"name that /v1/models lists until an engine has answered; may be repeated")
 	flags.BoolVar(&o.StrictModels, "strict-models", false,
 		"the engines serve no name but those of --model, so refuse others without a wake")
 	flags.StringVar(&o.HealthPath, "health-path", "/health",
@@ -37,8 +39,10 @@ func (o *options) bind(flags *pflag.FlagSet) {
 		"limit on the requests that one engine is given at a time, beyond which they wait; 0 is no limit")
 	flags.StringVar(&o.routing, "routing", "conversation",
 		"conversation keeps the turns of one conversation on one engine; least-loaded goes by load alone")
-	flags.StringVar(&o.coldMode, "cold-mode", "keepalive", "keepalive holds requests while no backend is ready; reject refuses them")
-	flags.DurationVar(&o.HeartbeatInterval, "heartbeat-interval", 10*time.Second, "time between comments on a stream that has not begun")
+	flags.StringVar(&o.coldMode, "cold-mode", "keepalive",
+		"keepalive holds requests while no backend is ready; reject refuses them")
+	flags.DurationVar(&o.HeartbeatInterval, "heartbeat-interval", 10*time.Second,
+		"time between comments on a stream that has not begun")
 	flags.DurationVar(&o.ActivationTimeout, "activation-timeout", 5*time.Minute,
 		"how long a request may wait for a backend")
 	flags.DurationVar(&o.ResponseTimeout, "response-timeout", 10*time.Minute,
@@ -51,7 +55,8 @@ func (o *options) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.KeyFile, "key-file", "",
 		"file with KEY or \"NAME: KEY\" on each line, which is read again every second")
 	flags.StringVar(&o.KeySource, "key-source", "", "where that file comes from, for error messages")
-	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "", "folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
+	flags.StringVar(&o.ScalerTLSDir, "scaler-tls-dir", "",
+		"folder with tls.crt, tls.key and ca.crt, for mutual TLS with KEDA")
 
 	o.front.bind(flags, 100)
 	flags.StringVar(&o.scalerListen, "scaler-listen", anyHost(wire.ScalerPort), "address for KEDA's gRPC calls")
@@ -70,11 +75,13 @@ func (o *options) complete() error {
 	}
 	require(!o.StrictModels || len(o.Models) > 0, "--strict-models needs at least one --model")
 	o.RejectCold = strings.EqualFold(o.coldMode, "reject")
-	require(o.RejectCold || strings.EqualFold(o.coldMode, "keepalive"), "--cold-mode must be keepalive or reject, got %q", o.coldMode)
+	require(o.RejectCold || strings.EqualFold(o.coldMode, "keepalive"), "--cold-mode must be keepalive or reject, got %q",
+		o.coldMode)
 	o.ByConversation = strings.EqualFold(o.routing, "conversation")
 	require(o.ByConversation || strings.EqualFold(o.routing, "least-loaded"),
 		"--routing must be conversation or least-loaded, got %q", o.routing)
-	require(!strings.ContainsFunc(o.HealthPath, func(r rune) bool { return r <= ' ' }), "--health-path must be a URL path, got %q", o.HealthPath)
+	require(!strings.ContainsFunc(o.HealthPath, func(r rune) bool { return r <= ' ' }),
+		"--health-path must be a URL path, got %q", o.HealthPath)
 	require(o.DrainPort >= 0 && o.DrainPort <= 65535, "--drain-port must be 0 to 65535, got %d", o.DrainPort)
 	require(o.Target > 0, "--target must be above 0, got %d", o.Target)
 	require(o.HeartbeatInterval > 0, "--heartbeat-interval must be above 0, got %s", o.HeartbeatInterval)

@@ -40,7 +40,8 @@ func (o *routeOptions) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Name, "router", "", "ModelRouter whose status has the routes")
 	flags.StringArrayVar(&o.routes, "route", nil, "MODEL=HOST:PORT of a gateway, in place of --router; may be repeated")
 	flags.StringVar(&o.TLSDir, "tls-dir", "", "folder with tls.crt and tls.key, which turns on TLS and HTTP/2")
-	flags.DurationVar(&o.ConnectTimeout, "connect-timeout", wire.Handover, "how long to try a gateway that cannot be reached")
+	flags.DurationVar(&o.ConnectTimeout, "connect-timeout", wire.Handover,
+		"how long to try a gateway that cannot be reached")
 	flags.DurationVar(&o.DrainTimeout, "drain-timeout", time.Hour, "how long requests may go on at shutdown")
 	o.front.bind(flags, 4096)
 	flags.StringVar(&o.adminListen, "admin-listen", anyHost(wire.AdminPort), "address for probes and metrics")

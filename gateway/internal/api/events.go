@@ -73,8 +73,10 @@ const (
 )
 
 var endings = map[Protocol]map[string]Ending{
-	Responses: {"response.completed": Completes, "response.incomplete": Completes, "response.failed": Fails, "error": Fails},
-	Messages:  {"message_stop": Completes, "error": Fails},
+	Responses: {
+		"response.completed": Completes, "response.incomplete": Completes, "response.failed": Fails, "error": Fails,
+	},
+	Messages: {"message_stop": Completes, "error": Fails},
 }
 
 // EndingOf says whether an event is the last that its protocol promises.

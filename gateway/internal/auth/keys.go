@@ -63,7 +63,8 @@ func (k *Keys) Follow(ctx context.Context) {
 	}
 }
 
-// NameOf returns the name of the key that a request carries in OpenAI's header or in Anthropic's, if it is one of these.
+// NameOf returns the name of the key that a request carries in OpenAI's header or in Anthropic's, if it is one of
+// these.
 func (k *Keys) NameOf(header http.Header) (name string, known bool) {
 	scheme, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
 	if strings.EqualFold(scheme, "Bearer") {

@@ -17,7 +17,8 @@ func write(t *testing.T, content string) string {
 }
 
 func TestKeyFilesAsPeopleSaveThem(t *testing.T) {
-	for _, content := range []string{"sk-1", "sk-1\n", "\ufeffsk-1\r\n", "  sk-1\t\n\n", "sk-0\r\nsk-1\r\nsk-2", "sk-0\rsk-1\r"} {
+	for _, content := range []string{"sk-1", "sk-1\n", "\ufeffsk-1\r\n", "  sk-1\t\n\n", "sk-0\r\nsk-1\r\nsk-2",
+		"sk-0\rsk-1\r"} {
 		keys, err := Load(write(t, content))
 		if err != nil {
 			t.Errorf("%q: %v", content, err)
@@ -25,7 +26,8 @@ func TestKeyFilesAsPeopleSaveThem(t *testing.T) {
 		}
 		for header, want := range map[string]bool{
 			"Bearer sk-1": true, "bearer  sk-1": true,
-			"": false, "Bearer": false, "Bearer ": false, "sk-1": false, "Basic sk-1": false, "Bearer SK-1": false, "Bearer sk-": false,
+			"": false, "Bearer": false, "Bearer ": false, "sk-1": false, "Basic sk-1": false, "Bearer SK-1": false,
+			"Bearer sk-": false,
 		} {
 			if got := accepts(keys, header); got != want {
 				t.Errorf("file %q, header %q: got %t, want %t", content, header, got, want)
@@ -45,7 +47,8 @@ func TestUnusableKeyFilesAreRefusedWithoutShowingThem(t *testing.T) {
 		"secret # mine":           "line 1",
 		"\xff\xfes\x00e\x00c\x00": "UTF-8",
 	} {
-		if _, err := Load(write(t, content)); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "secret") {
+		if _, err := Load(write(t, content)); err == nil || !strings.Contains(err.Error(), cause) ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: want an error with %q and no key, got %v", content, cause, err)
 		}
 	}

@@ -44,7 +44,8 @@ func compare(b *testing.B, w work) {
 	nginx.report(b, "nginx")
 	standard.report(b, "ReverseProxy")
 	if ratio < target {
-		b.Errorf("the gateway reached %.2f times ReverseProxy's rate; the target is %.2f (rounds: %.2f)", ratio, target, ratios)
+		b.Errorf("the gateway reached %.2f times ReverseProxy's rate; the target is %.2f (rounds: %.2f)",
+			ratio, target, ratios)
 	}
 }
 

@@ -33,7 +33,10 @@ type work struct {
 
 var (
 	smallJSON = work{`{"model":"m","messages":[{"role":"user","content":"The capital of France?"}]}`, []byte(completion)}
-	stream    = work{`{"model":"m","stream":true,"messages":[{"role":"user","content":"Count."}]}`, []byte(strings.Repeat(chunk, 64) + done)}
+	stream    = work{
+		`{"model":"m","stream":true,"messages":[{"role":"user","content":"Count."}]}`,
+		[]byte(strings.Repeat(chunk, 64) + done),
+	}
 )
 
 // engine does as little as an engine can, so that the proxy's cost shows. It flushes each chunk of a stream.
@@ -85,8 +88,11 @@ func dial(b *testing.B, address string, w work) *client {
 	must(b, err)
 	b.Cleanup(func() { _ = conn.Close() })
 	must(b, conn.SetDeadline(time.Now().Add(5*time.Minute)))
-	const format = "POST /v1/chat/completions HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
-	return &client{Conn: conn, work: w, request: fmt.Appendf(nil, format, len(w.body), w.body), reader: bufio.NewReader(conn)}
+	const format = "POST /v1/chat/completions HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\n" +
+		"Content-Length: %d\r\n\r\n%s"
+	return &client{
+		Conn: conn, work: w, request: fmt.Appendf(nil, format, len(w.body), w.body), reader: bufio.NewReader(conn),
+	}
 }
 
 func (c *client) send() error {

@@ -28,12 +28,14 @@ func TestHowLongDemandLasts(t *testing.T) {
 		history func(*Tracker)
 		lasts   time.Duration
 	}{
-		"a warm request outlasts one poll":     {warmRequest, wire.Linger},
-		"an abandoned cold request":            {func(t *Tracker) { coldRequest(t, t.Wake) }, timeout},
-		"a refused request with no backend":    {func(t *Tracker) { coldRequest(t, t.WakeForRetry) }, timeout},
-		"a refusal as the backend turns ready": {func(t *Tracker) { t.SetWarm(true); coldRequest(t, t.WakeForRetry) }, retryWindow},
-		"a wake as the backend turns ready":    {func(t *Tracker) { t.SetWarm(true); coldRequest(t, t.Wake) }, wire.Linger},
-		"a wake ends with readiness":           {func(t *Tracker) { coldRequest(t, t.Wake); t.SetWarm(true) }, wire.Linger},
+		"a warm request outlasts one poll":  {warmRequest, wire.Linger},
+		"an abandoned cold request":         {func(t *Tracker) { coldRequest(t, t.Wake) }, timeout},
+		"a refused request with no backend": {func(t *Tracker) { coldRequest(t, t.WakeForRetry) }, timeout},
+		"a refusal as the backend turns ready": {
+			func(t *Tracker) { t.SetWarm(true); coldRequest(t, t.WakeForRetry) }, retryWindow,
+		},
+		"a wake as the backend turns ready": {func(t *Tracker) { t.SetWarm(true); coldRequest(t, t.Wake) }, wire.Linger},
+		"a wake ends with readiness":        {func(t *Tracker) { coldRequest(t, t.Wake); t.SetWarm(true) }, wire.Linger},
 		"a ready backend awaits the retry": {func(t *Tracker) {
 			coldRequest(t, t.WakeForRetry)
 			time.Sleep(time.Minute)
@@ -41,7 +43,9 @@ func TestHowLongDemandLasts(t *testing.T) {
 		}, retryWindow},
 		"the retry ends that wait": {func(t *Tracker) { coldRequest(t, t.WakeForRetry); warmRequest(t) }, wire.Linger},
 		"a peer's share":           {func(t *Tracker) { t.SetPeer("p", Share{Active: true}) }, ShareLifetime},
-		"a wake handed on":         {func(t *Tracker) { t.SetPeer("p", Share{Active: true, WakeFor: time.Minute}) }, time.Minute},
+		"a wake handed on": {
+			func(t *Tracker) { t.SetPeer("p", Share{Active: true, WakeFor: time.Minute}) }, time.Minute,
+		},
 		"a wake is never handed back": {func(t *Tracker) {
 			t.Leave()
 			t.SetPeer("p", Share{Active: true, WakeFor: time.Minute})

@@ -1,5 +1,5 @@
-// Package kube makes the gateway's few calls to the Kubernetes API: it lists and watches EndpointSlices, annotates pods,
-// and reads its LLMService or ModelRouter.
+// Package kube makes the gateway's few calls to the Kubernetes API: it lists and watches EndpointSlices, annotates
+// pods, and reads its LLMService or ModelRouter.
 // It does without client-go, whose types alone would take much of the gateway's memory budget.
 package kube
 

@@ -44,11 +44,14 @@ func startAPIServer(t *testing.T) (client.Client, *kube.Client) {
 	must(t, err)
 	etcd, err := programs.Find("etcd")
 	must(t, err)
-	environment := &envtest.Environment{UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute}
+	environment := &envtest.Environment{
+		UseExistingCluster: new(false), ControlPlaneStartTimeout: 3 * time.Minute, ControlPlaneStopTimeout: time.Minute,
+	}
 	environment.CRDDirectoryPaths, environment.ErrorIfCRDPathMissing = []string{"../../../operator/chart/assay/crds"}, true
 	environment.ControlPlane.Etcd = &envtest.Etcd{Path: etcd}
 	environment.ControlPlane.GetAPIServer().Path = apiServer
-	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").
+		Set("endpoint-reconciler-type", "none")
 	config, err := environment.Start()
 	must(t, err)
 	t.Cleanup(func() { must(t, environment.Stop()) })
@@ -68,7 +71,9 @@ func startAPIServer(t *testing.T) (client.Client, *kube.Client) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "token"), []byte(token.Status.Token), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "ca.crt"), config.CAData, 0o600))
-	gateway, err := kube.NewClient(kube.Config{Server: strings.TrimSuffix(config.Host, "/"), CredentialsDir: dir, Namespace: "default"})
+	gateway, err := kube.NewClient(kube.Config{
+		Server: strings.TrimSuffix(config.Host, "/"), CredentialsDir: dir, Namespace: "default",
+	})
 	must(t, err)
 	t.Cleanup(gateway.Close)
 	return admin, gateway
@@ -125,7 +130,9 @@ func TestAgainstARealAPIServer(t *testing.T) {
 		expect(pod)
 
 		// The same pod in the other IP family is one endpoint, which terminates as soon as either slice says so.
-		v6 := slice("v6", "n-backend", "2001:db8::1", discoveryv1.EndpointConditions{Serving: new(true), Terminating: new(true)})
+		v6 := slice("v6", "n-backend", "2001:db8::1", discoveryv1.EndpointConditions{
+			Serving: new(true), Terminating: new(true),
+		})
 		must(t, admin.Create(t.Context(), v6))
 		pod.Terminating = true
 		expect(pod)
@@ -138,7 +145,11 @@ func TestAgainstARealAPIServer(t *testing.T) {
 	})
 
 	t.Run("only backend pods can be given a cost", func(t *testing.T) {
-		backend := &corev1.Pod{ObjectMeta: named("backend"), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "serving", Image: "engine"}}}}
+		backend := &corev1.Pod{
+			ObjectMeta: named("backend"), Spec: corev1.PodSpec{
+				Containers: []corev1.Container{{Name: "serving", Image: "engine"}},
+			},
+		}
 		launch.Drain{Timeout: time.Minute}.Apply(&backend.Spec, "gateway")
 		must(t, admin.Create(t.Context(), backend))
 		must(t, admin.Create(t.Context(), &corev1.Pod{ObjectMeta: named("other"), Spec: backend.Spec}))
@@ -201,6 +212,8 @@ func TestAgainstARealAPIServer(t *testing.T) {
 		must(t, admin.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "strict", Labels: labels}}))
 		key := &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: "keys"}, Key: "key"}
 		spec := launch.Serve{Key: key, ScalerTLSSecret: "tls"}.PodSpec("gateway", "gateway")
-		must(t, admin.Create(t.Context(), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "gateway", Namespace: "strict"}, Spec: spec}))
+		must(t, admin.Create(t.Context(), &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Name: "gateway", Namespace: "strict"}, Spec: spec,
+		}))
 	})
 }

@@ -82,7 +82,8 @@ func listAndWatch[T named](ctx context.Context, c *Client, path string, update f
 	}
 	update(all)
 
-	events, err := c.call(ctx, http.MethodGet, path+"&watch=true&resourceVersion="+url.QueryEscape(list.Metadata.ResourceVersion), nil)
+	events, err := c.call(ctx, http.MethodGet,
+		path+"&watch=true&resourceVersion="+url.QueryEscape(list.Metadata.ResourceVersion), nil)
 	if err != nil {
 		return err
 	}

@@ -37,11 +37,12 @@ func NewGateway(gauges Gauges) *Gateway {
 		StreamFailures: o.counter("stream_failures_total", "Responses that an engine left unfinished."),
 		ActivationWait: o.histogram("activation_wait_seconds", "Time that held requests waited for a backend."),
 		FirstToken:     o.histogram("time_to_first_token_seconds", "Time from a request's arrival to its first content."),
-		Drain:          o.histogram("drain_seconds", "Time that terminating backends took to finish this replica's requests."),
-		served:         usage("usage_requests_total", "Requests that an engine accepted."),
-		unreported:     usage("usage_unreported_total", "Of those, the requests for which it gave no count of tokens."),
-		inputTokens:    usage("usage_input_tokens_total", "Input tokens, as the engine counted them."),
-		outputTokens:   usage("usage_output_tokens_total", "Output tokens, as the engine counted them."),
+		Drain: o.histogram("drain_seconds",
+			"Time that terminating backends took to finish this replica's requests."),
+		served:       usage("usage_requests_total", "Requests that an engine accepted."),
+		unreported:   usage("usage_unreported_total", "Of those, the requests for which it gave no count of tokens."),
+		inputTokens:  usage("usage_input_tokens_total", "Input tokens, as the engine counted them."),
+		outputTokens: usage("usage_output_tokens_total", "Output tokens, as the engine counted them."),
 	}
 }
 

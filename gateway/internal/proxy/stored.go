@@ -12,7 +12,8 @@ func (r *request) findStored() {
 	for {
 		pod := r.Pool.PickOther(asked)
 		if pod == nil {
-			r.Fail(api.NotFound, "No running engine has this response. An engine keeps its responses only until it is scaled in.")
+			r.Fail(api.NotFound,
+				"No running engine has this response. An engine keeps its responses only until it is scaled in.")
 			return
 		}
 		asked = append(asked, pod)

@@ -76,7 +76,8 @@ func Run(ctx context.Context, config Config) error {
 		}
 	}
 	admin := &http.Server{
-		Handler: http.HandlerFunc(probesAndMetrics), MaxHeaderBytes: clients.MaxHeaderBytes, ReadTimeout: clients.HeaderTimeout,
+		Handler: http.HandlerFunc(probesAndMetrics), MaxHeaderBytes: clients.MaxHeaderBytes,
+		ReadTimeout: clients.HeaderTimeout,
 	}
 	defer admin.Close()
 	defer server.Close()

@@ -84,10 +84,12 @@ func TestActivationTimeoutFailsRequestsAndDemandFalls(t *testing.T) {
 	g.post(plainBody).isError(t, 503, "activation_timeout")
 
 	body := receive(t, "the stream", stream).body
-	if strings.Count(body, ": heartbeat\n") < 2 || !strings.Contains(body, `"activation_timeout"`) || strings.Contains(body, "[DONE]") {
+	if strings.Count(body, ": heartbeat\n") < 2 || !strings.Contains(body, `"activation_timeout"`) ||
+		strings.Contains(body, "[DONE]") {
 		t.Errorf("want heartbeats, an error event and no [DONE], got %q", body)
 	}
-	if err := receive(t, "the official client", official).err; err == nil || !strings.Contains(err.Error(), "activation_timeout") {
+	if err := receive(t, "the official client", official).err; err == nil ||
+		!strings.Contains(err.Error(), "activation_timeout") {
 		t.Errorf("the official client must raise the time-out, got %v", err)
 	}
 	g.awaitMetric(`rejections_total{reason="activation_timeout"}`, 3)

@@ -31,10 +31,16 @@ func TestAStreamOfNamedEventsNeedsItsLastOne(t *testing.T) {
 	for _, c := range []struct{ path, events, failure string }{
 		{"/v1/messages", delta + "event: message_stop\ndata: {}\n\n", ""},
 		{"/v1/messages", delta + "event:message_stop\r\ndata: {}\r\n\r\ndata: [DONE]\r\n\r\n", ""},
-		{"/v1/messages", delta, `{"type":"error","error":{"message":"The backend failed before its response was complete.","type":"api_error"`},
+		{
+			"/v1/messages", delta,
+			`{"type":"error","error":{"message":"The backend failed before its response was complete.","type":"api_error"`,
+		},
 		{"/v1/responses", delta + "event: response.completed\ndata: \"" + long + "\"\n\n", ""},
 		{"/v1/responses", delta + `data: {"type": "response.incomplete"}` + "\n\n", ""},
-		{"/v1/responses", delta + "event: response.completed\ndata: \"" + long, `"code":"backend_failed","message":"The backend failed`},
+		{
+			"/v1/responses", delta + "event: response.completed\ndata: \"" + long,
+			`"code":"backend_failed","message":"The backend failed`,
+		},
 		{"/v1/responses", delta + lastEvent, `{"type":"error"`},
 	} {
 		g := startGateway(t)
@@ -42,7 +48,8 @@ func TestAStreamOfNamedEventsNeedsItsLastOne(t *testing.T) {
 		r := g.call("POST", c.path, streamBody, nil)
 		whole := r.err == nil && !strings.Contains(r.body, "event: error")
 		if whole != (c.failure == "") || !strings.Contains(r.body, c.failure) {
-			t.Errorf("%s with %.120q: want the failure %q, got %v after %q", c.path, c.events, c.failure, r.err, r.body[max(0, len(r.body)-300):])
+			t.Errorf("%s with %.120q: want the failure %q, got %v after %q",
+				c.path, c.events, c.failure, r.err, r.body[max(0, len(r.body)-300):])
 		}
 	}
 }
@@ -57,7 +64,9 @@ func TestAKeyInEitherHeaderIsAcceptedAndNeverPassedOn(t *testing.T) {
 		bearer, key string
 		status      int
 	}{{"", "right", 200}, {"right", "other", 200}, {"wrong", "right", 200}, {"", "wrong", 401}, {"", "", 401}} {
-		r := g.call("POST", "/v1/messages", plainBody, http.Header{"Authorization": {"Bearer " + c.bearer}, "X-Api-Key": {c.key}})
+		r := g.call("POST", "/v1/messages", plainBody, http.Header{
+			"Authorization": {"Bearer " + c.bearer}, "X-Api-Key": {c.key},
+		})
 		equal(t, "status with "+c.bearer+" and "+c.key, r.status, c.status)
 	}
 }
@@ -74,7 +83,8 @@ func TestOnlyAllowedOriginsMayReadAndAPreflightWakesNothing(t *testing.T) {
 	from := func(origin string) http.Header { return http.Header{"Origin": {origin}, "Authorization": {"Bearer k"}} }
 	r := preflight(ours)
 	equal(t, "preflight", r.status, 204)
-	equal(t, "it allows", r.header.Get(allowOrigin)+" "+r.header.Get("Access-Control-Allow-Headers"), ours+" authorization")
+	equal(t, "it allows", r.header.Get(allowOrigin)+" "+r.header.Get("Access-Control-Allow-Headers"),
+		ours+" authorization")
 	preflight(theirs).isError(t, 403, "origin_not_allowed")
 	equal(t, "the model list", g.call("GET", "/v1/models", "", from(ours)).header.Get(allowOrigin), ours)
 	equal(t, "a refusal", g.call("POST", chat, "{}", http.Header{"Origin": {ours}}).header.Get(allowOrigin), ours)
@@ -88,7 +98,8 @@ func TestOnlyAllowedOriginsMayReadAndAPreflightWakesNothing(t *testing.T) {
 		send(w, lastEvent)
 	}))
 	equal(t, "a cold stream", receive(t, "the stream", cold).header.Get(allowOrigin), ours)
-	equal(t, "another origin, which the engine allows", g.call("POST", chat, plainBody, from(theirs)).header.Get(allowOrigin), "")
+	equal(t, "another origin, which the engine allows",
+		g.call("POST", chat, plainBody, from(theirs)).header.Get(allowOrigin), "")
 }
 
 func TestAModelIsDescribedWithoutAWake(t *testing.T) {
@@ -117,7 +128,8 @@ func TestAStoredResponseIsFoundOnTheEngineThatHasIt(t *testing.T) {
 		}
 	}
 	g.setBackends(startEngine(t, keeps("resp_1")), startEngine(t, keeps("resp_2")))
-	for _, call := range []string{"GET /v1/responses/resp_2", "DELETE /v1/responses/resp_1", "POST /v1/responses/resp_2/cancel"} {
+	for _, call := range []string{"GET /v1/responses/resp_2", "DELETE /v1/responses/resp_1",
+		"POST /v1/responses/resp_2/cancel"} {
 		method, path, _ := strings.Cut(call, " ")
 		equal(t, "the engine's answer", g.call(method, path, "", nil).body, call)
 	}

@@ -109,7 +109,9 @@ func TestTheOfficialPythonClients(t *testing.T) {
 			setting: func(c *server.Config) { c.ActivationTimeout = time.Second },
 			want:    outcomes{"503", "event", "ok"},
 		},
-		"a backend that ends early": {setting: func(*server.Config) {}, engine: endsEarly, want: outcomes{"502", "event", "ok"}},
+		"a backend that ends early": {
+			setting: func(*server.Config) {}, engine: endsEarly, want: outcomes{"502", "event", "ok"},
+		},
 		"a silent backend": {
 			setting: func(c *server.Config) { c.ResponseTimeout = time.Second },
 			engine:  hangAfter(""), want: outcomes{"504", "event", "ok"},

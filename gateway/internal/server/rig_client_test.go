@@ -115,7 +115,8 @@ type answer struct {
 }
 
 func (g *address) openAI() openai.Client {
-	return openai.NewClient(option.WithBaseURL(g.url+"/v1"), option.WithAPIKey("unused"), option.WithMaxRetries(0), option.WithHTTPClient(g.client))
+	return openai.NewClient(option.WithBaseURL(g.url+"/v1"), option.WithAPIKey("unused"), option.WithMaxRetries(0),
+		option.WithHTTPClient(g.client))
 }
 
 func question(model string) openai.ChatCompletionNewParams {

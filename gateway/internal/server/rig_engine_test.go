@@ -24,7 +24,9 @@ func serve(t *testing.T, listener net.Listener, s *http.Server) kube.Endpoint {
 }
 
 func endpoint(listener net.Listener) kube.Endpoint {
-	return kube.Endpoint{Name: "pod-" + strconv.Itoa(port(listener)), Host: "127.0.0.1", Port: port(listener), Serving: true}
+	return kube.Endpoint{
+		Name: "pod-" + strconv.Itoa(port(listener)), Host: "127.0.0.1", Port: port(listener), Serving: true,
+	}
 }
 
 // deadPod is a ready pod that refuses connections. Its address is one on which no test listens.

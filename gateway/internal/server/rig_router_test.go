@@ -85,7 +85,8 @@ func serving(models ...string) setting { return func(c *server.Config) { c.Model
 // form is a multipart body with a file that only mentions a model, and then the field that names one.
 func form(model string) string {
 	const part = "--edge\r\nContent-Disposition: form-data; name=%s\r\n\r\n%s\r\n"
-	return fmt.Sprintf(part, `"file"; filename="a.wav"`, `name="model"`) + fmt.Sprintf(part, `"model"`, model) + "--edge--\r\n"
+	return fmt.Sprintf(part, `"file"; filename="a.wav"`, `name="model"`) + fmt.Sprintf(part, `"model"`, model) +
+		"--edge--\r\n"
 }
 
 func formHeader() http.Header {

@@ -125,7 +125,8 @@ func TestControlRoutesNeverReachTheEngine(t *testing.T) {
 	t.Parallel()
 	g := startGateway(t)
 	g.setBackends(startEngine(t, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the engine got %s", r.URL) }))
-	for _, path := range []string{"/sleep", "/collective_rpc", "/control", "/v1/load_lora_adapter", chat + "/../../../sleep", chat + "%2f..", "/lease"} {
+	for _, path := range []string{"/sleep", "/collective_rpc", "/control", "/v1/load_lora_adapter",
+		chat + "/../../../sleep", chat + "%2f..", "/lease"} {
 		do(g.request(t.Context(), "POST", path, "{}")).isError(t, 404, "not_found")
 	}
 }
@@ -137,10 +138,13 @@ func TestEndToEndHeadersPassAndHopByHopHeadersDoNot(t *testing.T) {
 		w.Header().Set("X-Request-Id", "7")
 		w.Header().Set("Keep-Alive", "timeout=5")
 		w.WriteHeader(http.StatusTeapot)
-		_, _ = fmt.Fprint(w, r.URL, r.Header["Authorization"], r.Header["X-Hop"], r.Header["Accept-Encoding"], r.Header["User-Agent"])
+		_, _ = fmt.Fprint(w, r.URL, r.Header["Authorization"], r.Header["X-Hop"], r.Header["Accept-Encoding"],
+			r.Header["User-Agent"])
 	}))
 	request := g.request(t.Context(), "POST", chat+"?a=%0D%0A", "{}")
-	request.Header = http.Header{"Authorization": {"Bearer engine"}, "Connection": {"x-hop"}, "X-Hop": {"1"}, "Expect": {"100-continue"}}
+	request.Header = http.Header{
+		"Authorization": {"Bearer engine"}, "Connection": {"x-hop"}, "X-Hop": {"1"}, "Expect": {"100-continue"},
+	}
 	request.Header["User-Agent"] = nil
 	r := do(request)
 	equal(t, "status", r.status, 418)
@@ -163,14 +167,16 @@ func TestConcurrentBodiesArriveWholeAtAnEngineThatAnswersAtOnce(t *testing.T) {
 		all.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 1))
 			for range 8 { // the first is held, the rest are warm
-				body := `{"stream":true,"stream_options":{"include_usage":true},"prompt":"` + strings.Repeat("x", random.IntN(1<<random.IntN(20))) + `"}`
+				body := `{"stream":true,"stream_options":{"include_usage":true},"prompt":"` +
+					strings.Repeat("x", random.IntN(1<<random.IntN(20))) + `"}`
 				request := g.request(t.Context(), "POST", chat, body)
 				if random.IntN(2) == 0 {
 					request.ContentLength = -1
 				}
 				r := do(request)
 				r.isWholeStream(t)
-				equal(t, "the engine had the whole body", strings.Contains(r.body, fmt.Sprintf("%x", sha256.Sum256([]byte(body)))), true)
+				equal(t, "the engine had the whole body", strings.Contains(r.body, fmt.Sprintf("%x", sha256.Sum256([]byte(body)))),
+					true)
 			}
 		})
 	}

@@ -148,7 +148,8 @@ func TestARequestGetsTheSameAnswerColdAndWarmAtEitherAddress(t *testing.T) {
 		if s.message != "" && s.stream && want != "true" {
 			t.Errorf("%s, script %d: the warm error lacks the engine's message", s.path, i)
 		}
-		for how, replies := range map[string][]chan reply{"cold": cold, "cold, routed": coldByRouter, "routed": warmByRouter} {
+		for how, replies := range map[string][]chan reply{"cold": cold, "cold, routed": coldByRouter,
+			"routed": warmByRouter} {
 			if got := s.outcome(t, receive(t, "an answer", replies[i])); got != want {
 				t.Errorf("%s, script %d, %s: got %.300q, but warm it is %.300q", s.path, i, how, got, want)
 			}

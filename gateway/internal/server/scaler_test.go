@@ -23,7 +23,8 @@ import (
 )
 
 func (g *gateway) keda(transport credentials.TransportCredentials) pb.ExternalScalerClient {
-	conn, err := grpc.NewClient("passthrough:///"+g.config.Scaler.Addr().String(), grpc.WithTransportCredentials(transport))
+	conn, err := grpc.NewClient("passthrough:///"+g.config.Scaler.Addr().String(),
+		grpc.WithTransportCredentials(transport))
 	must(g.t, err)
 	g.t.Cleanup(func() { _ = conn.Close() })
 	return pb.NewExternalScalerClient(conn)
@@ -90,7 +91,8 @@ func TestMutualTLSAdmitsOnlyTheAuthoritysClientsAndFollowsRenewal(t *testing.T) 
 	t.Parallel()
 	dir, scaler, keda, stranger := t.TempDir(), newIdentity(t), newIdentity(t), newIdentity(t)
 	install := func() {
-		for name, content := range map[string][]byte{"tls.crt": scaler.certificate, "tls.key": scaler.key, "ca.crt": keda.certificate} {
+		for name, content := range map[string][]byte{"tls.crt": scaler.certificate, "tls.key": scaler.key,
+			"ca.crt": keda.certificate} {
 			must(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 		}
 	}

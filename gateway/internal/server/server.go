@@ -43,7 +43,8 @@ type replica struct {
 	knowsBackends atomic.Bool
 }
 
-// Run serves until ctx ends, which stands for SIGTERM. It then hands its traffic over, finishes its requests and returns.
+// Run serves until ctx ends, which stands for SIGTERM. It then hands its traffic over, finishes its requests and
+// returns.
 func Run(ctx context.Context, config Config) error {
 	defer config.Clients.Close()
 	defer config.Scaler.Close()
@@ -73,7 +74,9 @@ func Run(ctx context.Context, config Config) error {
 	tasks.Go(func() { failed <- r.clients.Serve(background) })
 	tasks.Go(func() { failed <- shares.Serve(config.Peers) })
 	tasks.Go(func() {
-		failed <- scaler.Serve(scaling, config.Scaler, scaler.Config{Tracker: &r.tracker, Target: config.Target, TLS: r.scalerTLS})
+		failed <- scaler.Serve(scaling, config.Scaler, scaler.Config{
+			Tracker: &r.tracker, Target: config.Target, TLS: r.scalerTLS,
+		})
 	})
 	slog.Info("serving", "clients", config.Clients.Addr().String(), "scaler", config.Scaler.Addr().String())
 	select {

@@ -32,7 +32,8 @@ func TestUsageIsCountedAndLoggedByModelAndKeyNameWithNoSecret(t *testing.T) {
 		_, _ = io.WriteString(w, `{"usage":{"prompt_tokens":7,"completion_tokens":2}}`)
 	}))
 	for _, c := range []struct{ model, key string }{
-		{"main", "secret-1"}, {"secret-name", "secret-1"}, {"adapter", "secret-1"}, {"main", "secret-2"}, {"main", "secret-3"},
+		{"main", "secret-1"}, {"secret-name", "secret-1"}, {"adapter", "secret-1"}, {"main", "secret-2"},
+		{"main", "secret-3"},
 	} {
 		g.call("POST", chat+"?key=secret", `{"prompt":"secret","model":"`+c.model+`"}`, bearer(c.key))
 	}
@@ -71,7 +72,8 @@ func TestAnEngineThatRefusesTheUsageOptionStillStreams(t *testing.T) {
 }
 
 // varying matches what differs between two runs of one request: IDs, times and speeds.
-var varying = regexp.MustCompile(`"(id|item_id|created\w*|completed_at|\w+_ms|\w+_per_second)": ?("[^"]*"|[-+.e\d]+|null)`)
+var varying = regexp.MustCompile(
+	`"(id|item_id|created\w*|completed_at|\w+_ms|\w+_per_second)": ?("[^"]*"|[-+.e\d]+|null)`)
 
 func TestLlamaServersStreamsAreCountedAndArriveUnchanged(t *testing.T) {
 	direct := &address{t: t, url: llamatest.Start(t, "--metrics", "--no-cache-prompt"), client: client}

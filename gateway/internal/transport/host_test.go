@@ -71,7 +71,9 @@ func TestARequestIsSafeToRepeatOnlyIfTheServerCannotHaveIt(t *testing.T) {
 	host := NewHost(engine.Listener.Addr().String())
 	defer host.Close()
 	send := func() error {
-		response, err := host.Send(t.Context(), Request{Method: http.MethodPost, Path: "/", Header: http.Header{}, Body: []byte("{}")})
+		response, err := host.Send(t.Context(), Request{
+			Method: http.MethodPost, Path: "/", Header: http.Header{}, Body: []byte("{}"),
+		})
 		if err == nil {
 			_ = response.Body.Close()
 		}

@@ -25,8 +25,9 @@ func TestOnlyAStreamThatWouldLackItsUsageAsksForIt(t *testing.T) {
 		"\ufeff \r\n{\"stream\": true}":                  "\ufeff \r\n{" + asked + `,"stream": true}`,
 		`{"stream":true,"stream_options":null}`:          `{"stream":true,` + asked + `}`,
 		"\ufeff {\"stream_options\":{},\"stream\":true}": "\ufeff {" + asked + `,"stream":true}`,
-		`{"stream":true,"stream_options":{"include_usage":false,"continuous_usage_stats":true}}`: `{"stream":true,` + asked + `}`,
-		`{"stream":true,"stream_options":{"other":1}}`:                                           `{"stream":true,"stream_options":{"other":1,"include_usage":true}}`,
+		`{"stream":true,"stream_options":{"include_usage":false,"continuous_usage_stats":true}}`: `{"stream":true,` + asked +
+			`}`,
+		`{"stream":true,"stream_options":{"other":1}}`: `{"stream":true,"stream_options":{"other":1,"include_usage":true}}`,
 
 		`{"stream":true,` + asked + `}`:                        "",
 		`{"stream":true,"stream_options":{"include_usage":1}}`: "",
@@ -94,7 +95,8 @@ func TestAStreamIsCountedAndLooksAsIfNobodyHadAsked(t *testing.T) {
 		if !c.unasked {
 			c.want = c.sent
 		}
-		if tokens := meter.Tokens(); !slices.Equal(got, c.want) || tokens != (usage.Tokens{Input: 7, Output: 2, Reported: true}) {
+		if tokens := meter.Tokens(); !slices.Equal(got, c.want) ||
+			tokens != (usage.Tokens{Input: 7, Output: 2, Reported: true}) {
 			t.Errorf("%s: got %q and %+v, want %q and 7 and 2 tokens", name, got, tokens, c.want)
 		}
 	}

@@ -33,7 +33,9 @@ func TestDiffShowsExactlyWhatChanged(t *testing.T) {
 			{"passed", "true", "false"}, {"claim.level", "scale-to-zero-verified", "integrated"},
 			{"claim.endToEnd", "true", "false"}, {"scale.drain", "passed", "failed"},
 		},
-		Timings: []TimingChange{{"cold start", new(reports.Seconds(5)), new(reports.Seconds(7.5))}, {"scale-down", new(reports.Seconds(14)), nil}},
+		Timings: []TimingChange{
+			{"cold start", new(reports.Seconds(5)), new(reports.Seconds(7.5))}, {"scale-down", new(reports.Seconds(14)), nil},
+		},
 	}
 	if !reflect.DeepEqual(diff, want) {
 		t.Errorf("got  %+v\nwant %+v", diff, want)

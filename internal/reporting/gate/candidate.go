@@ -24,7 +24,8 @@ func parseCandidate(image string) (candidate, error) {
 	case tagged.MatchString(image) && !strings.HasPrefix(digest, "sha256:") && !strings.HasPrefix(digest, "sha512:"):
 		return candidate{reference: image}, nil
 	}
-	return candidate{}, fmt.Errorf("the image %q is not NAME:TAG, NAME@DIGEST or a whole digest (sha256: and 64 digits)", image)
+	return candidate{}, fmt.Errorf("the image %q is not NAME:TAG, NAME@DIGEST or a whole digest (sha256: and 64 digits)",
+		image)
 }
 
 func (c candidate) is(image reports.Image) bool {

@@ -64,9 +64,11 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 		"a second device": {func(_ *R, p *Policy) {
 			p.Devices = append(p.Devices, Device{Name: "nvidia-a10", Level: "runtime"})
 		}, "signed"},
-		"names in capitals": {func(_ *R, p *Policy) { p.Devices[0].Name, p.Devices[0].Level = "Ascend-910B3", "Scale-To-Zero" }, ""},
-		"a skipped check":   {func(r *R, _ *Policy) { setStatus("scale.drain", "skipped")(r) }, "run level"},
-		"interrupted":       {func(r *R, _ *Policy) { r.Run.Interrupted = true }, "run level"},
+		"names in capitals": {
+			func(_ *R, p *Policy) { p.Devices[0].Name, p.Devices[0].Level = "Ascend-910B3", "Scale-To-Zero" }, "",
+		},
+		"a skipped check": {func(r *R, _ *Policy) { setStatus("scale.drain", "skipped")(r) }, "run level"},
+		"interrupted":     {func(r *R, _ *Policy) { r.Run.Interrupted = true }, "run level"},
 		"injected faults": {func(r *R, p *Policy) {
 			r.Run.InjectedFaults, p.AllowSimulated = []string{"abort"}, true
 		}, "run"},
@@ -75,9 +77,11 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 		"simulated, allowed, but hardware required": {func(r *R, p *Policy) {
 			r.Observations.Simulated, p.AllowSimulated = true, true
 		}, "hardware multiDevice"},
-		"no engine proof":   {func(r *R, _ *Policy) { r.Observations.RealEngine = nil }, "hardware multiDevice"},
-		"one replica":       {func(r *R, _ *Policy) { r.Observations.ServingAtOnce = nil }, "multiReplica multiDevice"},
-		"a shared device":   {func(r *R, _ *Policy) { r.Observations.ServingAtOnce[1].Devices[0].Physical = "4" }, "multiDevice"},
+		"no engine proof": {func(r *R, _ *Policy) { r.Observations.RealEngine = nil }, "hardware multiDevice"},
+		"one replica":     {func(r *R, _ *Policy) { r.Observations.ServingAtOnce = nil }, "multiReplica multiDevice"},
+		"a shared device": {
+			func(r *R, _ *Policy) { r.Observations.ServingAtOnce[1].Devices[0].Physical = "4" }, "multiDevice",
+		},
 		"too old":           {func(_ *R, p *Policy) { p.MaxAge = "12h" }, "maxAge"},
 		"from the future":   {func(r *R, _ *Policy) { r.Run.Ended = now.Add(time.Hour) }, "maxAge"},
 		"another digest":    {func(_ *R, p *Policy) { p.Images = []string{tag + "@" + sample.Digest("d")} }, "image"},
@@ -93,22 +97,28 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: tag + "1", Digest: sample.Digest("d")})
 		}, "image"},
 		"another repository in the role": {func(r *R, _ *Policy) {
-			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: "mirror.example/operator:v0", Digest: sample.Digest("d")})
+			r.Images = append(r.Images, reports.Image{
+				Role: "operator", Reference: "mirror.example/operator:v0", Digest: sample.Digest("d"),
+			})
 		}, "image"},
 		"one build on two platforms": {func(r *R, _ *Policy) {
-			r.Images = append(r.Images, reports.Image{Role: "operator", Reference: tag, Digest: sample.Digest("d"), IndexDigest: sample.Digest("a")})
+			r.Images = append(r.Images, reports.Image{
+				Role: "operator", Reference: tag, Digest: sample.Digest("d"), IndexDigest: sample.Digest("a"),
+			})
 		}, ""},
 		"a scaler that woke nothing": {func(r *R, p *Policy) {
 			p.Devices[0].Level = "integrated"
 			r.Record(reports.Check{ID: reports.CheckScaleCold, Status: reports.StatusNotRun})
 		}, "run scalerMode"},
-		"another operator":     {func(r *R, _ *Policy) { onOperator("other")(r) }, "implementation"},
-		"another scaler":       {func(r *R, _ *Policy) { r.Run.ScalerMode = "metrics-api" }, "scalerMode"},
-		"untested integration": {func(_ *R, p *Policy) { p.Devices[0].Integrations = []string{"scheduler/volcano"} }, "integration"},
-		"an absent check":      {func(_ *R, p *Policy) { p.Devices[0].Checks = []string{"extended.soak"} }, "check"},
-		"another driver":       {func(r *R, _ *Policy) { r.Baseline[0].Value = "24.1" }, "stack"},
-		"an unknown item":      {func(_ *R, p *Policy) { p.Devices[0].Stack["driver/firmware"] = "" }, "stack"},
-		"an absent item":       {func(r *R, _ *Policy) { r.Baseline = nil }, "stack"},
+		"another operator": {func(r *R, _ *Policy) { onOperator("other")(r) }, "implementation"},
+		"another scaler":   {func(r *R, _ *Policy) { r.Run.ScalerMode = "metrics-api" }, "scalerMode"},
+		"untested integration": {
+			func(_ *R, p *Policy) { p.Devices[0].Integrations = []string{"scheduler/volcano"} }, "integration",
+		},
+		"an absent check": {func(_ *R, p *Policy) { p.Devices[0].Checks = []string{"extended.soak"} }, "check"},
+		"another driver":  {func(r *R, _ *Policy) { r.Baseline[0].Value = "24.1" }, "stack"},
+		"an unknown item": {func(_ *R, p *Policy) { p.Devices[0].Stack["driver/firmware"] = "" }, "stack"},
+		"an absent item":  {func(r *R, _ *Policy) { r.Baseline = nil }, "stack"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, policy := sample.Hardware(), fullPolicy(t, key)
@@ -121,7 +131,9 @@ func TestEachRequirementRefusesOnItsOwn(t *testing.T) {
 func TestSimulatedReportsNeedPermissionAndStayMarked(t *testing.T) {
 	key := sample.Key(t)
 	dirs := []string{sample.Folder(t, sample.Simulated(), key)}
-	policy := &Policy{Keys: []string{string(key.Public().PEM())}, Devices: []Device{{Name: "ascend-910b3", Level: "integrated"}}}
+	policy := &Policy{
+		Keys: []string{string(key.Public().PEM())}, Devices: []Device{{Name: "ascend-910b3", Level: "integrated"}},
+	}
 	wantUnmet(t, policy, dirs, "not hardware")
 	policy.AllowSimulated = true
 	var out strings.Builder

@@ -16,7 +16,8 @@ import (
 
 const maxPolicySize = 256 << 10
 
-// LoadPolicy reads and validates a YAML policy. Paths of keys in it start at its folder, or with "~/" at the home folder.
+// LoadPolicy reads and validates a YAML policy. Paths of keys in it start at its folder, or with "~/" at the home
+// folder.
 func LoadPolicy(path string) (*Policy, error) {
 	path = input.FromHome(path)
 	data, err := input.ReadText(path, maxPolicySize)

@@ -20,7 +20,8 @@ func TestAPolicyReadsTheSameHoweverItWasSaved(t *testing.T) {
 		return policy
 	}
 	want := load(clean)
-	if want.Keys[0] != filepath.Join(filepath.Dir(path), "assay.pub") || want.Devices[0].Stack["driver/version"] != "24.10" {
+	if want.Keys[0] != filepath.Join(filepath.Dir(path), "assay.pub") ||
+		want.Devices[0].Stack["driver/version"] != "24.10" {
 		t.Errorf("got %+v", want)
 	}
 	if want.Waive[0].Run != "01234567" {

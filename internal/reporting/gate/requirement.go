@@ -159,7 +159,8 @@ func madeOf(d Device) []requirement {
 func scaledBy(mode string) requirement {
 	return requirement{"scalerMode " + mode, func(r *reports.Report) (bool, string) {
 		if status := r.Check(reports.CheckScaleCold).Status; status != reports.StatusPassed {
-			return false, fmt.Sprintf("no scaler was seen to wake a backend: the status of %s is %s", reports.CheckScaleCold, status)
+			return false, fmt.Sprintf("no scaler was seen to wake a backend: the status of %s is %s",
+				reports.CheckScaleCold, status)
 		}
 		return sameName(r.Run.ScalerMode, mode), "the run has " + cmp.Or(r.Run.ScalerMode, "none")
 	}}

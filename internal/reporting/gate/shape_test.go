@@ -97,7 +97,8 @@ func TestPathsMayStartAtTheHomeFolder(t *testing.T) {
 	home, key := t.TempDir(), sample.Key(t)
 	t.Setenv("HOME", home)
 	sample.Write(t, filepath.Join(home, "k.pub"), string(key.Public().PEM()))
-	sample.Write(t, filepath.Join(home, "ci/policy.yaml"), "keys: [~/k.pub]\ndevices: [{name: ascend-910b3, level: runtime}]")
+	sample.Write(t, filepath.Join(home, "ci/policy.yaml"),
+		"keys: [~/k.pub]\ndevices: [{name: ascend-910b3, level: runtime}]")
 	policy, err := LoadPolicy("~/ci/policy.yaml")
 	sample.Must(t, err)
 	wantUnmet(t, policy, []string{sample.Folder(t, sample.Hardware(), key)}, "")

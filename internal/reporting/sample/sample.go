@@ -13,7 +13,8 @@ import (
 )
 
 // Hostile is text that would be markup, a table cell, a terminal command or a broken encoding if it were not escaped.
-const Hostile = "<script>document.title='owned'</script><img src=x> a|b `c` [l](//x) ]]> \x1b[2J\x00\xff\u202e\r\n::error::x\n```"
+const Hostile = "<script>document.title='owned'</script><img src=x> a|b `c` [l](//x) ]]> \x1b[2J\x00\xff\u202e\r\n" +
+	"::error::x\n```"
 
 // Log is the evidence file that every sample has.
 const Log = "evidence/logs/backend/qwen-0/engine.log"
@@ -67,10 +68,14 @@ func Simulated() *reports.Report {
 		},
 		{
 			Role: "engine", Reference: "registry.example/assay/stub:v1", Tag: "v1", Platform: "linux/arm64",
-			Digest: Digest("c"), ImageID: Digest("c"), Notes: []reports.ImageNote{{Kind: reports.NoteSideLoaded, Detail: "not pullable"}},
+			Digest: Digest("c"), ImageID: Digest("c"), Notes: []reports.ImageNote{
+				{Kind: reports.NoteSideLoaded, Detail: "not pullable"},
+			},
 		},
 	}
-	r.Timings = []reports.Timing{{Name: "prewarm", Duration: 2.5}, {Name: "cold start", Duration: 5}, {Name: "scale-down", Duration: 14}}
+	r.Timings = []reports.Timing{
+		{Name: "prewarm", Duration: 2.5}, {Name: "cold start", Duration: 5}, {Name: "scale-down", Duration: 14},
+	}
 	r.ColdStart = []reports.Phase{
 		{Name: "schedule", Duration: 0.5}, {Name: "pull", Start: 0.5, Duration: 1}, {Name: "load", Start: 1.5, Duration: 3},
 		{Name: "ready", Start: 4.5, Duration: 0.4}, {Name: "first token", Start: 4.9, Duration: 0.1},
@@ -102,9 +107,12 @@ func WithHostileText() *reports.Report {
 	r.Device, r.Run.ID, r.Run.Command, r.Run.Error, r.Run.Implementation = Hostile, Hostile, Hostile, Hostile, Hostile
 	r.Run.Stack = &reports.Stack{Name: Hostile, Version: Hostile}
 	r.Run.InjectedFaults, r.Workarounds, r.Untested = []string{Hostile}, []string{Hostile}, []string{Hostile}
-	r.Record(reports.Check{ID: "extended." + Hostile, Status: reports.StatusFailed, Message: Hostile, Evidence: []string{"javascript:x", "../x"}})
+	r.Record(reports.Check{
+		ID: "extended." + Hostile, Status: reports.StatusFailed, Message: Hostile, Evidence: []string{"javascript:x", "../x"},
+	})
 	r.Baseline = append(r.Baseline, reports.Known(Hostile, Hostile, Hostile, Hostile))
-	r.Images[1].Role, r.Images[1].Reference, r.Images[1].ImageID, r.Images[1].Notes[0].Detail = Hostile, Hostile, Hostile, Hostile
+	r.Images[1].Role, r.Images[1].Reference, r.Images[1].ImageID, r.Images[1].Notes[0].Detail = Hostile, Hostile, Hostile,
+		Hostile
 	r.Baseline = append(r.Baseline, reports.Known("model", "ID", Hostile, Hostile))
 	r.Measurements = []reports.Measurement{reports.NewMeasurement(reports.MetricColdStart, 0, []float64{5}, Hostile)}
 	r.Timings[0].Name, r.ColdStart[0].Name, r.Observations.ServingAtOnce[0].Pod = Hostile, Hostile, Hostile

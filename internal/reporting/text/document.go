@@ -23,7 +23,9 @@ func (d Document) WriteMarkdown(w io.Writer) error {
 	return d.write(w, Markdown, "> **%s**\n\n", "### %s\n\n", Table.WriteMarkdown)
 }
 
-func (d Document) write(w io.Writer, escape func(string) string, note, title string, table func(Table, io.Writer) error) error {
+func (d Document) write(
+	w io.Writer, escape func(string) string, note, title string, table func(Table, io.Writer) error,
+) error {
 	var b strings.Builder
 	for _, line := range d.Notes {
 		fmt.Fprintf(&b, note, escape(line))

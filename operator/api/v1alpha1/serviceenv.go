@@ -2,8 +2,8 @@ package v1alpha1
 
 import corev1 "k8s.io/api/core/v1"
 
-// ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may have:
-// see [Container.ServiceEnv].
+// ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may
+// have: see [Container.ServiceEnv].
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.value) && has(self.valueFrom))",message="set value or valueFrom, not both"
 type ServiceEnvVar struct {

@@ -58,12 +58,14 @@ func newOperatorCommand(logger logr.Logger) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own account)")
+	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "",
+		"kubeconfig file (default: $KUBECONFIG, ~/.kube/config, or the pod's own account)")
 	flags.StringVar(&overrides.CurrentContext, "context", "", "context within the kubeconfig")
 	flags.StringVar(&options.Images.Gateway, "gateway-image", "", "image of the gateway and the drain sidecar (required)")
 	flags.StringVar(&options.Images.Operator, "operator-image", "", "this program's image, which stages oci:// models")
 	flags.StringVar(&options.Namespace, "namespace", "", "the operator's own namespace, for its lease and its certificate")
-	flags.StringVar(&options.ManagementNamespace, "management-namespace", "", "namespace of the hardware profiles that all may use (default: --namespace)")
+	flags.StringVar(&options.ManagementNamespace, "management-namespace", "",
+		"namespace of the hardware profiles that all may use (default: --namespace)")
 	flags.StringSliceVar(&options.ProfileNamespaces, "profile-namespaces", nil,
 		"more `namespaces` of hardware profiles that all may use, searched in order after --management-namespace")
 	flags.StringVar(&options.KServeNamespace, "kserve-namespace", "kserve",
@@ -80,7 +82,8 @@ func newOperatorCommand(logger logr.Logger) *cobra.Command {
 	flags.BoolVar(&options.LeaderElect, "leader-elect", false, "reconcile only while holding the lease")
 	flags.StringVar(&options.MetricsAddress, "metrics-address", "", "serve /metrics at this `[host]:port`")
 	flags.StringVar(&options.HealthAddress, "health-address", "", "serve /healthz and /readyz at this `[host]:port`")
-	flags.StringVar(&options.WebhookAddress, "webhook-address", "", "serve the hardware-profile webhooks at this `[host]:port`")
+	flags.StringVar(&options.WebhookAddress, "webhook-address", "",
+		"serve the hardware-profile webhooks at this `[host]:port`")
 	cobra.CheckErr(command.MarkFlagRequired("gateway-image"))
 	return command
 }

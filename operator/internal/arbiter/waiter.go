@@ -153,7 +153,9 @@ func onlyNode(name string) *corev1.NodeSelector {
 	if name == "" {
 		return nil
 	}
-	named := corev1.NodeSelectorRequirement{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: []string{name}}
+	named := corev1.NodeSelectorRequirement{
+		Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: []string{name},
+	}
 	return &corev1.NodeSelector{
 		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{named}}},
 	}

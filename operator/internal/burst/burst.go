@@ -82,7 +82,8 @@ func (s *scaler) Reconcile(ctx context.Context, request reconcile.Request) (reco
 	stabilization := scaled.Service.Spec.Scaling.ScaleDownStabilization.Duration
 	// Without a working HorizontalPodAutoscaler, nothing would remove the replicas while requests go on.
 	autoscaler := scaled.Scaler.Status.Conditions.GetHPAActiveCondition()
-	if wanted <= before || !scaled.Automatic() || autoscaler.IsFalse() || !s.raised[key].allows(wanted, stabilization, now) {
+	if wanted <= before || !scaled.Automatic() || autoscaler.IsFalse() ||
+		!s.raised[key].allows(wanted, stabilization, now) {
 		return reconcile.Result{}, nil
 	}
 	err = scaled.SetReplicas(ctx, s.client, wanted)

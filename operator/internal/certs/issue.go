@@ -32,7 +32,8 @@ func load(data map[string][]byte, host string, at time.Time) (*tls.Certificate, 
 // issue returns a Secret's data with a new certificate from a new authority, whose key is thrown away. The previous
 // authority stays trusted, for replicas that have yet to switch.
 func issue(previous map[string][]byte, host string) (map[string][]byte, error) {
-	chainPEM, keyPEM, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{Host: host, MaxAge: lifetime})
+	chainPEM, keyPEM, err := cert.GenerateSelfSignedCertKeyWithOptions(
+		cert.SelfSignedCertKeyOptions{Host: host, MaxAge: lifetime})
 	if err != nil {
 		return nil, err
 	}

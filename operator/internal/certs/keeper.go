@@ -28,8 +28,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// Names that the chart uses too. The configurations' name sorts before KServe's, whose defaults would otherwise pass for
-// the user's values.
+// Names that the chart uses too. The configurations' name sorts before KServe's, whose defaults would otherwise pass
+// for the user's values.
 const (
 	ServiceName       = "assay-webhook"
 	SecretName        = "assay-webhook-certificate"

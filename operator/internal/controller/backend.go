@@ -93,7 +93,8 @@ func (p *pass) ensureDeviceClaim(ctx context.Context, want *resourcev1.ResourceC
 	}
 	if !served {
 		return status.Because(v1alpha1.ReasonInvalidConfiguration,
-			"Runtime %s sets deviceClassName, but the cluster lacks resource.k8s.io/v1; use Kubernetes 1.34 or later, or a device plugin", p.seen.Runtime)
+			"Runtime %s sets deviceClassName, but the cluster lacks resource.k8s.io/v1; "+
+				"use Kubernetes 1.34 or later, or a device plugin", p.seen.Runtime)
 	}
 	_, err = ensure(ctx, p.parent, want)
 	return err

@@ -13,9 +13,11 @@ import (
 	"github.com/assay-project/assay/operator/internal/status"
 )
 
-// syncCache returns the cache claim, or nil if the service wants none. It never deletes a claim: one that cannot be made
-// to match the spec stays in use, and is reported.
-func (p *pass) syncCache(ctx context.Context, want *corev1.PersistentVolumeClaim) (*corev1.PersistentVolumeClaim, error) {
+// syncCache returns the cache claim, or nil if the service wants none. It never deletes a claim: one that cannot be
+// made to match the spec stays in use, and is reported.
+func (p *pass) syncCache(
+	ctx context.Context, want *corev1.PersistentVolumeClaim,
+) (*corev1.PersistentVolumeClaim, error) {
 	if want == nil {
 		return nil, nil
 	}
@@ -25,7 +27,8 @@ func (p *pass) syncCache(ctx context.Context, want *corev1.PersistentVolumeClaim
 	}
 	mismatch := func(what string, has, wanted any) {
 		p.note(status.Because(v1alpha1.ReasonCacheMismatch,
-			"Claim %s keeps its %s %v, not %v; change spec.cache back, or delete the claim to start with an empty cache", live.Name, what, has, wanted))
+			"Claim %s keeps its %s %v, not %v; change spec.cache back, or delete the claim to start with an empty cache",
+			live.Name, what, has, wanted))
 	}
 	size, wantSize := live.Spec.Resources.Requests.Storage(), want.Spec.Resources.Requests.Storage()
 	switch {
@@ -52,7 +55,8 @@ func (p *pass) syncCache(ctx context.Context, want *corev1.PersistentVolumeClaim
 	}
 	err = p.client.Update(ctx, live.DeepCopy())
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
-		p.note(status.Because(v1alpha1.ReasonCacheMismatch, "Claim %s cannot grow from %v to %v: %v", live.Name, size, wantSize, err))
+		p.note(status.Because(v1alpha1.ReasonCacheMismatch, "Claim %s cannot grow from %v to %v: %v",
+			live.Name, size, wantSize, err))
 		return live, nil
 	}
 	return live, err

@@ -44,7 +44,9 @@ var trimPod toolscache.TransformFunc = func(object any) (any, error) {
 		return object, nil
 	}
 	pod.ManagedFields = nil
-	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool { return key != wire.DemandAnnotation && key != label.VolcanoQueue })
+	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool {
+		return key != wire.DemandAnnotation && key != label.VolcanoQueue
+	})
 	if pod.Labels[label.Component] != label.Backend {
 		pod.Spec = corev1.PodSpec{NodeName: pod.Spec.NodeName}
 	}

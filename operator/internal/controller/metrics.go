@@ -14,7 +14,8 @@ import (
 
 var (
 	phaseMetric = prometheus.NewDesc("assay_llmservice_phase",
-		"1 for the service's phase, with the reason if it is Degraded.", []string{"service_namespace", "service_name", "phase", "reason"}, nil)
+		"1 for the service's phase, with the reason if it is Degraded.",
+		[]string{"service_namespace", "service_name", "phase", "reason"}, nil)
 	replicasMetric = prometheus.NewDesc("assay_llmservice_ready_replicas",
 		"Ready backends of the service.", []string{"service_namespace", "service_name"}, nil)
 	autoscalingMetric = prometheus.NewDesc("assay_llmservice_autoscaling_ready",
@@ -47,10 +48,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 	for _, svc := range services.Items {
 		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{svc.Namespace, svc.Name}, labels...)...)
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value,
+				append([]string{svc.Namespace, svc.Name}, labels...)...)
 		}
 		var reason string
-		if degraded := meta.FindStatusCondition(svc.Status.Conditions, v1alpha1.ConditionDegraded); degraded != nil && svc.Status.Phase == v1alpha1.PhaseDegraded {
+		if degraded := meta.FindStatusCondition(svc.Status.Conditions, v1alpha1.ConditionDegraded); degraded != nil &&
+			svc.Status.Phase == v1alpha1.PhaseDegraded {
 			reason = degraded.Reason
 		}
 		var autoscaling float64

@@ -19,7 +19,8 @@ import (
 )
 
 // findObstacle notes what would keep a backend from ever starting, so that a service at zero does not look well until
-// its first request. It changes only the status. A request still makes a pod, for which a node autoscaler may add a node.
+// its first request. It changes only the status. A request still makes a pod, for which a node autoscaler may add a
+// node.
 func (p *pass) findObstacle(ctx context.Context, want *render.Children) error {
 	backend := &want.Backend.Spec.Template.Spec
 	for _, volume := range backend.Volumes {

@@ -69,7 +69,8 @@ func ensure[T any, P object[T]](ctx context.Context, p *parent, want P) (P, erro
 	}
 	if apierrors.IsNotFound(err) {
 		created := want.DeepCopyObject().(P)
-		if err := controllerutil.SetControllerReference(p.owner, created, p.client.Scheme(), controllerutil.WithBlockOwnerDeletion(false)); err != nil {
+		if err := controllerutil.SetControllerReference(p.owner, created, p.client.Scheme(),
+			controllerutil.WithBlockOwnerDeletion(false)); err != nil {
 			return nil, err
 		}
 		err = p.client.Create(ctx, created)
@@ -137,7 +138,8 @@ func prune[T any, P object[T]](ctx context.Context, p *parent, items []T, stale 
 		if !metav1.IsControlledBy(child, p.owner) || child.GetDeletionTimestamp() != nil || !stale(child) {
 			continue
 		}
-		err := p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+		err := p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())},
+			client.PropagationPolicy(metav1.DeletePropagationBackground))
 		if client.IgnoreNotFound(err) != nil {
 			return err
 		}

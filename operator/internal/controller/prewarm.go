@@ -43,14 +43,17 @@ func (p *pass) syncPrewarm(ctx context.Context, want *batchv1.Job, claim *corev1
 	if err := p.listChildren(ctx, &jobs); err != nil {
 		return err
 	}
-	if err := prune(ctx, p.parent, jobs.Items, func(job *batchv1.Job) bool { return outdated(job, want) }); err != nil || want == nil {
+	if err := prune(ctx, p.parent, jobs.Items, func(job *batchv1.Job) bool { return outdated(job, want) }); err != nil ||
+		want == nil {
 		return err
 	}
 	job, err := ensure(ctx, p.parent, want)
 	if err != nil {
 		return err
 	}
-	p.seen.PrewarmPods = slices.DeleteFunc(p.seen.PrewarmPods, func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, job) })
+	p.seen.PrewarmPods = slices.DeleteFunc(p.seen.PrewarmPods, func(pod corev1.Pod) bool {
+		return !metav1.IsControlledBy(&pod, job)
+	})
 	if job.Labels[label.ManagedBy] != label.Operator { // the cache would never show it again
 		job.Labels = labels.Merge(job.Labels, want.Labels)
 		return p.client.Update(ctx, job)
@@ -60,7 +63,8 @@ func (p *pass) syncPrewarm(ctx context.Context, want *batchv1.Job, claim *corev1
 	}
 	p.seen.Prewarming = ending(job, batchv1.JobComplete) == nil
 	if failed := ending(job, batchv1.JobFailed); failed != nil {
-		p.note(status.Because(v1alpha1.ReasonPrewarmFailed, "Job %s failed%s. It runs again in %v, or when you delete it or change the spec",
+		p.note(status.Because(v1alpha1.ReasonPrewarmFailed,
+			"Job %s failed%s. It runs again in %v, or when you delete it or change the spec",
 			job.Name, cmp.Or(lastExit(p.seen.PrewarmPods), ": "+failed.Message), prewarmRetryAfter))
 	}
 	return nil

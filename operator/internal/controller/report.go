@@ -26,7 +26,8 @@ import (
 // still reports what runs.
 func (p *pass) observe(ctx context.Context) error {
 	var pods corev1.PodList
-	if err := p.client.List(ctx, &pods, client.InNamespace(p.svc.Namespace), client.MatchingFields{label.PodIndex: p.svc.Name}); err != nil {
+	if err := p.client.List(ctx, &pods, client.InNamespace(p.svc.Namespace),
+		client.MatchingFields{label.PodIndex: p.svc.Name}); err != nil {
 		return err
 	}
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })

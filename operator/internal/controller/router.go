@@ -107,7 +107,9 @@ func (r *routerReconciler) Reconcile(ctx context.Context, request reconcile.Requ
 }
 
 // observeRouter selects no service if the selector is not valid.
-func observeRouter(ctx context.Context, p *parent, router *routerv1.ModelRouter) (seen status.RouterObserved, err error) {
+func observeRouter(
+	ctx context.Context, p *parent, router *routerv1.ModelRouter,
+) (seen status.RouterObserved, err error) {
 	list := func(into client.ObjectList, matching client.ListOption) error {
 		return p.client.List(ctx, into, client.InNamespace(router.Namespace), matching, client.UnsafeDisableDeepCopy)
 	}

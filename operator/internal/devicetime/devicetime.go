@@ -117,7 +117,8 @@ func (s *Sampler) count(ctx context.Context, key client.ObjectKey, pods []*corev
 		if s.placed != nil && !s.placed[pod.UID] {
 			loads.WithLabelValues(key.Namespace, key.Name).Inc()
 		}
-		spent.WithLabelValues(key.Namespace, key.Name, stateOf(pod, hasRequests)).Add(seconds * float64(status.DevicesOf(pod)))
+		spent.WithLabelValues(key.Namespace, key.Name, stateOf(pod, hasRequests)).
+			Add(seconds * float64(status.DevicesOf(pod)))
 	}
 	return err
 }

@@ -20,7 +20,8 @@ const (
 	profilesCRD  = chartDir + "/shared-crds/infrastructure.opendatahub.io_hardwareprofiles.yaml"
 )
 
-const manifestHeader = `# Generated from the Helm chart by "go generate ./operator". Replace the images at registry.example with your own.
+const manifestHeader = `# Generated from the Helm chart by "go generate ./operator". ` +
+	`Replace the images at registry.example with your own.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -53,7 +54,8 @@ func manifest(chart string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command(helm, "template", "assay", chart, "--namespace=assay-system", "--include-crds", "--kube-version=1.34.0")
+	command := exec.Command(helm, "template", "assay", chart, "--namespace=assay-system", "--include-crds",
+		"--kube-version=1.34.0")
 	command.Stderr = os.Stderr
 	objects, err := command.Output()
 	return append([]byte(manifestHeader), objects...), err

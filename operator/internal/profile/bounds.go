@@ -109,8 +109,9 @@ func (b bound) complete(request, limit *value) (resource.Quantity, resource.Quan
 		return b.def, b.def, fmt.Errorf("%s is %s but %s is %s; make them equal, in the range %s",
 			request.field, &request.Quantity, limit.field, &limit.Quantity, b)
 	case request.Cmp(limit.Quantity) > 0:
-		return b.def, b.def, fmt.Errorf("%s is %s, above %s, which is %s; keep the request at or below the limit, in the range %s",
-			request.field, &request.Quantity, limit.field, &limit.Quantity, b)
+		return b.def, b.def,
+			fmt.Errorf("%s is %s, above %s, which is %s; keep the request at or below the limit, in the range %s",
+				request.field, &request.Quantity, limit.field, &limit.Quantity, b)
 	}
 	return request.Quantity, limit.Quantity, nil
 }

@@ -74,7 +74,9 @@ func (j *injection) placeInQueue(workload *unstructured.Unstructured) map[string
 }
 
 // impose writes the profile's entries into the map holder[field], over the user's where they differ.
-func (j *injection) impose(entries map[string]string, holderPath string, holder object, field string) (changes map[string]imposed) {
+func (j *injection) impose(
+	entries map[string]string, holderPath string, holder object, field string,
+) (changes map[string]imposed) {
 	for _, key := range sortedKeys(entries) {
 		change := imposed{Value: entries[key]}
 		if own, ok := at(holder, field)[key].(string); ok {

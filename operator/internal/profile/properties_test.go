@@ -50,7 +50,8 @@ func (r generator) profile() string {
 		identifiers = append(identifiers, bounds(name, least, usual, usual+r.IntN(5)))
 	}
 	return "identifiers: [" + r.some(identifiers...) + "], " + []string{
-		"scheduling: {type: Node, node: {" + r.placement() + "}}", "scheduling: {type: Queue, kueue: {localQueueName: q}}", "",
+		"scheduling: {type: Node, node: {" + r.placement() + "}}", "scheduling: {type: Queue, kueue: {localQueueName: q}}",
+		"",
 	}[r.IntN(3)]
 }
 
@@ -71,15 +72,16 @@ func (r generator) workload(g Gomega) (*unstructured.Unstructured, func(*unstruc
 	pod := func() string {
 		return "{" + r.some("containers: [{name: main, "+r.resources()+"}]", r.placement()) + "}"
 	}
-	return newWorkload(g, "LLMInferenceService", r.some("template: "+pod(), "worker: "+pod())), func(w *unstructured.Unstructured) []any {
-		holders := make([]any, 2)
-		for i, field := range []string{"template", "worker"} {
-			if containers, ok := at(w, "spec", field, "containers").([]any); ok {
-				holders[i] = containers[0]
+	return newWorkload(g, "LLMInferenceService", r.some("template: "+pod(), "worker: "+pod())),
+		func(w *unstructured.Unstructured) []any {
+			holders := make([]any, 2)
+			for i, field := range []string{"template", "worker"} {
+				if containers, ok := at(w, "spec", field, "containers").([]any); ok {
+					holders[i] = containers[0]
+				}
 			}
+			return holders
 		}
-		return holders
-	}
 }
 
 // amount is 0 for a value that is not there.
@@ -112,14 +114,18 @@ func TestProperties(t *testing.T) {
 		g.Expect(profile.Withdraw(corrected)).To(Equal(original), "inject then remove restores the original")
 		switched, switchErr := profile.Correct(corrected, other)
 		direct, directErr := profile.Correct(original, other)
-		g.Expect([]any{switched, switchErr}).To(Equal([]any{direct, directErr}), "a switch leaves no trace of the old profile")
+		g.Expect([]any{switched, switchErr}).
+			To(Equal([]any{direct, directErr}), "a switch leaves no trace of the old profile")
 
 		for i, holder := range holdersOf(corrected) {
 			if holder == nil {
 				continue
 			}
 			for _, id := range in.Profile.Spec.Identifiers {
-				chain := []int{id.MinCount.IntValue(), amount(holder, "requests", id.Identifier), amount(holder, "limits", id.Identifier), id.MaxCount.IntValue()}
+				chain := []int{
+					id.MinCount.IntValue(), amount(holder, "requests", id.Identifier), amount(holder, "limits", id.Identifier),
+					id.MaxCount.IntValue(),
+				}
 				g.Expect(slices.IsSorted(chain)).To(BeTrue(), "min ≤ request ≤ limit ≤ max for %s: %v", id.Identifier, chain)
 			}
 			for _, name := range resourceNames {

@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// AnnotationInjected holds the record of what a profile added to a workload. Workloads keep it for as long as they live,
-// so its format may only grow.
+// AnnotationInjected holds the record of what a profile added to a workload. Workloads keep it for as long as they
+// live, so its format may only grow.
 const AnnotationInjected = "serving.noctaya.io/hardware-profile-injected"
 
 type record struct {

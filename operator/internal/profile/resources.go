@@ -88,8 +88,8 @@ func (j *injection) checkMaximums(t *target) error {
 	return nil
 }
 
-// deviceResources are those that an LLMService's count of accelerators stands for: its runtime's resource if the profile
-// lists it; else the profile's accelerators; else, if it marks none as such, its extended resources.
+// deviceResources are those that an LLMService's count of accelerators stands for: its runtime's resource if the
+// profile lists it; else the profile's accelerators; else, if it marks none as such, its extended resources.
 func (j *injection) deviceResources() []corev1.ResourceName {
 	var marked, extended []corev1.ResourceName
 	for _, b := range j.bounds {

@@ -54,12 +54,16 @@ func (t *target) read() (values, error) {
 		return values{}, fmt.Errorf("%s: write resources, nodeSelector and tolerations as in a Pod: %w", t.name, err)
 	}
 
-	v := values{Resources: map[string]corev1.ResourceList{}, NodeSelector: written.NodeSelector, Tolerations: written.Tolerations}
+	v := values{
+		Resources: map[string]corev1.ResourceList{}, NodeSelector: written.NodeSelector, Tolerations: written.Tolerations,
+	}
 	v.TensorParallelSize = t.multiNode.writtenSize()
 	resources := at(t.container, "resources")
 	lists := map[string]object{requests: at(resources, requests), limits: at(resources, limits)}
 	if t.shortFields {
-		lists[short] = object{"accelerators": resources["accelerators"], "cpu": resources["cpu"], "memory": resources["memory"]}
+		lists[short] = object{
+			"accelerators": resources["accelerators"], "cpu": resources["cpu"], "memory": resources["memory"],
+		}
 	}
 	for list, entries := range lists {
 		v.Resources[list] = corev1.ResourceList{}
@@ -97,10 +101,13 @@ type Reference struct{ Namespace, Name string }
 // ReferenceOf reads a workload's annotations.
 func ReferenceOf(workload *unstructured.Unstructured) Reference {
 	annotations := workload.GetAnnotations()
-	return Reference{Namespace: annotations[hardwarev1.AnnotationProfileNamespace], Name: annotations[hardwarev1.AnnotationProfileName]}
+	return Reference{
+		Namespace: annotations[hardwarev1.AnnotationProfileNamespace], Name: annotations[hardwarev1.AnnotationProfileName],
+	}
 }
 
-// Touched reports whether an update changes the reference or a governed field. Another spelling of a quantity is no change.
+// Touched reports whether an update changes the reference or a governed field. Another spelling of a quantity is no
+// change.
 func Touched(before, after *unstructured.Unstructured) bool {
 	if ReferenceOf(before) != ReferenceOf(after) || !slices.Equal(BaseRefs(before), BaseRefs(after)) {
 		return true

@@ -21,7 +21,9 @@ var (
 )
 
 // Runtime returns the runtime of that name, or the one with the highest priority from the first vendor that has any.
-func Runtime(ctx context.Context, reader client.Reader, choice v1alpha1.RuntimeChoice) (*v1alpha1.InferenceRuntime, error) {
+func Runtime(
+	ctx context.Context, reader client.Reader, choice v1alpha1.RuntimeChoice,
+) (*v1alpha1.InferenceRuntime, error) {
 	if choice.Selector == nil {
 		rt := &v1alpha1.InferenceRuntime{}
 		err := reader.Get(ctx, client.ObjectKey{Name: choice.Name}, rt)
@@ -56,5 +58,6 @@ func Runtime(ctx context.Context, reader client.Reader, choice v1alpha1.RuntimeC
 			return best, nil
 		}
 	}
-	return nil, fmt.Errorf("%w has vendor %s; create one or change runtime.selector", ErrNotFound, strings.Join(choice.Selector.Vendor, " or "))
+	return nil, fmt.Errorf("%w has vendor %s; create one or change runtime.selector",
+		ErrNotFound, strings.Join(choice.Selector.Vendor, " or "))
 }

@@ -157,7 +157,9 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 		{"never the last of several", 0,
 			[]model{waiter(), busy("v", 1).waits(1, 1, "x"), busy("a", 2).holds("x", 1).holds("x", 1)}, "w@x -a0"},
 		{"a replica that still loads, before one that serves", 0,
-			[]model{waiter(), busy("a", 2).holds("x", 1).holds("x", 1).with(func(s *Service) { s.Holders[1].ReadySince = time.Time{} })},
+			[]model{waiter(), busy("a", 2).holds("x", 1).holds("x", 1).with(func(s *Service) {
+				s.Holders[1].ReadySince = time.Time{}
+			})},
 			"w@x -a1"},
 		{"an idle one before one of several", 0,
 			[]model{waiter(), busy("a", 2).holds("x", 1).holds("x", 1), idle("b", 1).holds("y", 1)}, "w@y -b0"},
@@ -174,7 +176,9 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 			"w@y -b0"},
 		{"none whose slice still runs", 0, []model{waiter(), busy("a", 1).holds("x", 1).slice(61 * time.Second)}, ""},
 		{"a slice does not run while the model loads", 0,
-			[]model{waiter(), busy("a", 1).holds("x", 1).slice(1).with(func(s *Service) { s.Holders[0].ReadySince = time.Time{} })},
+			[]model{waiter(), busy("a", 1).holds("x", 1).slice(1).with(func(s *Service) {
+				s.Holders[0].ReadySince = time.Time{}
+			})},
 			""},
 		{"no device is kept free for a large pod", 1,
 			[]model{busy("big", 1).waits(9, 2, "x"), busy("w", 1).waits(5, 1, "x"), busy("b", 1).holds("x", 1).slice(time.Hour)},
@@ -185,8 +189,14 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 			[]model{busy("w", 1).waits(5, 1, "x"), idle("a", 99).holds("x", 1).holds("y", 1).loading().min(1)}, ""},
 
 		{"none that has only paused", 0, []model{waiter(), idle("a", 19).holds("x", 1).loaded(10, 60)}, ""},
-		{"one that has been idle for twice its load", 0, []model{waiter(), idle("a", 20).holds("x", 1).loaded(10, 60)}, "w@x -a0"},
-		{"a slow one that has been idle for a minute", 0, []model{waiter(), idle("a", 58).holds("x", 1).loaded(600, 60)}, "w@x -a0"},
+		{
+			"one that has been idle for twice its load", 0, []model{waiter(), idle("a", 20).holds("x", 1).loaded(10, 60)},
+			"w@x -a0",
+		},
+		{
+			"a slow one that has been idle for a minute", 0, []model{waiter(), idle("a", 58).holds("x", 1).loaded(600, 60)},
+			"w@x -a0",
+		},
 		{"one that has paused, after a wait of three loads", 0,
 			[]model{busy("w", 1).waits(30, 1, "x"), idle("a", 1).holds("x", 1).loaded(10, 20)}, "w@x -a0"},
 		{"but not if it has just loaded", 0,
@@ -207,7 +217,10 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 			[]model{busy("w", 1).waits(225, 1, "x"), busy("a", 1).holds("x", 1).loaded(100, 60)}, "w@x -a0"},
 		{"but not once that has passed", 0,
 			[]model{busy("w", 1).waits(300, 1, "x"), busy("a", 1).holds("x", 1).loaded(100, 60)}, ""},
-		{"a time slice outranks a wait", 0, []model{busy("w", 1).waits(250, 1, "x"), busy("a", 1).holds("x", 1).slice(time.Hour)}, ""},
+		{
+			"a time slice outranks a wait", 0,
+			[]model{busy("w", 1).waits(250, 1, "x"), busy("a", 1).holds("x", 1).slice(time.Hour)}, "",
+		},
 
 		{"no idle one of a higher priority", 0, []model{waiter(), idle("a", 999).holds("x", 1).priority(100)}, ""},
 		{"unless the other would starve", 0,
@@ -220,7 +233,8 @@ func TestWhoIsReleasedForWhom(t *testing.T) {
 		{"a pod that cannot start goes first", 0,
 			[]model{waiter(), idle("a", 999).holds("x", 1), busy("b", 1).holds("y", 1).failing()}, "w@y -b0"},
 		{"a broken service displaces nobody who is in use", 0,
-			[]model{busy("w", 1).waits(200, 1, "x").broken(), idle("a", 29).holds("x", 1), busy("b", 2).holds("x", 1).holds("x", 1)}, ""},
+			[]model{busy("w", 1).waits(200, 1, "x").broken(), idle("a", 29).holds("x", 1),
+				busy("b", 2).holds("x", 1).holds("x", 1)}, ""},
 		{"and is last in line", 1, []model{busy("z", 1).waits(200, 1, "x").broken(), waiter()}, "w@x"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -262,7 +276,9 @@ func TestEachReplacementWaitsForItsOwnPredecessor(t *testing.T) {
 	draining, quick := busy("draining", 1).waits(9, 1, "x"), idle("quick", 9).waits(1, 1, "x")
 	cluster := clusterOf(0, draining, quick, idle("other", 999).holds("x", 1))
 	for _, name := range []string{"draining", "quick"} {
-		cluster.Leaving = append(cluster.Leaving, Leaving{Pod: name + "-old", Node: "x", Service: name, Uses: Resources{gpu: 1}})
+		cluster.Leaving = append(cluster.Leaving, Leaving{
+			Pod: name + "-old", Node: "x", Service: name, Uses: Resources{gpu: 1},
+		})
 	}
 	for range 2 {
 		if got, want := describe(ledger.Decide(cluster)), "quick@x, draining@x later"; got != want {

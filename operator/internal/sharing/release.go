@@ -76,7 +76,9 @@ func (d *decision) nextRelease(taker *Service, node string, chosen []Release) (b
 
 // isGone reports whether a backend is given up for an earlier promise, or is among the chosen ones.
 func (d *decision) isGone(holder Holder, chosen []Release) bool {
-	return d.released[holder.Pod] || slices.ContainsFunc(chosen, func(r Release) bool { return r.Holder.Pod == holder.Pod })
+	return d.released[holder.Pod] || slices.ContainsFunc(chosen, func(r Release) bool {
+		return r.Holder.Pod == holder.Pod
+	})
 }
 
 // peersOf counts the replicas that could stand in for a backend. One that loads cannot for one that is ready.

@@ -54,7 +54,8 @@ func annotated(layer mutate.Addendum, key, file string) mutate.Addendum {
 }
 
 func blob(file, content string) mutate.Addendum {
-	return annotated(mutate.Addendum{Layer: static.NewLayer([]byte(content), types.OCIUncompressedLayer)}, "org.opencontainers.image.title", file)
+	return annotated(mutate.Addendum{Layer: static.NewLayer([]byte(content), types.OCIUncompressedLayer)},
+		"org.opencontainers.image.title", file)
 }
 
 // server is a registry with one model. Once it has been pushed, intercept may answer in the registry's place.
@@ -104,12 +105,23 @@ func TestLayouts(t *testing.T) {
 		layers []mutate.Addendum
 		want   []string
 	}{
-		"an image":     {[]mutate.Addendum{archive("a=old", "/d/b=2"), archive("a=new", "c->d/b", "e=>a")}, []string{"a=new", "d/b=2", "c=2", "e=new"}},
-		"whiteouts":    {[]mutate.Addendum{archive("a=1", "l->a", "d/b=2", "d/e/f=3"), archive(".wh.a=", ".wh.l=", "d/c=3", "d/.wh..wh..opq=")}, []string{"d/c=3"}},
-		"a modelcar":   {[]mutate.Addendum{archive("bin/sh->/bin/busybox"), archive("models/config.json=c")}, []string{"config.json=c"}},
-		"a subfolder":  {[]mutate.Addendum{archive("config.json=c", "models/x=1")}, []string{"config.json=c", "models/x=1"}},
-		"single files": {[]mutate.Addendum{blob("config.json", "c"), blob("w/0.safetensors", "w")}, []string{"config.json=c", "w/0.safetensors=w"}},
-		"a ModelPack":  {[]mutate.Addendum{annotated(archive("w=1"), "org.cncf.model.filepath", "w")}, []string{"w=1"}},
+		"an image": {
+			[]mutate.Addendum{archive("a=old", "/d/b=2"), archive("a=new", "c->d/b", "e=>a")},
+			[]string{"a=new", "d/b=2", "c=2", "e=new"},
+		},
+		"whiteouts": {
+			[]mutate.Addendum{archive("a=1", "l->a", "d/b=2", "d/e/f=3"),
+				archive(".wh.a=", ".wh.l=", "d/c=3", "d/.wh..wh..opq=")}, []string{"d/c=3"},
+		},
+		"a modelcar": {
+			[]mutate.Addendum{archive("bin/sh->/bin/busybox"), archive("models/config.json=c")}, []string{"config.json=c"},
+		},
+		"a subfolder": {[]mutate.Addendum{archive("config.json=c", "models/x=1")}, []string{"config.json=c", "models/x=1"}},
+		"single files": {
+			[]mutate.Addendum{blob("config.json", "c"), blob("w/0.safetensors", "w")},
+			[]string{"config.json=c", "w/0.safetensors=w"},
+		},
+		"a ModelPack": {[]mutate.Addendum{annotated(archive("w=1"), "org.cncf.model.filepath", "w")}, []string{"w=1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, dir := NewWithT(t), filepath.Join(t.TempDir(), "oci", "model")
@@ -187,6 +199,7 @@ func TestCredentialsComeFromTheDockerConfig(t *testing.T) {
 	g.Expect(stage.Model(t.Context(), s.reference, dir)).To(MatchError(ContainSubstring("401")))
 
 	host, _, _ := strings.Cut(s.reference, "/")
-	g.Expect(os.WriteFile(config, fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte("user:test"))), 0o600)).To(Succeed())
+	g.Expect(os.WriteFile(config, fmt.Appendf(nil, `{"auths": {%q: {"auth": %q}}}`, host,
+		base64.StdEncoding.EncodeToString([]byte("user:test"))), 0o600)).To(Succeed())
 	g.Expect(stage.Model(t.Context(), s.reference, dir)).To(Succeed())
 }

@@ -34,7 +34,8 @@ type tree struct {
 // addLayer takes a tar archive, or a single file named by an annotation, as ORAS and ModelPack push them.
 func (t *tree) addLayer(descriptor v1.Descriptor, layer v1.Layer) error {
 	t.fresh = map[string]bool{}
-	file := cmp.Or(descriptor.Annotations["org.cncf.model.filepath"], descriptor.Annotations["org.opencontainers.image.title"])
+	file := cmp.Or(descriptor.Annotations["org.cncf.model.filepath"],
+		descriptor.Annotations["org.opencontainers.image.title"])
 	// ORAS gives a plain file the media type of a tar layer unless told otherwise, and marks real archives.
 	if file != "" && descriptor.Annotations["io.deis.oras.content.unpack"] != "true" &&
 		(descriptor.Annotations["org.cncf.model.filepath"] == "" || !strings.Contains(string(descriptor.MediaType), ".tar")) {

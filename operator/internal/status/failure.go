@@ -14,7 +14,8 @@ import (
 
 // failure returns what is most directly wrong, or nil.
 func (o Observed) failure() *Cause {
-	failure := cmp.Or(o.Fault, podFailure(o.BackendPods), podFailure(o.GatewayPods), rolloutFailure(o.Gateway), o.FailedStart)
+	failure := cmp.Or(o.Fault, podFailure(o.BackendPods), podFailure(o.GatewayPods), rolloutFailure(o.Gateway),
+		o.FailedStart)
 	// A backend that has a node shows that the obstacle is none, or is one only for a spec that is yet to roll out.
 	if !slices.ContainsFunc(Active(o.BackendPods), func(pod corev1.Pod) bool { return pod.Spec.NodeName != "" }) {
 		failure = cmp.Or(failure, o.Obstacle)
@@ -53,7 +54,8 @@ func containerFailure(c corev1.ContainerStatus) (reason, detail string) {
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull",
 		"ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		return v1alpha1.ReasonImagePullFailed, fmt.Sprintf("cannot get image %s; check the reference and imagePullSecrets: %s", c.Image, waiting.Message)
+		return v1alpha1.ReasonImagePullFailed,
+			fmt.Sprintf("cannot get image %s; check the reference and imagePullSecrets: %s", c.Image, waiting.Message)
 	case "CreateContainerConfigError", "CreateContainerError":
 		return v1alpha1.ReasonContainerConfigError, "cannot be created: " + waiting.Message
 	}

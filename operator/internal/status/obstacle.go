@@ -35,7 +35,9 @@ func TooFewDevices(backend *corev1.PodSpec, nodes []corev1.Node) *Cause {
 // mostOnOneNode counts devices whether or not they are healthy or free, and ignores taints, since all that may pass.
 // It does not know if no node has the resource, as when a node autoscaler is at zero. Nor does it if a node lists
 // none of it, as one does whose device plugin is restarting.
-func mostOnOneNode(resource corev1.ResourceName, selector labels.Selector, nodes []corev1.Node) (most int64, known bool) {
+func mostOnOneNode(
+	resource corev1.ResourceName, selector labels.Selector, nodes []corev1.Node,
+) (most int64, known bool) {
 	for i := range nodes {
 		node := &nodes[i]
 		count, listed := node.Status.Capacity[resource]

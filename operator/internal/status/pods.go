@@ -38,7 +38,9 @@ func remains(pod corev1.Pod) bool { return !Ended(pod) || pod.DeletionTimestamp 
 
 // Active returns the pods that have not ended, and have not been told to.
 func Active(pods []corev1.Pod) []corev1.Pod {
-	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return Ended(pod) || pod.DeletionTimestamp != nil })
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		return Ended(pod) || pod.DeletionTimestamp != nil
+	})
 }
 
 func countReady(pods []corev1.Pod) (n int32) {
@@ -66,7 +68,8 @@ func noteLoad(next *v1alpha1.LLMServiceStatus, pod *corev1.Pod) {
 	ready := ReadySince(pod)
 	for _, c := range pod.Status.ContainerStatuses {
 		running := c.State.Running
-		if c.Name == v1alpha1.ServingContainer && running != nil && !ready.IsZero() && running.StartedAt.After(next.LoadBegan.Time) {
+		if c.Name == v1alpha1.ServingContainer && running != nil && !ready.IsZero() &&
+			running.StartedAt.After(next.LoadBegan.Time) {
 			next.LoadBegan, next.LoadTime.Duration = running.StartedAt, max(ready.Sub(running.StartedAt.Time), 0)
 		}
 	}

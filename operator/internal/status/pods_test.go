@@ -20,7 +20,9 @@ func TestEachStartIsMeasuredOnce(t *testing.T) {
 	}{{"a load", 0, 10, 10}, {"ready again after a failed probe", 0, 900, 10}, {"a restart", 1000, 1007, 7}} {
 		running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: second(step.started)}}
 		noteLoad(&known, &corev1.Pod{Status: corev1.PodStatus{
-			Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: "True", LastTransitionTime: second(step.ready)}},
+			Conditions: []corev1.PodCondition{
+				{Type: corev1.PodReady, Status: "True", LastTransitionTime: second(step.ready)},
+			},
 			ContainerStatuses: []corev1.ContainerStatus{{Name: v1alpha1.ServingContainer, State: running}},
 		}})
 		if known.LoadTime.Duration != time.Duration(step.want)*time.Second {

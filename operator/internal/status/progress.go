@@ -14,7 +14,8 @@ func (o Observed) progress() (v1alpha1.Phase, *Cause) {
 	ready, gateway := countReady(o.BackendPods), Available(o.Gateway)
 	switch {
 	case ready > 0 && gateway && o.Prewarming:
-		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonPrewarming, "The running backends serve on until the new weights are in the cache")
+		return v1alpha1.PhaseReady,
+			Because(v1alpha1.ReasonPrewarming, "The running backends serve on until the new weights are in the cache")
 	case ready > 0 && gateway && o.AwaitsTurn:
 		return v1alpha1.PhaseReady, Because(v1alpha1.ReasonAvailable,
 			"Backends ready: %d. They are replaced once another service of the runtime has finished its change", ready)
@@ -46,7 +47,8 @@ func (o Observed) starting() (v1alpha1.Phase, *Cause) {
 	}
 	for _, pod := range pods {
 		if pod.Spec.NodeName != "" {
-			return v1alpha1.PhaseLoading, Because(v1alpha1.ReasonStarting, "Pod %s is starting on node %s", pod.Name, pod.Spec.NodeName)
+			return v1alpha1.PhaseLoading,
+				Because(v1alpha1.ReasonStarting, "Pod %s is starting on node %s", pod.Name, pod.Spec.NodeName)
 		}
 	}
 	if o.Shortage != nil {

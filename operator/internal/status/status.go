@@ -143,7 +143,8 @@ func (o Observed) autoscaling() *Cause {
 	case ready.IsFalse():
 		return Because(v1alpha1.ReasonScalerFailed, "KEDA reports %s: %s", ready.Reason, ready.Message)
 	}
-	return Because(v1alpha1.ReasonScalerPending, "KEDA has not taken up the ScaledObject yet; if this lasts, check that its operator runs")
+	return Because(v1alpha1.ReasonScalerPending,
+		"KEDA has not taken up the ScaledObject yet; if this lasts, check that its operator runs")
 }
 
 // paused reports whether a pause is asked for, or KEDA has yet to take up the ScaledObject after its first one.

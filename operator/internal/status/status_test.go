@@ -28,10 +28,14 @@ func observed(replicas int32, pods ...corev1.PodStatus) status.Observed {
 func TestPhaseAndReason(t *testing.T) {
 	ready := corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
 	leftover := corev1.PodStatus{Phase: corev1.PodFailed, Reason: "UnexpectedAdmissionError", Conditions: ready.Conditions}
-	crashing := []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}}
+	crashing := []corev1.ContainerStatus{
+		{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}},
+	}
 	staged := []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}}}
 	stuck := observed(1)
-	stuck.Backend.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentProgressing, Reason: "ProgressDeadlineExceeded"}}
+	stuck.Backend.Status.Conditions = []appsv1.DeploymentCondition{
+		{Type: appsv1.DeploymentProgressing, Reason: "ProgressDeadlineExceeded"},
+	}
 	gated := stuck
 	gated.Prewarming = true
 
@@ -39,11 +43,17 @@ func TestPhaseAndReason(t *testing.T) {
 		seen status.Observed
 		want string
 	}{
-		"scaled up, with no pod yet":          {observed(1), "Loading False Activating"},
-		"a leftover failed pod":               {observed(0, leftover), "ScaledToZero False ScaledToZero"},
-		"one replica serves, another crashes": {observed(2, ready, corev1.PodStatus{ContainerStatuses: crashing}), "Degraded True Available"},
-		"staging crashes":                     {observed(1, corev1.PodStatus{InitContainerStatuses: crashing}), "Degraded False CrashLoopBackOff"},
-		"staging has finished":                {observed(1, corev1.PodStatus{InitContainerStatuses: staged}), "Loading False Activating"},
+		"scaled up, with no pod yet": {observed(1), "Loading False Activating"},
+		"a leftover failed pod":      {observed(0, leftover), "ScaledToZero False ScaledToZero"},
+		"one replica serves, another crashes": {
+			observed(2, ready, corev1.PodStatus{ContainerStatuses: crashing}), "Degraded True Available",
+		},
+		"staging crashes": {
+			observed(1, corev1.PodStatus{InitContainerStatuses: crashing}), "Degraded False CrashLoopBackOff",
+		},
+		"staging has finished": {
+			observed(1, corev1.PodStatus{InitContainerStatuses: staged}), "Loading False Activating",
+		},
 		"a stuck rollout":                     {stuck, "Degraded False ProgressDeadlineExceeded"},
 		"a long download is no stuck rollout": {gated, "Pending False Prewarming"},
 	} {
@@ -54,9 +64,12 @@ func TestPhaseAndReason(t *testing.T) {
 }
 
 func TestEveryWayNotToGetAnImageIsAFailure(t *testing.T) {
-	for _, reason := range []string{"ErrImagePull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"} {
+	for _, reason := range []string{"ErrImagePull", "ImageInspectError", "RegistryUnavailable",
+		"SignatureValidationFailed"} {
 		waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}
-		next := status.Next(&v1alpha1.LLMService{}, observed(1, corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{State: waiting}}}))
+		next := status.Next(&v1alpha1.LLMService{}, observed(1, corev1.PodStatus{
+			ContainerStatuses: []corev1.ContainerStatus{{State: waiting}},
+		}))
 		degraded := meta.FindStatusCondition(next.Conditions, v1alpha1.ConditionDegraded)
 		NewWithT(t).Expect(degraded.Reason).To(Equal(v1alpha1.ReasonImagePullFailed), reason)
 	}
@@ -65,7 +78,8 @@ func TestEveryWayNotToGetAnImageIsAFailure(t *testing.T) {
 func TestALongMessageIsCutToFitAnEvent(t *testing.T) {
 	g, seen := NewWithT(t), observed(0)
 	seen.Fault = status.Because(v1alpha1.ReasonPrewarmFailed, "%s", strings.Repeat("模", 1000))
-	message := meta.FindStatusCondition(status.Next(&v1alpha1.LLMService{}, seen).Conditions, v1alpha1.ConditionDegraded).Message
+	message := meta.FindStatusCondition(status.Next(&v1alpha1.LLMService{}, seen).Conditions, v1alpha1.ConditionDegraded).
+		Message
 	g.Expect(len(message)).To(BeNumerically("~", 1000, 3))
 	g.Expect(utf8.ValidString(message)).To(BeTrue())
 }

@@ -29,8 +29,10 @@ func (w *Profiles) input(ctx context.Context, c change) (profile.Input, error) {
 	if err != nil {
 		return profile.Input{}, err
 	}
-	if strings.EqualFold(p.Annotations[hardwarev1.AnnotationDisabled], "true") && (c.before == nil || profile.ReferenceOf(c.before) != ref) {
-		return profile.Input{}, fmt.Errorf("hardware profile %s/%s is disabled and takes no new workloads; choose another", p.Namespace, p.Name)
+	if strings.EqualFold(p.Annotations[hardwarev1.AnnotationDisabled], "true") &&
+		(c.before == nil || profile.ReferenceOf(c.before) != ref) {
+		return profile.Input{}, fmt.Errorf("hardware profile %s/%s is disabled and takes no new workloads; choose another",
+			p.Namespace, p.Name)
 	}
 	configs, err := w.configs(ctx, c)
 	return profile.Input{Profile: p, Accelerator: w.accelerator(ctx, c.after), Configs: configs}, err
@@ -87,7 +89,8 @@ func (w *Profiles) get(ctx context.Context, key client.ObjectKey) (*hardwarev1.H
 func (w *Profiles) accelerator(ctx context.Context, workload *unstructured.Unstructured) corev1.ResourceName {
 	written, found, _ := unstructured.NestedMap(workload.Object, "spec", "runtime")
 	var choice v1alpha1.RuntimeChoice
-	if workload.GetKind() != "LLMService" || !found || runtime.DefaultUnstructuredConverter.FromUnstructured(written, &choice) != nil {
+	if workload.GetKind() != "LLMService" || !found ||
+		runtime.DefaultUnstructuredConverter.FromUnstructured(written, &choice) != nil {
 		return ""
 	}
 	rt, err := resolve.Runtime(ctx, w.Runtimes, choice)

@@ -36,7 +36,8 @@ func (p process) devicePlugin(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", simulation.EnvConfig, err)
 	}
-	slog.Info("the simulated device plugin is starting; its devices do not exist", "version", version, "fault", config.Fault)
+	slog.Info("the simulated device plugin is starting; its devices do not exist", "version", version, "fault",
+		config.Fault)
 	return devices.Run(ctx, plugin.Dirs{Plugins: simulation.PluginDir, PodResources: simulation.PodResourcesDir})
 }
 

@@ -44,7 +44,8 @@ func TestTheEngineReusesDownloadedWeightsUnlessTheCacheIsCold(t *testing.T) {
 	}
 	before := e.must(t, list)
 	if runtime.GOOS == "linux" {
-		if want, err := exec.Command("find", cache, "-type", "f", "-size", "+1M", "-printf", `%p\t%s\t%T@\n`).Output(); err != nil || string(want) != before {
+		if want, err := exec.Command("find", cache, "-type", "f", "-size", "+1M", "-printf",
+			`%p\t%s\t%T@\n`).Output(); err != nil || string(want) != before {
 			t.Errorf("listed %q, but find gives %q, %v", before, want, err)
 		}
 	}
@@ -56,7 +57,8 @@ func TestTheEngineReusesDownloadedWeightsUnlessTheCacheIsCold(t *testing.T) {
 	if e.must(t, "assay-stub org/m"); e.must(t, list) == before {
 		t.Error("cold-cache left the cache as it was")
 	}
-	if e.must(t, "assay-stub org/other"); !strings.Contains(e.must(t, list), filepath.Join(cache, "ms", "hub", "models--org--other")) {
+	if e.must(t, "assay-stub org/other"); !strings.Contains(e.must(t, list),
+		filepath.Join(cache, "ms", "hub", "models--org--other")) {
 		t.Error("the engine did not fetch absent weights into MODELSCOPE_CACHE")
 	}
 }
@@ -79,7 +81,10 @@ func TestRefusals(t *testing.T) {
 		{nil, "assay-stub download org/m", "set HF_HOME"},
 		{nil, "assay-stub list-cache /no/such/folder", "no such file"},
 		{nil, "assay-stub device-plugin", simulation.EnvConfig},
-		{env{simulation.EnvConfig: `{"resource":"a/b","count":1,"fault":"melt"}`}, "assay-stub device-plugin", "leaked-device"},
+		{
+			env{simulation.EnvConfig: `{"resource":"a/b","count":1,"fault":"melt"}`}, "assay-stub device-plugin",
+			"leaked-device",
+		},
 		{env{"STUB_FAULT": "crash"}, "assay-stub org/m", "fault crash"},
 		{env{"STUB_FAULT": "crash"}, "assay-stub download org/m", "fault crash"},
 		{env{"STUB_FAULT": "melt"}, "assay-stub download org/m", "garbage-output"},

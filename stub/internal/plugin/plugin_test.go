@@ -42,7 +42,9 @@ func (k *kubelet) Register(_ context.Context, request *pluginapi.RegisterRequest
 	return &pluginapi.Empty{}, nil
 }
 
-func (k *kubelet) List(ctx context.Context, _ *podresources.ListPodResourcesRequest) (*podresources.ListPodResourcesResponse, error) {
+func (k *kubelet) List(
+	ctx context.Context, _ *podresources.ListPodResourcesRequest,
+) (*podresources.ListPodResourcesResponse, error) {
 	select {
 	case pods := <-k.pods:
 		return &podresources.ListPodResourcesResponse{PodResources: pods}, nil
@@ -114,7 +116,9 @@ func TestAllocateGivesAContainerItsDevicesAndNoOthers(t *testing.T) {
 	k := startPlugin(t, "")
 	plugin, _ := k.start(t)
 	ask := func(id string) (*pluginapi.AllocateResponse, error) {
-		return plugin.Allocate(k.ctx, &pluginapi.AllocateRequest{ContainerRequests: []*pluginapi.ContainerAllocateRequest{{DevicesIds: []string{id}}}})
+		return plugin.Allocate(k.ctx, &pluginapi.AllocateRequest{
+			ContainerRequests: []*pluginapi.ContainerAllocateRequest{{DevicesIds: []string{id}}},
+		})
 	}
 	want := map[string]string{"CHIPS": "1", simulation.EnvToolOutput: "chips:\nchip-1 Chip\n"}
 	given := must(ask("chip-1")).ContainerResponses[0]
@@ -137,7 +141,8 @@ func TestThePluginRegistersAgainAfterKubeletRestarts(t *testing.T) {
 	k := startPlugin(t, "")
 	for range 3 {
 		plugin, stop := k.start(t)
-		wantHealth(t, must(plugin.ListAndWatch(k.ctx, &pluginapi.Empty{}, grpc.WaitForReady(true))), pluginapi.Healthy, pluginapi.Healthy)
+		wantHealth(t, must(plugin.ListAndWatch(k.ctx, &pluginapi.Empty{}, grpc.WaitForReady(true))), pluginapi.Healthy,
+			pluginapi.Healthy)
 		stop()
 		for _, socket := range must(filepath.Glob(filepath.Join(k.dirs.Plugins, "*"))) { // as kubelet does when it starts
 			_ = os.Remove(socket)

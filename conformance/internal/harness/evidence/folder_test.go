@@ -30,7 +30,8 @@ func (f *Folder) read(cited string) string { return string(must(os.ReadFile(f.on
 func TestPlantedSecretsAreNowhereInTheSignedFolder(t *testing.T) {
 	const early, late, unregistered = "early-bird-1234", "late-comer-5678", "hf_abcdefghijklmnopqrstuvwxyz"
 	folded := strings.Repeat("fold ", 30) + "me"
-	planted := strings.Join([]string{early, late, unregistered, folded, base64.StdEncoding.EncodeToString([]byte(late))}, " ")
+	planted := strings.Join([]string{early, late, unregistered, folded, base64.StdEncoding.EncodeToString([]byte(late))},
+		" ")
 	dir, redactor := t.TempDir(), redact.New()
 	redactor.Add(early, folded)
 	f := must(New(dir, redactor))
@@ -48,7 +49,9 @@ func TestPlantedSecretsAreNowhereInTheSignedFolder(t *testing.T) {
 
 	report := reports.New("nvidia-a10", reports.LevelRendering)
 	report.Run = reports.Run{Started: time.Now(), Ended: time.Now(), Command: planted}
-	report.Record(reports.Check{ID: reports.CheckRenderingMounts, Status: reports.StatusPassed, Message: planted, Evidence: cited})
+	report.Record(reports.Check{
+		ID: reports.CheckRenderingMounts, Status: reports.StatusPassed, Message: planted, Evidence: cited,
+	})
 	report.Observations.RealEngine = &reports.Proof{Detail: planted, Source: planted}
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	key := must(reports.DefaultSigningKey())
@@ -124,7 +127,8 @@ func TestAFolderWithEvidenceIsRefused(t *testing.T) {
 }
 
 func FuzzName(f *testing.F) {
-	for _, part := range []string{"", ".", "..", "../../x", "/abs", `a\b`, "a:b.log", ".hidden", "\xff\x00", strings.Repeat("x", 999)} {
+	for _, part := range []string{"", ".", "..", "../../x", "/abs", `a\b`, "a:b.log", ".hidden", "\xff\x00",
+		strings.Repeat("x", 999)} {
 		f.Add(part, part+"/")
 	}
 	f.Fuzz(func(t *testing.T, a, b string) {

@@ -54,7 +54,9 @@ var (
 		"a simulated inventory":     tool("NVIDIA A10", true),
 		"a simulated tool in a pod": func(f *Facts) { f.SawToolOutput(inventory.Inventory{Simulated: true}) },
 		"a simulated node": func(f *Facts) {
-			f.SawEngineNode(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{devices.LabelSimulated: "true"}}})
+			f.SawEngineNode(&corev1.Node{
+				ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{devices.LabelSimulated: "true"}},
+			})
 		},
 	}
 )

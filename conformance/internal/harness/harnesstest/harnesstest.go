@@ -50,6 +50,8 @@ func Prepare(
 		RunID: name, Profile: profile, Declared: profile, Stack: judged, Deploys: true,
 		Cluster: cluster, Namespace: namespace, Allocator: allocation.For(cluster, profile),
 	}
-	outputs := harness.Outputs{Evidence: folder, Facts: facts.New(profile, facts.Origin{}), Redactor: redactor, Say: say, Progress: say}
+	outputs := harness.Outputs{
+		Evidence: folder, Facts: facts.New(profile, facts.Origin{}), Redactor: redactor, Say: say, Progress: say,
+	}
 	return env, outputs
 }

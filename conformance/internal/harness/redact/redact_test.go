@@ -20,7 +20,8 @@ func TestEveryFormOfAValueGetsOnePlaceholder(t *testing.T) {
 	r := New()
 	r.Add(secret, "another-secret")
 	want := r.String(secret)
-	if !anyPlaceholder.MatchString(want) || want == r.String("another-secret") || want == New().placeholder([]byte(secret)) {
+	if !anyPlaceholder.MatchString(want) || want == r.String("another-secret") ||
+		want == New().placeholder([]byte(secret)) {
 		t.Fatalf("the placeholder is %q", want)
 	}
 	inJSON, _ := json.Marshal(secret)
@@ -41,7 +42,8 @@ func TestEveryFormOfAValueGetsOnePlaceholder(t *testing.T) {
 
 func TestValuesAsSecretsHoldThem(t *testing.T) {
 	r := New()
-	r.Add("from-echo\n", "-----BEGIN KEY-----\nfirst-line\nsecond-line\n-----END KEY-----\n", "abcdefgh", "efghijkl", "true", "")
+	r.Add("from-echo\n", "-----BEGIN KEY-----\nfirst-line\nsecond-line\n-----END KEY-----\n", "abcdefgh", "efghijkl",
+		"true", "")
 	for text, want := range map[string]string{
 		"a from-echo\nb":                "a X\nb",
 		"ZnJvbS1lY2hvCg==":              "X",

@@ -31,7 +31,10 @@ var shapes = []shape{
 	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@"']*:([^\s/"']+)@`)},
 	{[]string{"hf_"}, regexp.MustCompile(`(hf_[A-Za-z0-9]{20,})`)},
 	{[]string{"sk-", "nvapi-"}, regexp.MustCompile(`(?:^|[^\w-]|\\[nt])((?:sk|nvapi)-[\w-]{20,})`)},
-	{[]string{"ghp_", "gho_", "ghs_", "ghu_", "_pat_"}, regexp.MustCompile(`((?:gh[posu]|github_pat|dckr_pat)_[\w-]{20,})`)},
+	{
+		[]string{"ghp_", "gho_", "ghs_", "ghu_", "_pat_"},
+		regexp.MustCompile(`((?:gh[posu]|github_pat|dckr_pat)_[\w-]{20,})`),
+	},
 	{[]string{"akia", "asia"}, regexp.MustCompile(`\b((?:AKIA|ASIA)[A-Z0-9]{16})\b`)},
 	{[]string{"eyj"}, regexp.MustCompile(`(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})`)},
 	// name=value, "name": "value" and 'name': ['value']
@@ -39,7 +42,10 @@ var shapes = []shape{
 	// --name value, in a command line or a list of arguments
 	{secretNameHints, regexp.MustCompile(`(?i)--` + secretName + quote + `(?:,\s*| +|\n *- )` + quote + secretValue)},
 	// a container's environment variable
-	{secretNameHints, regexp.MustCompile(`(?i)` + secretName + quote + `,?\s*` + quote + `value` + quote + `: *` + quote + secretValue)},
+	{
+		secretNameHints, regexp.MustCompile(`(?i)` + secretName + quote + `,?\s*` + quote + `value` + quote + `: *` + quote +
+			secretValue),
+	},
 }
 
 func (r *Redactor) findShapes(data []byte, shapes []shape) []match {

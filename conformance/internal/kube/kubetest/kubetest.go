@@ -32,7 +32,8 @@ func Start(t *testing.T, crds ...string) *kube.Cluster {
 	environment.ControlPlane.Etcd = &envtest.Etcd{Path: program("etcd")}
 	environment.ControlPlane.KubectlPath = program("kubectl")
 	environment.ControlPlane.GetAPIServer().Path = program("kube-apiserver")
-	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").
+		Set("endpoint-reconciler-type", "none")
 	_, err := environment.Start()
 	must(err)
 	t.Cleanup(func() { must(environment.Stop()) })

@@ -21,9 +21,10 @@ type clause struct {
 
 const (
 	chat     = "/v1/chat/completions"
-	question = `"model": "model", "temperature": 0, "messages": [{"role": "user", "content": "What is the capital of France? Answer in one word."}]`
-	prompt   = `"model": "model", "temperature": 0, "prompt": "Once upon a time", "max_tokens": 3`
-	input    = `"model": "model", "temperature": 0, "input": "Tell a story.", "max_output_tokens": 3`
+	question = `"model": "model", "temperature": 0, ` +
+		`"messages": [{"role": "user", "content": "What is the capital of France? Answer in one word."}]`
+	prompt = `"model": "model", "temperature": 0, "prompt": "Once upon a time", "max_tokens": 3`
+	input  = `"model": "model", "temperature": 0, "input": "Tell a story.", "max_output_tokens": 3`
 
 	toOtherModel = `{"model": "other", "max_tokens": 3, "messages": [{"role": "user", "content": "Tell a story."}]}`
 )
@@ -48,7 +49,8 @@ var contract = []clause{
 		"200 response incomplete usage=3",
 		"200 response completed usage=3"},
 	{"a streamed response", answer("/v1/responses", `{`+input+`, "stream": true}`),
-		"200 response.created, response.in_progress, response.output_item.added, response.content_part.added, response.output_text.delta, " +
+		"200 response.created, response.in_progress, response.output_item.added, response.content_part.added, " +
+			"response.output_text.delta, " +
 			"response.output_text.done, response.content_part.done, response.output_item.done, response.completed", ""},
 	{"a message", answer("/v1/messages", `{`+question+`, "max_tokens": 3}`),
 		"200 message max_tokens usage=3", ""},

@@ -80,7 +80,9 @@ func serve(t *testing.T, handler http.Handler) *httptest.Server {
 }
 
 // rendered returns what the operator makes for a device in the lab, with the hub at hubURL.
-func rendered(t *testing.T, engine *engines.Real, device, hubURL string, edits ...func(workload.Spec)) *render.Children {
+func rendered(
+	t *testing.T, engine *engines.Real, device, hubURL string, edits ...func(workload.Spec),
+) *render.Children {
 	declared, err := devices.Select(device, nil)
 	must(t, err)
 	profile := declared.Simulated("stub")
@@ -151,7 +153,8 @@ func (p program) start(t *testing.T, children *render.Children, cache string, fl
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 
 	engine := children.Backend.Spec.Template.Spec.Containers[0]
-	cmd := command(t, slices.Concat(p.command, engine.Args, flags, []string{"--host", "127.0.0.1", "--port", port}), engine, cache)
+	cmd := command(t, slices.Concat(p.command, engine.Args, flags, []string{"--host", "127.0.0.1", "--port", port}),
+		engine, cache)
 	cmd.Env = append(cmd.Env, p.env...)
 	log, err := os.Create(filepath.Join(t.TempDir(), "engine.log"))
 	must(t, err)

@@ -81,7 +81,8 @@ func TestVLLMReplicasThatStartTogetherLeaveAUsableCompileCache(t *testing.T) {
 				t.Error("a replica found the cache filled, so the two did not overlap")
 			}
 		}
-		if entries, _ := filepath.Glob(filepath.Join(cache, "compile/vllm/torch_compile_cache/torch_aot_compile/*")); len(entries) != 1 {
+		compiled := filepath.Join(cache, "compile/vllm/torch_compile_cache/torch_aot_compile/*")
+		if entries, _ := filepath.Glob(compiled); len(entries) != 1 {
 			t.Errorf("the cache has the entries %q, want one that both wrote to", entries)
 		}
 	})
@@ -175,7 +176,8 @@ func TestVLLMParsesEveryProfilesArguments(t *testing.T) {
 			}
 			must(t, json.Unmarshal(output, &parsed))
 			if parsed.Version != version || !slices.Equal(parsed.Refused, []string{"a mistake"}) {
-				t.Errorf("vLLM %s refuses the arguments of %q; want %s to refuse only the mistake", parsed.Version, parsed.Refused, version)
+				t.Errorf("vLLM %s refuses the arguments of %q; want %s to refuse only the mistake",
+					parsed.Version, parsed.Refused, version)
 			}
 		})
 	}

@@ -49,7 +49,9 @@ var (
 		Name: "llama.cpp", StartTime: 10 * time.Second, StreamTime: 15 * time.Second,
 		launched: true,
 		family:   "llama.cpp",
-		flags:    []string{"--host", "0.0.0.0", "--metrics", "--threads", "1", "--parallel", "4", "--ctx-size", "4096", "--cache-ram", "0"},
+		flags: []string{
+			"--host", "0.0.0.0", "--metrics", "--threads", "1", "--parallel", "4", "--ctx-size", "4096", "--cache-ram", "0",
+		},
 		// MKL, which reads the prompts, has threads of its own.
 		env:    []v1alpha1.EnvVar{{Name: "MKL_NUM_THREADS", Value: "1"}},
 		memory: "1Gi", longStream: 200, startLimit: 2 * time.Minute,

@@ -17,8 +17,10 @@ import (
 
 // The profile's own question and story may be beyond so small a model. The answer is in no prompt and no template.
 var (
-	knownAnswer = devices.KnownAnswer{Prompt: "What is the capital of France? Answer in one word.", Answers: []string{"Paris"}, MaxTokens: 32}
-	longPrompt  = "Write a very long story about a lighthouse keeper, in many chapters."
+	knownAnswer = devices.KnownAnswer{
+		Prompt: "What is the capital of France? Answer in one word.", Answers: []string{"Paris"}, MaxTokens: 32,
+	}
+	longPrompt = "Write a very long story about a lighthouse keeper, in many chapters."
 )
 
 // idleScript stands in for sleep, which an engine's image may lack. Unlike sleep, it ends at once when its pod does.
@@ -50,7 +52,9 @@ func (e *Real) Behind(declared *devices.Profile, image, hubEndpoint string) *dev
 
 	runtime := &p.Runtime.Spec
 	runtime.Family, p.Engine = e.family, nil
-	runtime.Container = v1alpha1.Container{Image: image, Args: slices.Concat(commonArgs, e.flags), Env: slices.Clone(e.env)}
+	runtime.Container = v1alpha1.Container{
+		Image: image, Args: slices.Concat(commonArgs, e.flags), Env: slices.Clone(e.env),
+	}
 	if hubEndpoint != "" {
 		e.useHub(p, hubEndpoint)
 	}
@@ -78,7 +82,8 @@ func (e *Real) setTimes(p *devices.Profile) {
 	const stream = 3 * time.Minute // for the slowest long stream: one of several on a busy core
 	of := func(d time.Duration) metav1.Duration { return metav1.Duration{Duration: d} }
 	p.Limits = devices.Limits{
-		Ready: of(2 * time.Minute), Prewarm: of(10 * time.Minute), ColdStart: of(e.startLimit), ScaleOut: of(e.startLimit + stream),
+		Ready: of(2 * time.Minute), Prewarm: of(10 * time.Minute), ColdStart: of(e.startLimit),
+		ScaleOut:  of(e.startLimit + stream),
 		ScaleDown: of(2 * time.Minute), Request: of(stream), Drain: of(stream + time.Minute), Exit: of(e.exitLimit),
 	}
 	scaling := &p.Service.Spec.Scaling

@@ -69,7 +69,8 @@ func open(ctx context.Context, source string) (v1.Image, error) {
 	if copied, notCached := pulled(source); notCached == nil {
 		return copied, nil
 	}
-	return nil, fmt.Errorf("cannot get the engine's image %s: %w; give another image, or an OCI image layout, with -engine-image", source, err)
+	return nil, fmt.Errorf(
+		"cannot get the engine's image %s: %w; give another image, or an OCI image layout, with -engine-image", source, err)
 }
 
 // Size returns the bytes of an image's layers as they travel, and how many of those this machine must still fetch.
@@ -119,7 +120,8 @@ func Load(ctx context.Context, source string, progress func(string)) (*Image, er
 		err = copied.AppendImage(image)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("pull the engine's image %s: %w; try again, which keeps the layers that are complete", source, err)
+		return nil, fmt.Errorf("pull the engine's image %s: %w; try again, which keeps the layers that are complete",
+			source, err)
 	}
 	return fromLayout(dir)
 }

@@ -78,7 +78,8 @@ func BenchmarkColdStartAndRelease(b *testing.B) {
 		record, err := service.Gateway.Answer(ctx, harness.AsStream)
 		must(b, err)
 		must(b, service.AwaitZero(ctx))
-		cold, release = append(cold, record.FirstToken.Sub(record.Start).Seconds()), append(release, time.Since(record.End).Seconds())
+		cold, release = append(cold, record.FirstToken.Sub(record.Start).Seconds()),
+			append(release, time.Since(record.End).Seconds())
 	}
 	b.Logf("cold %.2f, bare %.2f; release %.2f, bare %.2f", cold, bareCold, release, bareRelease)
 	ratio, over := median(cold)/median(bareCold), slices.Max(release)-stabilization.Seconds()
@@ -114,7 +115,8 @@ func (c cluster) bareDeployment(b *testing.B, pod *corev1.Pod) bareDeployment {
 }
 
 func (d bareDeployment) scale(b *testing.B, replicas int) {
-	must(b, d.Patch(b.Context(), d.deployment, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas))))
+	must(b, d.Patch(b.Context(), d.deployment,
+		client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas))))
 }
 
 func (d bareDeployment) pods(ctx context.Context) ([]corev1.Pod, error) {
@@ -131,7 +133,8 @@ func (d bareDeployment) awaitHealthy(b *testing.B, period, limit time.Duration) 
 		return nil
 	}))
 	must(b, wait.PollUntilContextTimeout(b.Context(), period, limit, true, func(ctx context.Context) (bool, error) {
-		_, err := d.Clientset.CoreV1().Pods(pods[0].Namespace).ProxyGet("http", pods[0].Name, "8000", "/health", nil).DoRaw(ctx)
+		_, err := d.Clientset.CoreV1().Pods(pods[0].Namespace).ProxyGet("http", pods[0].Name, "8000", "/health", nil).
+			DoRaw(ctx)
 		return err == nil, nil
 	}))
 	return pods[0]

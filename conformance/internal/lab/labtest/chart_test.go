@@ -24,7 +24,9 @@ func TestHelmInstallsUpgradesAndUninstalls(t *testing.T) {
 	c, ctx := startCluster(t, "nvidia", lab.Config{WithoutOperator: true}), t.Context()
 	installer, err := helm.Find(ctx, func(string) {}, c.Kubeconfig)
 	must(t, err)
-	values := helm.Values{Replicas: 2, Operator: helm.Component{Image: c.images.Operator}, Gateway: helm.Component{Image: c.images.Gateway}}
+	values := helm.Values{
+		Replicas: 2, Operator: helm.Component{Image: c.images.Operator}, Gateway: helm.Component{Image: c.images.Gateway},
+	}
 	must(t, installer.Install(ctx, values))
 	must(t, kube.Await(ctx, "two operators", 2*time.Minute, c.RolledOut(helm.Namespace, helm.Deployment)))
 	run := c.attempt(t, "models", nil)
@@ -43,7 +45,8 @@ func TestHelmInstallsUpgradesAndUninstalls(t *testing.T) {
 		others, err2 := c.PodsMatching(ctx, run.Namespace.Name, "")
 		for _, pod := range append(operators, others...) {
 			for _, container := range pod.Spec.Containers {
-				if container.Image == c.images.Operator || container.Image == c.images.Gateway || !kube.Ready(pod) && !kube.Finished(pod) {
+				if container.Image == c.images.Operator || container.Image == c.images.Gateway || !kube.Ready(pod) &&
+					!kube.Finished(pod) {
 					return errors.New(kube.Describe(pod))
 				}
 			}

@@ -39,7 +39,10 @@ func startCluster(t testing.TB, device string, config lab.Config) cluster {
 	must(t, err)
 	t.Cleanup(running.Stop)
 	t.Logf("the lab was ready after %s", running.Startup)
-	c := cluster{images: running.Images, profile: config.Profile, registry: running.Registry, kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	c := cluster{
+		images: running.Images, profile: config.Profile, registry: running.Registry,
+		kubeconfig: filepath.Join(t.TempDir(), "kubeconfig"),
+	}
 	c.running, c.killNode = running.Running, running.KillNode
 	must(t, os.WriteFile(c.kubeconfig, running.Kubeconfig, 0o600))
 	c.Cluster, err = kube.Connect(running.Kubeconfig)

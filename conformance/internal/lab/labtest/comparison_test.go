@@ -96,10 +96,11 @@ func (c *contender) wakeAndRelease(b *testing.B) {
 	ctx := b.Context()
 	record, err := c.service.Gateway.Answer(ctx, harness.AsStream)
 	must(b, err)
-	must(b, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
-		pods, err := c.service.Replicas(ctx)
-		return len(pods) == 0, err
-	}))
+	must(b, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true,
+		func(ctx context.Context) (bool, error) {
+			pods, err := c.service.Replicas(ctx)
+			return len(pods) == 0, err
+		}))
 	c.release = append(c.release, time.Since(record.End).Seconds())
 	c.cold = append(c.cold, record.FirstToken.Sub(record.Sent).Seconds())
 }
@@ -139,7 +140,9 @@ func (c *contender) soak(b *testing.B, in cluster) {
 	for range 4 {
 		ready, err := c.service.AwaitReplicas(ctx, "two replicas", 2, 2*time.Minute)
 		must(b, err)
-		oldest := slices.MinFunc(ready, func(x, y corev1.Pod) int { return x.CreationTimestamp.Compare(y.CreationTimestamp.Time) })
+		oldest := slices.MinFunc(ready, func(x, y corev1.Pod) int {
+			return x.CreationTimestamp.Compare(y.CreationTimestamp.Time)
+		})
 		must(b, in.Delete(ctx, &oldest))
 	}
 	_, err := c.service.AwaitReplicas(ctx, "two replicas", 2, 2*time.Minute)

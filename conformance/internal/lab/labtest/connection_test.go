@@ -52,7 +52,8 @@ func TestAwkwardClusters(t *testing.T) {
 		run, dir := startRun(t, "--level=integrated", "--device=amd", "--simulate", "--kubeconfig="+c.kubeconfig)
 		run.exits(1)
 		report := verified(t, dir)
-		if check := report.Check(reports.CheckIntegratedAllocation); check.Status != reports.StatusError || !strings.Contains(check.Message, "identity is unobserved") {
+		if check := report.Check(reports.CheckIntegratedAllocation); check.Status != reports.StatusError ||
+			!strings.Contains(check.Message, "identity is unobserved") {
 			t.Errorf("allocation: %+v, want it unobserved", check)
 		}
 		if check := report.Check(reports.CheckIntegratedInference); check.Status != reports.StatusPassed {
@@ -71,7 +72,8 @@ func TestARunSurvivesTheLossOfItsCluster(t *testing.T) {
 	}{{"second-signal", syscall.SIGTERM, 1}, {"kill", os.Kill, -1}} {
 		t.Run(ending.name, func(t *testing.T) {
 			relay := c.startRelay(t)
-			run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--kubeconfig="+relay.kubeconfig, "--namespace="+ending.name)
+			run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--kubeconfig="+relay.kubeconfig,
+				"--namespace="+ending.name)
 			if !run.until("waiting for the backend to stay at zero") {
 				t.Fatal("the run never got to the top level")
 			}
@@ -85,7 +87,8 @@ func TestARunSurvivesTheLossOfItsCluster(t *testing.T) {
 			if report.Claim.Level != reports.ClaimIntegrated || !report.Run.Interrupted || len(report.Images) == 0 {
 				t.Errorf("claim %s, interrupted %t, %d images", report.Claim.Level, report.Run.Interrupted, len(report.Images))
 			}
-			if want := "the clean-up did not finish (removing the namespace " + ending.name; !strings.Contains(report.Run.Error, want) {
+			if want := "the clean-up did not finish (removing the namespace " +
+				ending.name; !strings.Contains(report.Run.Error, want) {
 				t.Errorf("the run's error is %q", report.Run.Error)
 			}
 			start(t, "clean", "--kubeconfig", c.kubeconfig).exits(0, "removing the namespace "+ending.name)

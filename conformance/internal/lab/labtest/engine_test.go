@@ -53,14 +53,19 @@ func TestRealEngineJob(t *testing.T) {
 	wantNoDisks(t)
 }
 
-const realParts = "SIMULATED RUN: this is no hardware evidence. The engine and its output were real, and the devices were not."
+const realParts = "SIMULATED RUN: this is no hardware evidence. The engine and its output were real, and the devices " +
+	"were not."
 
 // wantRealEngine checks that the stub had no part in the answers, and that every view of the report says so.
 func wantRealEngine(t *testing.T, report *reports.Report, dir, engine, scheme string) {
 	t.Helper()
-	baseline := map[string]string{"model/engine": engine, "model/ID": scheme + engines.Model.ID, "model/revision": engines.Model.Revision}
+	baseline := map[string]string{
+		"model/engine": engine, "model/ID": scheme + engines.Model.ID, "model/revision": engines.Model.Revision,
+	}
 	for key, want := range baseline {
-		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool { return item.Key() == key && item.Value == want }) {
+		if !slices.ContainsFunc(report.Baseline, func(item reports.BaselineItem) bool {
+			return item.Key() == key && item.Value == want
+		}) {
 			t.Errorf("the baseline's %s is not %s", key, want)
 		}
 	}
@@ -95,13 +100,15 @@ func TestAUsersImageServesBehindNVIDIAFromHuggingFace(t *testing.T) {
 	must(t, err)
 	llama, err := build.PackageLayer(t.Context(), programs.Llama, "/opt/llama.cpp", quiet)
 	must(t, err)
-	image, err := build.FromLayers(runtime.GOARCH, v1.Config{Entrypoint: []string{"/opt/llama.cpp/bin/llama-server"}, User: "1000"}, system, llama)
+	image, err := build.FromLayers(runtime.GOARCH,
+		v1.Config{Entrypoint: []string{"/opt/llama.cpp/bin/llama-server"}, User: "1000"}, system, llama)
 	must(t, err)
 	folder, err := layout.Write(t.TempDir(), empty.Index)
 	must(t, err)
 	must(t, folder.AppendImage(image))
 
-	run, dir := startRun(t, "--level=integrated", "--device=nvidia", "--engine=LLAMA.CPP", "--engine-image="+string(folder))
+	run, dir := startRun(t, "--level=integrated", "--device=nvidia", "--engine=LLAMA.CPP",
+		"--engine-image="+string(folder))
 	run.exits(0, "nvidia-smi shows 1 x NVIDIA A10, marked as simulated")
 	wantRealEngine(t, verified(t, dir), dir, "llamacpp", "hf://")
 }

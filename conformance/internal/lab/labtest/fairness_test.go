@@ -68,13 +68,15 @@ func onNode(node string) change {
 func loadingFor(load time.Duration) change {
 	return func(m workload.Spec) {
 		env := m.Runtime.Spec.Container.Env
-		env[slices.IndexFunc(env, func(v v1alpha1.EnvVar) bool { return v.Name == engine.EnvStartupDelay })].Value = load.String()
+		env[slices.IndexFunc(env,
+			func(v v1alpha1.EnvVar) bool { return v.Name == engine.EnvStartupDelay })].Value = load.String()
 	}
 }
 
 func awaitShortage(t *testing.T, service *harness.Service) {
 	t.Helper()
-	must(t, kube.Await(t.Context(), service.Name()+" to wait", time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonNoDeviceFree)))
+	must(t, kube.Await(t.Context(), service.Name()+" to wait", time.Minute,
+		service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonNoDeviceFree)))
 }
 
 func isServedSoon(t *testing.T, service *harness.Service) {
@@ -130,7 +132,9 @@ func TestSharingIsFair(t *testing.T) {
 		run, ctx := namespace(t, "ready"), t.Context()
 		occupyOne(t, run, first)
 		occupyOne(t, run, second)
-		busy := addModel(t, run, "busy", loadingFor(20*time.Second), scaling(func(s *v1alpha1.Scaling) { s.Max, s.Target = 2, 2 }))
+		busy := addModel(t, run, "busy", loadingFor(20*time.Second), scaling(func(s *v1alpha1.Scaling) {
+			s.Max, s.Target = 2, 2
+		}))
 		ready, stop, err := busy.Warm(ctx)
 		must(t, err)
 		defer stop()
@@ -156,7 +160,8 @@ func TestATypoFailsNoRequestWhileADeviceIsFree(t *testing.T) {
 	service := addModel(t, c.attempt(t, "typo", nil), "model")
 	before, err := service.Settle(ctx)
 	must(t, err)
-	must(t, kube.Await(ctx, "the status", time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonAvailable)))
+	must(t, kube.Await(ctx, "the status", time.Minute,
+		service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonAvailable)))
 	stop := service.Gateway.Load(ctx, 3)
 	setArgument := func(argument string) {
 		c.tool(t, "kubectl", "patch", "llmservice", service.Name(), "--namespace=typo", "--type=merge",
@@ -164,7 +169,8 @@ func TestATypoFailsNoRequestWhileADeviceIsFree(t *testing.T) {
 	}
 
 	setArgument("--port=8ooo")
-	must(t, kube.Await(ctx, "the rollback", 2*time.Minute, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonRolledBack)))
+	must(t, kube.Await(ctx, "the rollback", 2*time.Minute,
+		service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonRolledBack)))
 	g := NewWithT(t)
 	status, err := service.Handle.Status(ctx)
 	must(t, err)
@@ -172,7 +178,8 @@ func TestATypoFailsNoRequestWhileADeviceIsFree(t *testing.T) {
 	g.Eventually(service.Replicas, time.Minute).WithContext(ctx).Should(ConsistOf(HaveField("UID", before[0].UID)))
 
 	setArgument("--port=8000")
-	g.Eventually(service.Replicas, 2*time.Minute).WithContext(ctx).Should(ConsistOf(HaveField("UID", Not(Equal(before[0].UID)))))
+	g.Eventually(service.Replicas, 2*time.Minute).WithContext(ctx).
+		Should(ConsistOf(HaveField("UID", Not(Equal(before[0].UID)))))
 	must(t, service.Handle.(*noctaya.Service).HasReason(v1alpha1.ReasonAsExpected)(ctx))
 	streams, err := stop()
 	must(t, err)

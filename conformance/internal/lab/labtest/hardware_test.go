@@ -53,7 +53,8 @@ spec:
   mutations:
     - patchType: JSONPatch
       jsonPatch:
-        expression: '[JSONPatch{op: "add", path: "/spec/containers/0/env/-", value: {"name": "GIVEN_GPU", "value": "0"}}]'
+        expression: '[JSONPatch{op: "add", path: "/spec/containers/0/env/-",
+          value: {"name": "GIVEN_GPU", "value": "0"}}]'
 `
 
 // The engine is the real llama.cpp, and nothing in these runs is marked as simulated. Only the counters differ.

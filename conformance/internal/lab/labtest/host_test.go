@@ -120,7 +120,8 @@ func TestAUserValidatesAnUnknownGPUBesideABusyOne(t *testing.T) {
 
 func TestRootValidatesAnotherStackOnAnAscendHost(t *testing.T) {
 	h := as(t, hosttest.Root, hosttest.Ascend(t, hosttest.Devices{Count: 1}))
-	h.startRun("--level=integrated", "--device=ascend", "--engine=stub", "--stack=keda-http").exits(0, "PASSED: integrated")
+	h.startRun("--level=integrated", "--device=ascend", "--engine=stub", "--stack=keda-http").exits(0,
+		"PASSED: integrated")
 	NewWithT(t).Expect(h.report().Run.Stack.Name).To(Equal("keda-http"))
 }
 

@@ -50,14 +50,16 @@ func TestUpAndDown(t *testing.T) {
 
 	kubectl, err := programs.Find("kubectl")
 	must(t, err)
-	_, err = programs.Output(exec.Command(kubectl, "--kubeconfig", filepath.Join(dir, lab.KubeconfigFile), "--cache-dir", t.TempDir(),
+	_, err = programs.Output(exec.Command(kubectl, "--kubeconfig", filepath.Join(dir, lab.KubeconfigFile), "--cache-dir",
+		t.TempDir(),
 		"apply", "-f", filepath.Join(dir, lab.RuntimeFile)))
 	must(t, err)
 
 	// A second lab beside it has its own ports, addresses and node.
 	run, _ := startRun(t, "--level=runtime", "--device=nvidia")
 	run.exits(0, "runtime-tested")
-	out, err := programs.Output(exec.Command(kubectl, "--kubeconfig", filepath.Join(dir, lab.KubeconfigFile), "--cache-dir", t.TempDir(),
+	out, err := programs.Output(exec.Command(kubectl, "--kubeconfig", filepath.Join(dir, lab.KubeconfigFile),
+		"--cache-dir", t.TempDir(),
 		"get", "inferenceruntimes", "-o", "name"))
 	if must(t, err); !strings.HasSuffix(string(out), "/stub\n") {
 		t.Errorf("runtimes %q, want only stub", out)
@@ -88,7 +90,8 @@ func hostState(t *testing.T) (state string) {
 		must(t, err)
 		state += string(text)
 	}
-	for _, pattern := range []string{"/etc/*", "/usr/local/*", "/usr/local/bin/*", "/var/lib/*", "/run/containerd", "/sys/fs/cgroup/*/k8s.io", "/sys/fs/cgroup/k8s.io"} {
+	for _, pattern := range []string{"/etc/*", "/usr/local/*", "/usr/local/bin/*", "/var/lib/*", "/run/containerd",
+		"/sys/fs/cgroup/*/k8s.io", "/sys/fs/cgroup/k8s.io"} {
 		found, _ := filepath.Glob(pattern)
 		state += strings.Join(found, " ")
 	}
@@ -132,7 +135,8 @@ func readStat(path string) (state string, parent int) {
 func wantGone(t *testing.T, stats []string) {
 	t.Helper()
 	must(t, kube.Await(t.Context(), "the lab's processes to end", time.Minute, func(context.Context) error {
-		if stats = slices.DeleteFunc(stats, func(stat string) bool { state, _ := readStat(stat); return state == "" || state == "Z" }); len(stats) > 0 {
+		if stats = slices.DeleteFunc(stats,
+			func(stat string) bool { state, _ := readStat(stat); return state == "" || state == "Z" }); len(stats) > 0 {
 			return fmt.Errorf("%q are left", stats)
 		}
 		return nil

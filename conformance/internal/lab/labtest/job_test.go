@@ -23,7 +23,8 @@ func TestAReleaseRunsAsAJob(t *testing.T) {
 	work := t.TempDir()
 	dist, job := filepath.Join(work, "dist"), filepath.Join(work, "job")
 	must(t, release.Release{
-		Source: "../../../..", Version: "v0.0.0-dev", Platforms: []release.Platform{{OS: "linux", Arch: runtime.GOARCH}}, Progress: func(string) {},
+		Source: "../../../..", Version: "v0.0.0-dev", Platforms: []release.Platform{{OS: "linux", Arch: runtime.GOARCH}},
+		Progress: func(string) {},
 	}.Build(t.Context(), dist))
 	c := startCluster(t, "nvidia", lab.Config{Candidate: filepath.Join(dist, release.ImageLayout)})
 	must(t, release.Push(t.Context(), dist, c.registry+"/release", io.Discard))
@@ -31,7 +32,8 @@ func TestAReleaseRunsAsAJob(t *testing.T) {
 	must(t, os.CopyFS(job, os.DirFS("../../../job")))
 	kustomization, err := os.ReadFile(filepath.Join(job, "kustomization.yaml"))
 	must(t, err)
-	must(t, os.WriteFile(filepath.Join(job, "kustomization.yaml"), append(kustomization, "    newName: localhost:5000/release/assay\n"...), 0o644))
+	must(t, os.WriteFile(filepath.Join(job, "kustomization.yaml"),
+		append(kustomization, "    newName: localhost:5000/release/assay\n"...), 0o644))
 	program, err := programs.Find("kubectl")
 	must(t, err)
 	kubectl := func(args ...string) []byte {
@@ -49,7 +51,8 @@ func TestAReleaseRunsAsAJob(t *testing.T) {
 	kubectl("wait", "job/assay", "--for=condition=Complete", "--timeout=1m")
 
 	unpack := exec.Command("tar", "-x", "-C", job)
-	unpack.Stdin = bytes.NewReader(kubectl("exec", "deploy/assay-reports", "--", "/assay-export", "tar", "/work/assay-reports"))
+	unpack.Stdin = bytes.NewReader(kubectl("exec", "deploy/assay-reports", "--", "/assay-export", "tar",
+		"/work/assay-reports"))
 	_, err = programs.Output(unpack)
 	must(t, err)
 	fetched, _ := filepath.Glob(filepath.Join(job, "nvidia-*"))

@@ -29,7 +29,8 @@ func TestReadyMadeKEDAImagesComeFromTheMirrorAndSpareTheBuild(t *testing.T) {
 	keda, err := programs.KEDA.Dir()
 	must(t, err)
 	var digests []string
-	for i, description := range []build.Image{{Binary: keda + "/bin/operator", Path: "/keda"}, {Binary: keda + "/bin/adapter", Path: "/keda-adapter"}} {
+	for i, description := range []build.Image{{Binary: keda + "/bin/operator", Path: "/keda"},
+		{Binary: keda + "/bin/adapter", Path: "/keda-adapter"}} {
 		description.Arch, description.Compress = runtime.GOARCH, true
 		image, err := description.Build()
 		must(t, err)
@@ -51,11 +52,14 @@ func TestReadyMadeKEDAImagesComeFromTheMirrorAndSpareTheBuild(t *testing.T) {
 	}
 	t.Setenv("ASSAY_CACHE_DIR", cache)
 
-	run, dir := startRun(t, "--level=integrated", "--device=amd", "--keda-images=assay.invalid/kedacore", "--image-mirror="+host)
+	run, dir := startRun(t, "--level=integrated", "--device=amd", "--keda-images=assay.invalid/kedacore",
+		"--image-mirror="+host)
 	run.exits(0)
 	images := verified(t, dir).Images
 	for i, role := range []string{"keda", "keda-adapter"} {
-		if !slices.ContainsFunc(images, func(image reports.Image) bool { return image.Role == role && image.Digest == digests[i] }) {
+		if !slices.ContainsFunc(images, func(image reports.Image) bool {
+			return image.Role == role && image.Digest == digests[i]
+		}) {
 			t.Errorf("the mirror's %s did not run: %+v", role, images)
 		}
 	}

@@ -25,7 +25,8 @@ func serveRealModel(t *testing.T, noise string) probe.Client {
 	python, err := programs.ModelTools.Find("python3")
 	must(t, err)
 	file := filepath.Join(t.TempDir(), "model.gguf")
-	write := exec.CommandContext(t.Context(), python, "-B", "../contract/testdata/write_variant.py", dir, file, "Q8_0", noise)
+	write := exec.CommandContext(t.Context(), python, "-B", "../contract/testdata/write_variant.py", dir, file, "Q8_0",
+		noise)
 	write.Env = append(os.Environ(), "PYTHONPATH=../engines/launcher")
 	_, err = programs.Output(write)
 	must(t, err)

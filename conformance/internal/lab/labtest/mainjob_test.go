@@ -14,10 +14,12 @@ import (
 )
 
 func TestMainJob(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=NVIDIA", "--scaler-mode=metrics-api", "--workaround=<b>none</b>",
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=NVIDIA", "--scaler-mode=metrics-api",
+		"--workaround=<b>none</b>",
 		"--verbose=false")
 	output := run.exits(0, "0 → 1 → 2 → 0", "assay verify "+dir+" --key "+publicKey())
-	if first, _, _ := strings.Cut(output, "\n"); !strings.Contains(first, "no hardware evidence") || !strings.Contains(first, "-kubeconfig") {
+	if first, _, _ := strings.Cut(output, "\n"); !strings.Contains(first, "no hardware evidence") ||
+		!strings.Contains(first, "-kubeconfig") {
 		t.Errorf("the first line does not say that the run is simulated, and how to use hardware: %q", first)
 	}
 	if lines := strings.Count(output, "\n"); lines > 50 || strings.Count(output, "scale.drain passed") != 1 {
@@ -26,7 +28,8 @@ func TestMainJob(t *testing.T) {
 	report := verified(t, dir)
 	wantTopLevel(t, report, 2)
 	wantDeviceProof(t, report, 2)
-	if !slices.Contains(report.Claim.Integrations, "scaler/metrics-api") || slices.Contains(report.Claim.Integrations, "scaler/external-push") {
+	if !slices.Contains(report.Claim.Integrations, "scaler/metrics-api") ||
+		slices.Contains(report.Claim.Integrations, "scaler/external-push") {
 		t.Errorf("integrations %q, want only the scaler mode that ran", report.Claim.Integrations)
 	}
 	for _, role := range []string{"operator", "gateway", "engine", "prewarm", "keda", "keda-adapter", "device-plugin"} {
@@ -53,7 +56,8 @@ func TestMainJob(t *testing.T) {
 	wantOrigins(t, report)
 	wantNoHomeFolder(t, dir)
 	for _, replica := range report.Observations.ServingAtOnce {
-		if info, err := os.Stat(filepath.Join(dir, "evidence/logs/backend", replica.Pod, "serving.log")); err != nil || info.Size() == 0 {
+		if info, err := os.Stat(filepath.Join(dir, "evidence/logs/backend", replica.Pod, "serving.log")); err != nil ||
+			info.Size() == 0 {
 			t.Fatalf("the log of %s, which scale-to-zero deleted, was not kept: %v", replica.Pod, err)
 		}
 	}
@@ -89,7 +93,8 @@ func wantTopLevel(t *testing.T, report *reports.Report, replicas int) {
 	}
 	if claim.Level != reports.ClaimScaleToZero || claim.Hardware || claim.EndToEnd || claim.MultiDevice ||
 		claim.MultiReplica != (replicas > 1) || !slices.Equal(claim.Lifecycle, lifecycle) {
-		t.Fatalf("claim %+v, want the top level with %d replicas and no hardware; shortfalls: %q", claim, replicas, report.Shortfalls())
+		t.Fatalf("claim %+v, want the top level with %d replicas and no hardware; shortfalls: %q",
+			claim, replicas, report.Shortfalls())
 	}
 	physical := map[reports.AssignedDevice]bool{}
 	for _, replica := range report.Observations.ServingAtOnce {

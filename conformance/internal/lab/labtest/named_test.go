@@ -30,14 +30,17 @@ func TestNamedCluster(t *testing.T) {
 	c := startCluster(t, "ascend", lab.Config{WithoutOperator: true})
 	before := c.contents(t)
 	on := func(args ...string) []string {
-		return append([]string{"--kubeconfig=" + c.kubeconfig, "--device=ascend", "--operator-image=" + c.images.Operator, "--gateway-image=" + c.images.Gateway}, args...)
+		return append([]string{"--kubeconfig=" + c.kubeconfig, "--device=ascend", "--operator-image=" + c.images.Operator,
+			"--gateway-image=" + c.images.Gateway}, args...)
 	}
 	leavesNothing := func(name string, test func(*testing.T)) {
 		t.Run(name, func(t *testing.T) {
 			test(t)
 			must(t, kube.Await(t.Context(), "the cluster to be as it was", time.Minute, func(context.Context) error {
 				if after := c.contents(t); !slices.Equal(before, after) {
-					return fmt.Errorf("it has %q", slices.DeleteFunc(after, func(item string) bool { return slices.Contains(before, item) }))
+					return fmt.Errorf("it has %q", slices.DeleteFunc(after, func(item string) bool {
+						return slices.Contains(before, item)
+					}))
 				}
 				return nil
 			}))
@@ -77,7 +80,8 @@ func TestNamedCluster(t *testing.T) {
 			run.signalAt(interruption.at, interruption.signal).exits(1)
 			// The rendering level may be over by the time that the signal arrives.
 			report := verified(t, dir)
-			if level := report.Claim.Level; !report.Run.Interrupted || level != interruption.claim && (interruption.claim != reports.ClaimNone || level != reports.ClaimRendering) {
+			if level := report.Claim.Level; !report.Run.Interrupted || level != interruption.claim &&
+				(interruption.claim != reports.ClaimNone || level != reports.ClaimRendering) {
 				t.Errorf("claim %s, interrupted %t; want %s", level, report.Run.Interrupted, interruption.claim)
 			}
 			t.Log("claim:", report.Claim.Level)
@@ -103,9 +107,12 @@ func TestNamedCluster(t *testing.T) {
 	t.Run("another implementation", func(t *testing.T) {
 		installer, err := helm.Find(t.Context(), func(string) {}, c.Kubeconfig)
 		must(t, err)
-		must(t, installer.Install(t.Context(), helm.Values{Replicas: 1, Operator: helm.Component{Image: c.images.Operator}, Gateway: helm.Component{Image: c.images.Gateway}}))
+		must(t, installer.Install(t.Context(), helm.Values{
+			Replicas: 1, Operator: helm.Component{Image: c.images.Operator}, Gateway: helm.Component{Image: c.images.Gateway},
+		}))
 		file := filepath.Join(t.TempDir(), "other.yaml")
-		must(t, os.WriteFile(file, []byte("name: other\noperator: {namespace: assay-system, selector: app.kubernetes.io/name=assay-operator}\n"), 0o644))
+		must(t, os.WriteFile(file, []byte(
+			"name: other\noperator: {namespace: assay-system, selector: app.kubernetes.io/name=assay-operator}\n"), 0o644))
 
 		run, dir := startRun(t, on("--level=rendering", "--implementation="+file, "--simulate")...)
 		run.exits(0, "in the cluster")
@@ -124,7 +131,9 @@ func (c cluster) contents(t *testing.T) (names []string) {
 	for _, kind := range [][2]string{
 		{"v1", "Namespace"}, {"v1", "PersistentVolume"}, {"apiextensions.k8s.io/v1", "CustomResourceDefinition"},
 		{"rbac.authorization.k8s.io/v1", "ClusterRole"}, {"rbac.authorization.k8s.io/v1", "ClusterRoleBinding"},
-		{"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"}, {"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"},
+		{"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration"}, {
+			"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
+		},
 	} {
 		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind[0], Kind: kind[1] + "List"}}
 		must(t, c.List(t.Context(), &list))
@@ -134,7 +143,8 @@ func (c cluster) contents(t *testing.T) (names []string) {
 	}
 	var nodes corev1.NodeList
 	must(t, c.List(t.Context(), &nodes))
-	return append(names, labels.Set(nodes.Items[0].Labels).String(), labels.Set(nodes.Items[0].Annotations).String(), fmt.Sprint(nodes.Items[0].Spec.Taints))
+	return append(names, labels.Set(nodes.Items[0].Labels).String(), labels.Set(nodes.Items[0].Annotations).String(),
+		fmt.Sprint(nodes.Items[0].Spec.Taints))
 }
 
 // kubeconfigOf writes a kubeconfig that acts as a user with no rights.

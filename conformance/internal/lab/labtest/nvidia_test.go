@@ -73,7 +73,8 @@ func TestNVIDIAsOwnSoftware(t *testing.T) {
 		if !report.Observations.Simulated {
 			t.Error("the run is not marked as simulated")
 		}
-		if ids, physical := assigned(report); !slices.Equal(ids, gpus) || !slices.EqualFunc(physical, gpus, strings.EqualFold) {
+		if ids, physical := assigned(report); !slices.Equal(ids, gpus) ||
+			!slices.EqualFunc(physical, gpus, strings.EqualFold) {
 			t.Errorf("the replicas have %q, which are %q; want %q", ids, physical, gpus)
 		}
 		wantDeviceProof(t, report, 2)

@@ -16,7 +16,8 @@ import (
 // the profile's own two minutes. A drain has the 30 s of any simulation.
 func runAtPace(t *testing.T, tokenDelay, stalls string, extended []string, flags ...string) *reports.Report {
 	t.Helper()
-	env := fmt.Sprintf("    env: [{name: STUB_TOKEN_DELAY, value: %q}, {name: STUB_STALLS, value: %q}]\n", tokenDelay, stalls)
+	env := fmt.Sprintf("    env: [{name: STUB_TOKEN_DELAY, value: %q}, {name: STUB_STALLS, value: %q}]\n",
+		tokenDelay, stalls)
 	profile := editedProfile(t, "ascend-910b3", "    port: {", env+"    port: {")
 	checks := extended
 	for _, id := range reports.CoreChecks(reports.LevelScaleToZero) {

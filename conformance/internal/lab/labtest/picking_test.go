@@ -35,7 +35,8 @@ func TestEachCheckPassesAlone(t *testing.T) {
 	c := startCluster(t, "ascend", lab.Config{})
 	for _, check := range suites.All {
 		t.Run(string(check.ID), func(t *testing.T) {
-			run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--kubeconfig="+c.kubeconfig, "--only="+string(check.ID))
+			run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--kubeconfig="+c.kubeconfig,
+				"--only="+string(check.ID))
 			run.exits(0, "PARTIAL")
 			wantOnly(t, verified(t, dir), check.ID, reports.StatusPassed)
 		})
@@ -46,7 +47,8 @@ var rerunLine = regexp.MustCompile(`(?m)^Rerun: +assay run (.*)$`)
 
 func TestARerunInAKeptNamespaceReusesTheWeights(t *testing.T) {
 	g := NewWithT(t)
-	first, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--only=runtime.serves,scale.drain", "--inject=no-drain", "--keep")
+	first, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--only=runtime.serves,scale.drain",
+		"--inject=no-drain", "--keep")
 	t.Cleanup(func() { _, _ = lab.Down(context.Background(), dir+"-lab") })
 	printed := rerunLine.FindStringSubmatch(first.exits(1))
 	g.Expect(printed).NotTo(BeNil())
@@ -64,7 +66,8 @@ func TestARerunInAKeptNamespaceReusesTheWeights(t *testing.T) {
 	wantOnly(t, report, reports.CheckScaleDrain, reports.StatusPassed)
 	g.Expect(readFile(t, dir2, "evidence/cache/after-prewarm.txt")).To(Equal(weights), "the files have other times")
 	g.Expect(report.Untested).To(ContainElement(HavePrefix("downloading the weights")))
-	g.Expect(readFile(t, dir2, "evidence/cluster/events.txt")).NotTo(ContainSubstring("Pod/engine "), "those events are the first run's")
+	g.Expect(readFile(t, dir2, "evidence/cluster/events.txt")).
+		NotTo(ContainSubstring("Pod/engine "), "those events are the first run's")
 
 	_, dir3 := again("runtime.serves", "the engine's pod reuses the weights")
 	g.Expect(readFile(t, dir3, "evidence/manifests/engine-pod.yaml")).To(ContainSubstring("claimName: engine-weights"))
@@ -75,25 +78,29 @@ func TestARerunInAKeptNamespaceReusesTheWeights(t *testing.T) {
 
 func TestAVendorsChecksReachTheEngineAndTheGateway(t *testing.T) {
 	c := startCluster(t, "ascend", lab.Config{})
-	tool := check.Check{ID: "acme.tool", Level: reports.LevelRuntime, Run: func(ctx context.Context, t *check.T) (string, error) {
-		engine, err := t.Engine(ctx)
-		if err != nil {
-			return "", err
-		}
-		env := t.Env()
-		if err := env.Client.Get(ctx, client.ObjectKey{Namespace: env.Namespace, Name: engine.Pod.Name}, &corev1.Pod{}); err != nil {
-			return "", err
-		}
-		output, err := engine.Exec(ctx, "npu-smi", "info")
-		return fmt.Sprintf("%.5s has a 910B3: %t, simulated: %t", engine.Pod.Name, strings.Contains(string(output), "910B3"), env.Simulated), err
-	}}
-	asks := check.Check{ID: "acme.asks", Level: reports.LevelIntegrated, Run: func(ctx context.Context, t *check.T) (string, error) {
-		gateway, err := t.Gateway(ctx)
-		if err != nil {
-			return "", err
-		}
-		return gateway.Ask(ctx, t.Env().Profile.KnownAnswer.Prompt, 16)
-	}}
+	tool := check.Check{ID: "acme.tool", Level: reports.LevelRuntime,
+		Run: func(ctx context.Context, t *check.T) (string, error) {
+			engine, err := t.Engine(ctx)
+			if err != nil {
+				return "", err
+			}
+			env := t.Env()
+			if err := env.Client.Get(ctx, client.ObjectKey{Namespace: env.Namespace, Name: engine.Pod.Name},
+				&corev1.Pod{}); err != nil {
+				return "", err
+			}
+			output, err := engine.Exec(ctx, "npu-smi", "info")
+			return fmt.Sprintf("%.5s has a 910B3: %t, simulated: %t",
+				engine.Pod.Name, strings.Contains(string(output), "910B3"), env.Simulated), err
+		}}
+	asks := check.Check{ID: "acme.asks", Level: reports.LevelIntegrated,
+		Run: func(ctx context.Context, t *check.T) (string, error) {
+			gateway, err := t.Gateway(ctx)
+			if err != nil {
+				return "", err
+			}
+			return gateway.Ask(ctx, t.Env().Profile.KnownAnswer.Prompt, 16)
+		}}
 	keys := t.TempDir()
 	must(t, reports.GenerateKeyPair(keys, ""))
 	for level, want := range map[reports.Level][]string{

@@ -34,8 +34,10 @@ func TestOneDeviceReachesTheTopLevelWithOneReplica(t *testing.T) {
 }
 
 func TestANewVendorsProfileRunsWithoutTheVendorsStack(t *testing.T) {
-	dir := editedProfile(t, "amd-mi300x", "name: amd-mi300x", "name: other", "[amd-smi,", "[other-smi,", "effect: PreferNoSchedule", "effect: NoSchedule",
-		"  accelerator:\n", "  accelerator:\n    runtimeClassName: other\n    scheduler: {name: volcano}\n    hostMounts: [/usr/bin/other-smi]\n")
+	dir := editedProfile(t, "amd-mi300x", "name: amd-mi300x", "name: other", "[amd-smi,", "[other-smi,",
+		"effect: PreferNoSchedule", "effect: NoSchedule",
+		"  accelerator:\n", "  accelerator:\n    runtimeClassName: other\n    scheduler: {name: volcano}\n"+
+			"    hostMounts: [/usr/bin/other-smi]\n")
 	run, out := startRun(t, "--level=integrated", "--device="+dir)
 	run.exits(0, "device other (custom)", "1 read-only driver paths")
 	if used := verified(t, out).Claim.Integrations; slices.Contains(used, "scheduler/volcano") {

@@ -67,7 +67,8 @@ func TestThreeRealModelsBehindOneRouterAnswerBothClientsOverTLS(t *testing.T) {
 	}
 
 	url := "https://" + c.forward(t, "models", "service/router", "443")
-	clients := exec.CommandContext(ctx, pythonWithClients(t), append([]string{"-I", "testdata/routed.py", url, certificateFile, key}, names...)...)
+	clients := exec.CommandContext(ctx, pythonWithClients(t),
+		append([]string{"-I", "testdata/routed.py", url, certificateFile, key}, names...)...)
 	clients.Env = []string{} // no proxy, key or address of the user's
 	output, err := clients.CombinedOutput()
 	t.Logf("%s", output)
@@ -79,7 +80,8 @@ func TestThreeRealModelsBehindOneRouterAnswerBothClientsOverTLS(t *testing.T) {
 		engine, engineErr := probe.Through(c.PodClient(&pods[0], service.Port())).Scrape(ctx, "/metrics")
 		gateway, gatewayErr := service.Gateway.Client.Scrape(ctx, "/metrics")
 		must(t, errors.Join(engineErr, gatewayErr))
-		g.Expect(string(gateway.Text)).To(ContainSubstring(`usage_requests_total{key_name="team",model=%q} 8`, service.Name()))
+		g.Expect(string(gateway.Text)).
+			To(ContainSubstring(`usage_requests_total{key_name="team",model=%q} 8`, service.Name()))
 		for ours, theirs := range map[string]string{
 			"noctaya_gateway_usage_input_tokens_total":  "llamacpp:prompt_tokens_total",
 			"noctaya_gateway_usage_output_tokens_total": "llamacpp:tokens_predicted_total",

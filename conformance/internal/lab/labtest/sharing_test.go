@@ -117,7 +117,8 @@ func BenchmarkTenServicesOnTwoDevices(b *testing.B) {
 	keeping := crowd(b, c.attempt(b, "keeping", nil), "model", count, func(s *v1alpha1.Scaling) { s.Yield = new(false) })
 	baseline := askAll(ctx, keeping, limit)
 
-	b.Logf("answered after %.1f; scheduled after %.1f; without yielding, answered after %.1f", served, toScheduled, baseline)
+	b.Logf("answered after %.1f; scheduled after %.1f; without yielding, answered after %.1f",
+		served, toScheduled, baseline)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(slices.Max(served), "last-answer-s")
 	b.ReportMetric(slices.Max(toScheduled), "worst-request-to-scheduled-s")
@@ -128,7 +129,8 @@ func BenchmarkTenServicesOnTwoDevices(b *testing.B) {
 	}
 }
 
-// timeHandover asks a cold service while idle ones hold all devices, one of them for longer than its hold time. It returns the seconds until its pod has a node.
+// timeHandover asks a cold service while idle ones hold all devices, one of them for longer than its hold time. It
+// returns the seconds until its pod has a node.
 func timeHandover(b *testing.B, services []*harness.Service) float64 {
 	ctx := b.Context()
 	for _, service := range services {
@@ -202,7 +204,9 @@ func BenchmarkSharingSoak(b *testing.B) {
 }
 
 // soak sends one to four streams at once, pauses, and goes on so until the end or the first stream that is lost.
-func soak(ctx context.Context, service *harness.Service, random *rand.Rand, longestPause time.Duration, end time.Time) soaked {
+func soak(
+	ctx context.Context, service *harness.Service, random *rand.Rand, longestPause time.Duration, end time.Time,
+) soaked {
 	var result soaked
 	for time.Now().Before(end) && result.err == nil {
 		records := make([]probe.Record, 1+random.IntN(4))

@@ -137,7 +137,8 @@ func TestTheGuideToJudgingAStack(t *testing.T) {
 	g.Expect(namespaces.Items).To(BeEmpty())
 
 	// A later run takes over a kept namespace, with the weights that are in it.
-	kept := append([]string{"--level=integrated", "--only=integrated.inference", "--stack=keda-http", "--namespace=kept"}, named...)
+	kept := append([]string{"--level=integrated", "--only=integrated.inference", "--stack=keda-http", "--namespace=kept"},
+		named...)
 	first, _ := startRun(t, append(kept, "--keep")...)
 	first.exits(0)
 	second, _ := startRun(t, kept...)

@@ -39,7 +39,9 @@ var (
 	everyFewSeconds = pace{least: 3 * time.Second, most: 6 * time.Second}
 	chatting        = pace{least: 5 * time.Second, most: 20 * time.Second, isChat: true}
 	steadyTraffic   = traffic{"steady", 2 * time.Minute, [3]pace{everyFewSeconds, everyFewSeconds, everyFewSeconds}}
-	twoChats        = traffic{"chats", 3 * time.Minute, [3]pace{chatting, chatting, {least: 30 * time.Second, most: 30 * time.Second}}}
+	twoChats        = traffic{
+		"chats", 3 * time.Minute, [3]pace{chatting, chatting, {least: 30 * time.Second, most: 30 * time.Second}},
+	}
 )
 
 // sharingOutcome is what one traffic came to.

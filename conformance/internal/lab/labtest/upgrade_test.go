@@ -91,7 +91,8 @@ func TestAnUpgradeFromTheEarlierReleaseLosesNoStream(t *testing.T) {
 		var stored v1alpha1.LLMService
 		must(t, c.Get(ctx, client.ObjectKeyFromObject(service.Service), &stored))
 		if stored.Generation != 1 || !meta.IsStatusConditionFalse(stored.Status.Conditions, v1alpha1.ConditionDegraded) {
-			t.Errorf("%s has the generation %d, and the conditions %v", service.Name(), stored.Generation, stored.Status.Conditions)
+			t.Errorf("%s has the generation %d, and the conditions %v",
+				service.Name(), stored.Generation, stored.Status.Conditions)
 		}
 	}
 	if c.cacheOf(t, prewarmed).UID != cache.UID {
@@ -154,7 +155,8 @@ func (c cluster) tool(t testing.TB, program string, args ...string) {
 	must(t, err)
 }
 
-// onlyNewPods holds when every pod of a namespace that has not finished is ready, and has nothing of the earlier release.
+// onlyNewPods holds when every pod of a namespace that has not finished is ready, and has nothing of the earlier
+// release.
 func (c cluster) onlyNewPods(ctx context.Context, namespace string) error {
 	pods, err := c.PodsMatching(ctx, namespace, "")
 	for _, pod := range pods {

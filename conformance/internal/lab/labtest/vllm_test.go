@@ -23,7 +23,8 @@ import (
 )
 
 func TestVLLMPassesEveryCheck(t *testing.T) {
-	run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--extended", "--engine=vllm", "--engine-image="+vllmtest.Layout(t))
+	run, dir := startRun(t, "--level=scale-to-zero", "--device=ascend", "--extended", "--engine=vllm",
+		"--engine-image="+vllmtest.Layout(t))
 	for run.lines.Scan() {
 		t.Log(run.lines.Text())
 	}
@@ -89,7 +90,9 @@ func (c cluster) withLastingCache(b *testing.B, pod *corev1.Pod) *corev1.Pod {
 		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: "plain-cache"},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("2Gi")}},
+			Resources: corev1.VolumeResourceRequirements{
+				Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("2Gi")},
+			},
 		},
 	}
 	must(b, c.Create(b.Context(), claim))

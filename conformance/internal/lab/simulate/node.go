@@ -119,12 +119,17 @@ func withoutTaints(taints, unwanted []corev1.Taint) []corev1.Taint {
 // AdvertiseOnly puts the devices into the node's status, with no plugin behind them. Pods are then
 // scheduled as if they had devices, but none can be seen or named.
 func (p Plugin) AdvertiseOnly(ctx context.Context, cluster *kube.Cluster, node string) error {
-	return patchDevices(ctx, cluster, node, p.Profile.Resource(), strconv.Quote(strconv.Itoa(p.Devices)), strconv.Quote(string(p.Profile.Resource())))
+	return patchDevices(ctx, cluster, node, p.Profile.Resource(), strconv.Quote(strconv.Itoa(p.Devices)),
+		strconv.Quote(string(p.Profile.Resource())))
 }
 
-func patchDevices(ctx context.Context, cluster *kube.Cluster, node string, resource corev1.ResourceName, count, marked string) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}},"status":{"capacity":{%q:%s},"allocatable":{%[3]q:%[4]s}}}`,
+func patchDevices(
+	ctx context.Context, cluster *kube.Cluster, node string, resource corev1.ResourceName, count, marked string,
+) error {
+	patch := fmt.Appendf(nil,
+		`{"metadata":{"annotations":{%q:%s}},"status":{"capacity":{%q:%s},"allocatable":{%[3]q:%[4]s}}}`,
 		allocation.NoPluginAnnotation, marked, resource, count)
-	_, err := cluster.Clientset.CoreV1().Nodes().Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	_, err := cluster.Clientset.CoreV1().Nodes().
+		Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return err
 }

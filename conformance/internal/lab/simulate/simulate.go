@@ -92,7 +92,9 @@ func missingTaints(node *corev1.Node, wanted []corev1.Taint) []corev1.Taint {
 // ErrNoPlugin is why Install fails on a node that took the labels, but where the plugin does not work.
 var ErrNoPlugin = errors.New("the simulated device plugin does not run")
 
-func (p Plugin) awaitDevices(ctx context.Context, cluster *kube.Cluster, node string, plugin *appsv1.DaemonSet, limit time.Duration) error {
+func (p Plugin) awaitDevices(
+	ctx context.Context, cluster *kube.Cluster, node string, plugin *appsv1.DaemonSet, limit time.Duration,
+) error {
 	what := fmt.Sprintf("the node to advertise %d %s", p.Devices, workload.Main(p.Profile).DeviceKind())
 	return kube.Await(ctx, what, limit, func(ctx context.Context) error {
 		count, err := p.advertised(ctx, cluster, node)

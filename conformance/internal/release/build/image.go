@@ -47,7 +47,9 @@ func (i Image) Build() (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := v1.Config{Entrypoint: append([]string{i.Path}, i.Args...), User: "65532:65532", Env: []string{"PATH=/usr/local/bin:/usr/bin"}}
+	config := v1.Config{
+		Entrypoint: append([]string{i.Path}, i.Args...), User: "65532:65532", Env: []string{"PATH=/usr/local/bin:/usr/bin"},
+	}
 	libraries, err := libraryLayers(i.Binary)
 	if err != nil {
 		return nil, err
@@ -57,11 +59,14 @@ func (i Image) Build() (v1.Image, error) {
 
 // FromLayers makes an OCI image for Linux.
 func FromLayers(arch string, config v1.Config, layers ...v1.Layer) (v1.Image, error) {
-	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: arch, RootFS: v1.RootFS{Type: "layers"}, Config: config})
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS: "linux", Architecture: arch, RootFS: v1.RootFS{Type: "layers"}, Config: config,
+	})
 	if err != nil {
 		return nil, err
 	}
-	return mutate.AppendLayers(mutate.ConfigMediaType(mutate.MediaType(base, types.OCIManifestSchema1), types.OCIConfigJSON), layers...)
+	return mutate.AppendLayers(mutate.ConfigMediaType(mutate.MediaType(base, types.OCIManifestSchema1),
+		types.OCIConfigJSON), layers...)
 }
 
 func (i Image) layer() (v1.Layer, error) {
@@ -78,7 +83,9 @@ func (i Image) layer() (v1.Layer, error) {
 		headers = append(headers, &tar.Header{Typeflag: tar.TypeSymlink, Name: "bin", Linkname: "usr/bin", Mode: 0o777})
 	}
 	for _, alias := range i.Aliases {
-		headers = append(headers, &tar.Header{Typeflag: tar.TypeSymlink, Name: "usr/bin/" + alias, Linkname: i.Path, Mode: 0o777})
+		headers = append(headers, &tar.Header{
+			Typeflag: tar.TypeSymlink, Name: "usr/bin/" + alias, Linkname: i.Path, Mode: 0o777,
+		})
 	}
 	headers = append(headers, &tar.Header{Typeflag: tar.TypeReg, Name: i.Path[1:], Mode: 0o755, Size: int64(len(binary))})
 
@@ -96,7 +103,9 @@ func (i Image) layer() (v1.Layer, error) {
 	if !i.Compress {
 		return static.NewLayer(content.Bytes(), types.OCIUncompressedLayer), nil
 	}
-	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content.Bytes())), nil },
+	return tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(content.Bytes())), nil
+	},
 		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
 }
 

@@ -113,7 +113,8 @@ func addFile(archive *tar.Writer, header *tar.Header, content io.Reader) error {
 // packer writes the package that is installed in dir to a layer's archive.
 type packer func(archive *tar.Writer, dir string) error
 
-// cachedLayer installs and packs a package, once. The archive is named after its digest, in a folder named after the package.
+// cachedLayer installs and packs a package, once. The archive is named after its digest, in a folder named after the
+// package.
 func cachedLayer(ctx context.Context, p programs.Package, progress func(string), pack packer) (LayerFile, error) {
 	if err := programs.Install(ctx, progress, p); err != nil {
 		return "", err

@@ -57,7 +57,8 @@ func (o *Options) FlagSet() *flag.FlagSet {
 	text(&o.Device, "device", "`vendor`, name of a device profile, or folder of one")
 	text(&o.Out, "out", "new or empty `folder` for the report (default: a new one under assay-reports)")
 	text(&o.Key, "key", "signing `key`: a PEM file, env://NAME or a KMS URI (default: a local key, made once)")
-	toggle(&o.Host, "host", "run the embedded lab on this machine's real accelerators, with the profile's engine and model")
+	toggle(&o.Host, "host",
+		"run the embedded lab on this machine's real accelerators, with the profile's engine and model")
 	text(&o.Kubeconfig, "kubeconfig", "kubeconfig `file` of the cluster to use (default: the embedded lab)")
 	text(&o.Context, "context", "kube-context `name` of the cluster to use (default: the embedded lab)")
 	text(&o.Namespace, "namespace", "`name` of the namespace that the run creates (default: assay-ID)")

@@ -21,7 +21,8 @@ import (
 func runtimeClass(ctx context.Context, needs Needs) (Verdict, string) {
 	name := needs.Spec.RuntimeClass()
 	if err := needs.Cluster.Get(ctx, client.ObjectKey{Name: name}, &nodev1.RuntimeClass{}); apierrors.IsNotFound(err) {
-		return Problem, fmt.Sprintf("the RuntimeClass %s does not exist; install the vendor's container runtime, or remove accelerator.runtimeClassName from the profile's runtime.yaml", name)
+		return Problem, fmt.Sprintf("the RuntimeClass %s does not exist; install the vendor's container runtime, or remove "+
+			"accelerator.runtimeClassName from the profile's runtime.yaml", name)
 	} else if err != nil {
 		return unreadable(err)
 	}

@@ -33,7 +33,8 @@ func freeDevices(ctx context.Context, needs Needs) (Verdict, string) {
 		return Problem, fmt.Sprintf("no node has %d free and healthy %s: %s",
 			m.Accelerators(), m.DeviceKind(), some(shortages))
 	case replicas < most:
-		return Warning, fmt.Sprintf("there are free devices for %d of %d replicas, and the claim will say so: %s", replicas, most, some(shortages))
+		return Warning, fmt.Sprintf("there are free devices for %d of %d replicas, and the claim will say so: %s",
+			replicas, most, some(shortages))
 	}
 	return OK, fmt.Sprintf("there are free devices for %d replicas", replicas)
 }

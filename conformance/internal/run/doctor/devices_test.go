@@ -23,12 +23,14 @@ func TestEachReasonForHavingNoDeviceIsToldApart(t *testing.T) {
 		return corev1.ResourceList{needs.Spec.Resource(): resource.MustParse(n)}
 	}
 	for want, change := range map[string]func(*corev1.Node){
-		"free devices for 2 replicas":          func(*corev1.Node) {},
-		"none advertises":                      func(n *corev1.Node) { n.Status = corev1.NodeStatus{} },
-		"gpu has 2, but only 0 allocatable":    func(n *corev1.Node) { n.Status.Allocatable = count("0") },
-		"gpu is cordoned":                      func(n *corev1.Node) { n.Spec.Unschedulable = true },
-		"gpu lacks the label":                  func(n *corev1.Node) { n.Labels = nil },
-		"gpu has the taint repairs:NoSchedule": func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "repairs", Effect: "NoSchedule"}} },
+		"free devices for 2 replicas":       func(*corev1.Node) {},
+		"none advertises":                   func(n *corev1.Node) { n.Status = corev1.NodeStatus{} },
+		"gpu has 2, but only 0 allocatable": func(n *corev1.Node) { n.Status.Allocatable = count("0") },
+		"gpu is cordoned":                   func(n *corev1.Node) { n.Spec.Unschedulable = true },
+		"gpu lacks the label":               func(n *corev1.Node) { n.Labels = nil },
+		"gpu has the taint repairs:NoSchedule": func(n *corev1.Node) {
+			n.Spec.Taints = []corev1.Taint{{Key: "repairs", Effect: "NoSchedule"}}
+		},
 	} {
 		node := &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: needs.Spec.NodeSelector()},

@@ -69,7 +69,9 @@ func TestAnOldDriverAndK3sAreNamedBeforeTheImageIsPulled(t *testing.T) {
 			needs.Spec.Runtime.Spec.Container.Image = test.image
 		}
 		node := &corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: "gpu", Labels: labels.Merge(needs.Spec.NodeSelector(), labels.Set{driverLabel: test.driver})},
+			ObjectMeta: metav1.ObjectMeta{
+				Name: "gpu", Labels: labels.Merge(needs.Spec.NodeSelector(), labels.Set{driverLabel: test.driver}),
+			},
 			Status: corev1.NodeStatus{
 				Capacity: corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("1")},
 				NodeInfo: corev1.NodeSystemInfo{KubeletVersion: test.kubelet},

@@ -29,11 +29,14 @@ func modelHub(ctx context.Context, needs Needs) (Verdict, string) {
 	saidNo := errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrRefused)
 	switch {
 	case saidNo && hasToken:
-		return Warning, fmt.Sprintf("%s does not show %s without a token, and the doctor does not send yours", endpoint, model)
+		return Warning, fmt.Sprintf("%s does not show %s without a token, and the doctor does not send yours",
+			endpoint, model)
 	case saidNo:
-		return Problem, fmt.Sprintf("%s from %s: %v; correct model.source in the profile's service.yaml, or -hub-endpoint", model, endpoint, err)
+		return Problem, fmt.Sprintf("%s from %s: %v; correct model.source in the profile's service.yaml, or -hub-endpoint",
+			model, endpoint, err)
 	case err != nil:
-		return Warning, fmt.Sprintf("this host cannot look up %s: %v; if the nodes cannot reach %s either, use -hub-endpoint", model, err, endpoint)
+		return Warning, fmt.Sprintf("this host cannot look up %s: %v; if the nodes cannot reach %s either, use -hub-endpoint",
+			model, err, endpoint)
 	case kind == hub.ModelScope && strings.HasPrefix(endpoint, "http://"):
 		return Warning, fmt.Sprintf("%s has %s, but ModelScope's client before 1.38 speaks only HTTPS; "+
 			"check the version in the engine's image", endpoint, model)

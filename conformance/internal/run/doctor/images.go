@@ -34,7 +34,8 @@ func images(ctx context.Context, needs Needs) (Verdict, string) {
 		for _, note := range image.Notes {
 			switch {
 			case note.Kind != reports.NoteRegistryUnreachable:
-			case strings.Contains(note.Detail, "MANIFEST_UNKNOWN") || strings.Contains(note.Detail, "NAME_UNKNOWN") || strings.Contains(note.Detail, "404 Not Found"):
+			case strings.Contains(note.Detail, "MANIFEST_UNKNOWN") || strings.Contains(note.Detail, "NAME_UNKNOWN") ||
+				strings.Contains(note.Detail, "404 Not Found"):
 				return Problem, "the registry does not have " + image.Reference + "; correct the name, or push the image"
 			default:
 				verdict, details = Warning, append(details, image.Reference)
@@ -42,7 +43,8 @@ func images(ctx context.Context, needs Needs) (Verdict, string) {
 		}
 	}
 	if verdict == Warning {
-		return Warning, "this host cannot look up " + strings.Join(details, ", ") + "; if the nodes cannot pull it either, use -image-mirror"
+		return Warning, "this host cannot look up " + strings.Join(details, ", ") +
+			"; if the nodes cannot pull it either, use -image-mirror"
 	}
 	return OK, fmt.Sprintf("all %d are in their registry or on a node", len(needs.Images))
 }

@@ -43,8 +43,8 @@ func nvidiaDriver(ctx context.Context, needs Needs) (Verdict, string) {
 	return OK, "no node is known to have a driver that is too old for the engine's image"
 }
 
-// NVIDIADriverAdvice is empty unless a driver may be too old for the engine's image. drivers has each machine's version.
-// It is only advice, since a data-centre GPU can run a newer CUDA than its driver has.
+// NVIDIADriverAdvice is empty unless a driver may be too old for the engine's image. drivers has each machine's
+// version. It is only advice, since a data-centre GPU can run a newer CUDA than its driver has.
 func NVIDIADriverAdvice(m workload.Spec, drivers map[string]string) string {
 	var old, unknown []string
 	for _, name := range slices.Sorted(maps.Keys(drivers)) {
@@ -79,7 +79,8 @@ func nvidiaRuntime(ctx context.Context, needs Needs) (Verdict, string) {
 	}
 	for _, node := range nodes {
 		if strings.Contains(node.Status.NodeInfo.KubeletVersion, "+k3s") {
-			return Warning, node.Name + " runs K3s, where a pod sees no GPU unless NVIDIA's runtime is the default or CDI is on; " +
+			return Warning, node.Name +
+				" runs K3s, where a pod sees no GPU unless NVIDIA's runtime is the default or CDI is on; " +
 				"set accelerator.runtimeClassName to nvidia in the profile's runtime.yaml. At its defaults that runtime gives " +
 				"every GPU to a CUDA image, which a run finds in its first minutes, with the remedy"
 		}

@@ -82,11 +82,12 @@ func permissions(ctx context.Context, needs Needs) (Verdict, string) {
 			name, subresource, _ := strings.Cut(r.resource, "/")
 			resource, group, _ := strings.Cut(name, ".")
 			for verb := range strings.FieldsSeq(r.verbs) {
-				review, err := needs.Cluster.Clientset.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
-					Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
-						Verb: verb, Group: group, Resource: resource, Subresource: subresource,
-					}},
-				}, metav1.CreateOptions{})
+				review, err := needs.Cluster.Clientset.AuthorizationV1().SelfSubjectAccessReviews().
+					Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+						Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+							Verb: verb, Group: group, Resource: resource, Subresource: subresource,
+						}},
+					}, metav1.CreateOptions{})
 				if err != nil {
 					return err
 				}
@@ -101,7 +102,8 @@ func permissions(ctx context.Context, needs Needs) (Verdict, string) {
 		return unreadable(err)
 	}
 	if lacking := strings.TrimSuffix(strings.Join(denied, ""), ", "); lacking != "" {
-		return Problem, "this user may not " + lacking + "; have an administrator grant these in a ClusterRole, or use another context"
+		return Problem, "this user may not " + lacking +
+			"; have an administrator grant these in a ClusterRole, or use another context"
 	}
 	return OK, "this user may do all that a run does"
 }

@@ -34,7 +34,9 @@ func TestANodeThatIsTooSmallIsFound(t *testing.T) {
 	g.Expect(crane.Push(image, name)).To(Succeed())
 	profile, err := devices.Select("nvidia-a10", nil)
 	g.Expect(err).NotTo(HaveOccurred())
-	needs := Needs{Cluster: kubetest.Start(t), Spec: workload.Main(profile), Registries: imagefacts.New(imagefacts.Options{})}
+	needs := Needs{
+		Cluster: kubetest.Start(t), Spec: workload.Main(profile), Registries: imagefacts.New(imagefacts.Options{}),
+	}
 	needs.Allocator = allocation.For(needs.Cluster, profile)
 	needs.Spec.SetImage(name)
 
@@ -61,7 +63,8 @@ func TestANodeThatIsTooSmallIsFound(t *testing.T) {
 		node.Spec.Taints = nil // a new node is tainted as not ready
 		g.Expect(needs.Cluster.Update(ctx, node)).To(Succeed())
 		needs.ScalesOut = c.scalesOut
-		g.Expect(Room(ctx, needs)).To(HaveExactElements(HaveField("Verdict", c.onReplicas), HaveField("Verdict", c.onDisk)), "%+v", c)
+		g.Expect(Room(ctx, needs)).
+			To(HaveExactElements(HaveField("Verdict", c.onReplicas), HaveField("Verdict", c.onDisk)), "%+v", c)
 		g.Expect(needs.Cluster.Delete(ctx, node)).To(Succeed())
 	}
 }

@@ -102,7 +102,9 @@ func (s *suite) setUp(ctx context.Context, framework *envconf.Config, t *testing
 
 // beginStage starts a feature's checks. The framework may have skipped earlier features whose checks these come
 // After. Those run first, without subtests.
-func (s *suite) beginStage(ctx context.Context, _ *envconf.Config, _ *testing.T, f features.Feature) (context.Context, error) {
+func (s *suite) beginStage(
+	ctx context.Context, _ *envconf.Config, _ *testing.T, f features.Feature,
+) (context.Context, error) {
 	for s.config.Stages[s.ended].Name != f.Name() {
 		s.beginAhead()
 		s.end()
@@ -117,7 +119,9 @@ func (s *suite) beginAhead() {
 	}
 }
 
-func (s *suite) endStage(ctx context.Context, _ *envconf.Config, _ *testing.T, _ features.Feature) (context.Context, error) {
+func (s *suite) endStage(
+	ctx context.Context, _ *envconf.Config, _ *testing.T, _ features.Feature,
+) (context.Context, error) {
 	s.end()
 	return ctx, nil
 }

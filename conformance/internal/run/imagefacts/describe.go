@@ -18,7 +18,9 @@ var imported = regexp.MustCompile(`(^|/)import-\d{4}-\d{2}-\d{2}$`)
 
 // describe combines a sighting with the look-ups at its start and at the end of the run. It is pure.
 func describe(s Sighting, first, last lookup) reports.Image {
-	image := reports.Image{Role: s.Role, Reference: s.Reference, Tag: tagOf(s.Reference), Platform: s.Platform, ImageID: s.ImageID}
+	image := reports.Image{
+		Role: s.Role, Reference: s.Reference, Tag: tagOf(s.Reference), Platform: s.Platform, ImageID: s.ImageID,
+	}
 	note := func(kind reports.ImageNoteKind, format string, args ...any) {
 		image.Notes = append(image.Notes, reports.ImageNote{Kind: kind, Detail: fmt.Sprintf(format, args...)})
 	}

@@ -57,7 +57,8 @@ func (r *Recorder) pullSecretFor(repository name.Repository) (authn.AuthConfig, 
 		host, below, _ := strings.Cut(scope, "/")
 		// Each wildcard stands for one label, as for the kubelet.
 		sameHost, _ := path.Match(strings.ReplaceAll(host, ".", "/"), strings.ReplaceAll(repository.RegistryStr(), ".", "/"))
-		if sameHost && len(scope) > len(best) && (below == "" || strings.HasPrefix(repository.RepositoryStr()+"/", below+"/")) {
+		if sameHost && len(scope) > len(best) &&
+			(below == "" || strings.HasPrefix(repository.RepositoryStr()+"/", below+"/")) {
 			best = scope
 		}
 	}

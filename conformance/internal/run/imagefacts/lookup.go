@@ -34,7 +34,8 @@ func (r *Recorder) get(ctx context.Context, reference string, more ...remote.Opt
 		return nil, err
 	}
 	transport := rehost{r.options.Hosts, remote.DefaultTransport}
-	return remote.Get(parsed, append(more, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))...)
+	return remote.Get(parsed,
+		append(more, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(transport))...)
 }
 
 // Size is the sum of an image's layers as they travel, for a platform that [Platform] gives.

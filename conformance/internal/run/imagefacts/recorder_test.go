@@ -59,7 +59,8 @@ func push(t *testing.T, reference string) pushed {
 	index := mutate.AppendManifests(empty.Index,
 		mutate.IndexAddendum{Add: amd64, Descriptor: v1.Descriptor{Platform: must(v1.ParsePlatform("linux/amd64"))}},
 		mutate.IndexAddendum{Add: arm64, Descriptor: v1.Descriptor{Platform: must(v1.ParsePlatform("linux/arm64/v8"))}})
-	if err := remote.WriteIndex(must(name.ParseReference(reference)), index, remote.WithAuth(&authn.Basic{Username: "me", Password: password})); err != nil {
+	if err := remote.WriteIndex(must(name.ParseReference(reference)), index,
+		remote.WithAuth(&authn.Basic{Username: "me", Password: password})); err != nil {
 		t.Fatal(err)
 	}
 	return pushed{must(index.Digest()).String(), must(amd64.Digest()).String(), must(arm64.Digest()).String()}
@@ -86,7 +87,8 @@ func wantImage(t *testing.T, recorder *Recorder, digests [3]string, notes string
 	for _, note := range images[0].Notes {
 		kinds = append(kinds, string(note.Kind))
 	}
-	if i := images[0]; [3]string{i.Digest, i.IndexDigest, i.PlatformDigest} != digests || strings.Join(kinds, " ") != notes {
+	if i := images[0]; [3]string{i.Digest, i.IndexDigest, i.PlatformDigest} != digests ||
+		strings.Join(kinds, " ") != notes {
 		t.Errorf("got %+v\nwant %q with %q", i, digests, notes)
 	}
 	return images[0]
@@ -101,15 +103,21 @@ func TestWhatRanIsTiedToTheRegistryOnlyByDigest(t *testing.T) {
 		digests           [3]string
 		notes             string
 	}{
-		"the index on amd64":  {repository + "@" + p.index, "linux/amd64", [3]string{p.index, p.index, p.amd64}, ""},
-		"the index on arm64":  {"docker-pullable://" + repository + "@" + p.index, "linux/arm64", [3]string{p.index, p.index, p.arm64}, ""},
+		"the index on amd64": {repository + "@" + p.index, "linux/amd64", [3]string{p.index, p.index, p.amd64}, ""},
+		"the index on arm64": {
+			"docker-pullable://" + repository + "@" + p.index, "linux/arm64", [3]string{p.index, p.index, p.arm64}, "",
+		},
 		"an unknown platform": {repository + "@" + p.index, "", [3]string{p.index, p.index, ""}, ""},
 		"a platform's digest": {repository + "@" + p.arm64, "linux/arm64", [3]string{p.arm64, p.index, p.arm64}, ""},
-		"another registry":    {"mirror.example/engine@" + p.index, "linux/amd64", [3]string{p.index, p.index, p.amd64}, "other-repository"},
-		"a stale cache":       {repository + "@" + other, "linux/amd64", [3]string{other}, "differs-from-registry"},
-		"a bare ID":           {other, "linux/amd64", [3]string{other}, "side-loaded"},
-		"an import":           {"docker.io/library/import-2026-01-02@" + other, "linux/amd64", [3]string{other}, "side-loaded"},
-		"never started":       {"", "linux/amd64", [3]string{"", p.index, p.amd64}, "not-run"},
+		"another registry": {
+			"mirror.example/engine@" + p.index, "linux/amd64", [3]string{p.index, p.index, p.amd64}, "other-repository",
+		},
+		"a stale cache": {repository + "@" + other, "linux/amd64", [3]string{other}, "differs-from-registry"},
+		"a bare ID":     {other, "linux/amd64", [3]string{other}, "side-loaded"},
+		"an import": {
+			"docker.io/library/import-2026-01-02@" + other, "linux/amd64", [3]string{other}, "side-loaded",
+		},
+		"never started": {"", "linux/amd64", [3]string{"", p.index, p.amd64}, "not-run"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			recorder := loggedIn(Options{}, host)
@@ -117,7 +125,8 @@ func TestWhatRanIsTiedToTheRegistryOnlyByDigest(t *testing.T) {
 			recorder.ObserveContainer(t.Context(), "engine", pod, "engine", "")
 			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "engine", ImageID: c.imageID}}
 			recorder.ObserveContainer(t.Context(), "engine", pod, "engine", c.platform)
-			if got := wantImage(t, recorder, c.digests, c.notes); got.Tag != "v1" || got.ImageID != c.imageID || got.Reference != repository+":v1" {
+			if got := wantImage(t, recorder, c.digests, c.notes); got.Tag != "v1" || got.ImageID != c.imageID ||
+				got.Reference != repository+":v1" {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -139,7 +148,9 @@ func TestWaysToReachARegistry(t *testing.T) {
 	p := push(t, host+"/team/engine:v1")
 	check := func(recorder *Recorder, host string, reached bool) {
 		t.Helper()
-		recorder.Observe(t.Context(), Sighting{"engine", host + "/team/engine:v1", host + "/team/engine@" + p.index, "linux/amd64"})
+		recorder.Observe(t.Context(), Sighting{
+			"engine", host + "/team/engine:v1", host + "/team/engine@" + p.index, "linux/amd64",
+		})
 		if reached {
 			wantImage(t, recorder, [3]string{p.index, p.index, p.amd64}, "")
 		} else {
@@ -155,7 +166,8 @@ func TestWaysToReachARegistry(t *testing.T) {
 	defer silent.Close()
 	check(New(Options{Timeout: 50 * time.Millisecond}), silent.Listener.Addr().String(), false)
 
-	if err := os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), dockerConfig(host), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(os.Getenv("DOCKER_CONFIG"), "config.json"), dockerConfig(host),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	redactor := redact.New()

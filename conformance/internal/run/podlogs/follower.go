@@ -67,7 +67,9 @@ type containerKey struct {
 
 // Follow starts to follow every pod that matches target, now or later. It fails if it cannot list them.
 // Only Stop ends the following, so that an interrupted run keeps its last lines; ctx bounds this call alone.
-func Follow(ctx context.Context, client kubernetes.Interface, folder *evidence.Folder, target Target) (*Follower, error) {
+func Follow(
+	ctx context.Context, client kubernetes.Interface, folder *evidence.Folder, target Target,
+) (*Follower, error) {
 	f := &Follower{
 		client: client.CoreV1(), folder: folder, target: target,
 		watchDone: make(chan struct{}), containers: map[containerKey]*container{},
@@ -120,7 +122,8 @@ func (f *Follower) Stop() error {
 	// The watch may not have delivered the newest pods yet. If this fails, the files of the known ones say why.
 	ctx, cancel := context.WithTimeout(f.streaming, flushTimeout)
 	defer cancel()
-	if pods, err := f.client.Pods(f.target.Namespace).List(ctx, metav1.ListOptions{LabelSelector: f.target.Selector}); err == nil {
+	if pods, err := f.client.Pods(f.target.Namespace).List(ctx,
+		metav1.ListOptions{LabelSelector: f.target.Selector}); err == nil {
 		for i := range pods.Items {
 			f.observe(&pods.Items[i], false)
 		}
@@ -139,7 +142,9 @@ func (f *Follower) observe(pod *corev1.Pod, deleted bool) {
 		if only := f.target.Containers; len(only) > 0 && !slices.Contains(only, status.Name) {
 			continue
 		}
-		now := state{running: status.State.Running != nil, restarted: status.LastTerminationState.Terminated != nil, deleted: deleted}
+		now := state{
+			running: status.State.Running != nil, restarted: status.LastTerminationState.Terminated != nil, deleted: deleted,
+		}
 		key := containerKey{pod.UID, status.Name}
 		if c, known := f.containers[key]; known {
 			c.update(now)

@@ -159,14 +159,18 @@ func clientFor(t *testing.T, handler http.Handler) kubernetes.Interface {
 
 // follow returns a function that reads a container's file.
 func follow(t *testing.T, logs map[string]string, target Target) (*cluster, *Follower, func(string) string) {
-	ended, running := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ContainerID: "c"}}, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	ended, running := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ContainerID: "c"}},
+		corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
 	neverRan := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}
 	c := &cluster{logs: logs, deleted: make(chan struct{}), pod: corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "qwen-0", UID: "u"},
 		Status: corev1.PodStatus{
 			InitContainerStatuses: []corev1.ContainerStatus{{Name: "init", State: ended}},
-			ContainerStatuses:     []corev1.ContainerStatus{{Name: "engine", State: running, LastTerminationState: ended}, {Name: "waiting"}, {Name: "unpulled", State: neverRan}},
+			ContainerStatuses: []corev1.ContainerStatus{
+				{Name: "engine", State: running, LastTerminationState: ended}, {Name: "waiting"},
+				{Name: "unpulled", State: neverRan},
+			},
 		},
 	}}
 	mux := http.NewServeMux()
@@ -184,7 +188,8 @@ func follow(t *testing.T, logs map[string]string, target Target) (*cluster, *Fol
 
 func eventually(t *testing.T, read func(string) string, container, want string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(read(container), want); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !strings.HasPrefix(read(container),
+		want); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%s has\n%s\nwant\n%s", container, read(container), want)
 		}
@@ -192,7 +197,8 @@ func eventually(t *testing.T, read func(string) string, container, want string) 
 }
 
 func TestALogSurvivesDroppedStreamsAndRestarts(t *testing.T) {
-	c, follower, read := follow(t, map[string]string{"init": lines(0, 2), "engine previous": lines(2, 10), "engine": lines(10, 20)}, Target{})
+	c, follower, read := follow(t,
+		map[string]string{"init": lines(0, 2), "engine previous": lines(2, 10), "engine": lines(10, 20)}, Target{})
 	eventually(t, read, "engine", lines(2, 19))
 	eventually(t, read, "init", lines(0, 2))
 	// A restart of which the API says nothing, and lines that only the last read can get whole.
@@ -214,7 +220,9 @@ func TestALogCutShortByDeletionSaysSo(t *testing.T) {
 }
 
 func TestStopAtOnceStillGetsTheSelectedLines(t *testing.T) {
-	_, follower, read := follow(t, map[string]string{"engine": lines(0, 8)}, Target{Containers: []string{"engine"}, Since: epoch.Add(1200 * time.Millisecond)})
+	_, follower, read := follow(t, map[string]string{"engine": lines(0, 8)}, Target{
+		Containers: []string{"engine"}, Since: epoch.Add(1200 * time.Millisecond),
+	})
 	if err := follower.Stop(); err != nil || read("engine") != lines(4, 8) || len(follower.paths) != 1 {
 		t.Errorf("got %v and %q:\n%s", err, follower.paths, read("engine"))
 	}
@@ -241,7 +249,8 @@ func TestRegisterSecrets(t *testing.T) {
 	}))
 	redactor := redact.New()
 	must(RegisterSecrets(t.Context(), client, "default", redactor))
-	if got := redactor.String("default opaque-value pull-phrase"); !strings.HasPrefix(got, "default ") || strings.Count(got, "REDACTED") != 2 {
+	if got := redactor.String("default opaque-value pull-phrase"); !strings.HasPrefix(got, "default ") ||
+		strings.Count(got, "REDACTED") != 2 {
 		t.Errorf("got %q", got)
 	}
 }

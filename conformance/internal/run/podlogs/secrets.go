@@ -15,9 +15,13 @@ import (
 
 // RegisterSecrets gives redactor the values of the Secrets in namespace, and returns the Secrets, among which are the
 // pull secrets. Call it again before the evidence is closed, for Secrets made meanwhile.
-func RegisterSecrets(ctx context.Context, client kubernetes.Interface, namespace string, redactor *redact.Redactor) ([]corev1.Secret, error) {
+func RegisterSecrets(
+	ctx context.Context, client kubernetes.Interface, namespace string, redactor *redact.Redactor,
+) ([]corev1.Secret, error) {
 	// Helm stores whole releases as Secrets. They are large, and no program logs them.
-	list, err := client.CoreV1().Secrets(namespace).List(ctx, metav1.ListOptions{FieldSelector: "type!=helm.sh/release.v1"})
+	list, err := client.CoreV1().Secrets(namespace).List(ctx, metav1.ListOptions{
+		FieldSelector: "type!=helm.sh/release.v1",
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the Secrets of namespace %q, to keep them out of the evidence: %w", namespace, err)
 	}

@@ -44,7 +44,9 @@ type node struct {
 
 func (n *node) Exec(pod *corev1.Pod, words []string) ([]byte, error) {
 	output, err := n.Cluster.Exec(pod, words)
-	c := &command{slices.Contains(words, "list-dev"), allocation.Limit(&pod.Spec, n.profile.Resource()), string(output), err}
+	c := &command{
+		slices.Contains(words, "list-dev"), allocation.Limit(&pod.Spec, n.profile.Resource()), string(output), err,
+	}
 	switch {
 	case c.listsFiles:
 	case c.devices > 0:

@@ -34,7 +34,8 @@ func impatient() *devices.Profile {
 	profile := devices.All()[0].Simulated("127.0.0.1:1/stub")
 	second := metav1.Duration{Duration: time.Second}
 	profile.Limits = devices.Limits{
-		Ready: second, Prewarm: second, ColdStart: second, ScaleOut: second, ScaleDown: second, Request: second, Drain: second,
+		Ready: second, Prewarm: second, ColdStart: second, ScaleOut: second, ScaleDown: second, Request: second,
+		Drain: second,
 	}
 	return profile
 }
@@ -49,7 +50,10 @@ func TestAnOperatorThatMakesNothingIsWaitedForOnce(t *testing.T) {
 			waits = append(waits, line)
 		}
 	}
-	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say), console: newConsole(io.Discard, false)}
+	p := &performer{
+		session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", say),
+		console: newConsole(io.Discard, false),
+	}
 
 	g.Expect(p.perform(t.Context(), suites.All[0], nil)).To(And(
 		HaveField("Status", reports.StatusFailed), HaveField("Message", ContainSubstring("the stack to make the backend"))))
@@ -102,7 +106,10 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 	g := NewWithT(t)
 	cluster, proxy := behindProxy(t, kubetest.Start(t))
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", quiet), console: newConsole(io.Discard, false)}
+	p := &performer{
+		session: harnesstest.NewSession(t, cluster, noctaya.Reference(), impatient(), "run", quiet),
+		console: newConsole(io.Discard, false),
+	}
 	perform := func(id reports.CheckID, run func(context.Context, *harness.T) (string, error)) reports.Check {
 		return p.perform(t.Context(), harness.Check{ID: id, Run: run}, nil)
 	}
@@ -125,7 +132,10 @@ func TestAClusterThatVanishesFailsNoCheckAndIsWaitedForOnce(t *testing.T) {
 
 func TestOnlyAnInconclusiveAttemptIsMadeAgainAndNotForEver(t *testing.T) {
 	quiet := func(string) {}
-	p := &performer{session: harnesstest.NewSession(t, kubetest.Start(t), noctaya.Reference(), impatient(), "run", quiet), console: newConsole(io.Discard, false)}
+	p := &performer{
+		session: harnesstest.NewSession(t, kubetest.Start(t), noctaya.Reference(), impatient(), "run", quiet),
+		console: newConsole(io.Discard, false),
+	}
 	wrong := errors.New("wrong")
 	inconclusive := harness.Inconclusive(errors.New("too soon"))
 	for _, c := range []struct {

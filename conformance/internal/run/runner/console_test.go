@@ -27,7 +27,8 @@ func TestProgressStaysOnlyWhereItIsWanted(t *testing.T) {
 
 		quiet := newConsole(&log, false)
 		waitAndPass(quiet)
-		g.Expect(log.String()).To(MatchRegexp(`^ 0:30 waiting\n 1:30 waiting\n 3:30 waiting\n 4:00 scale.cold passed: é{94}…\n$`))
+		g.Expect(log.String()).
+			To(MatchRegexp(`^ 0:30 waiting\n 1:30 waiting\n 3:30 waiting\n 4:00 scale.cold passed: é{94}…\n$`))
 		g.Expect(strings.Count(string(quiet.progressLog()), "waiting\n")).To(Equal(16))
 
 		onTerminal := newConsole(&terminal, false)

@@ -47,10 +47,13 @@ type backgroundRun struct {
 }
 
 func startInBackground(t *testing.T, onOpen func(target.Setup) error, checks ...check.Check) *backgroundRun {
-	tr := &backgroundRun{WithT: NewWithT(t), keys: t.TempDir(), dir: t.TempDir(), abandon: make(chan struct{}), done: make(chan struct{})}
+	tr := &backgroundRun{
+		WithT: NewWithT(t), keys: t.TempDir(), dir: t.TempDir(), abandon: make(chan struct{}), done: make(chan struct{}),
+	}
 	tr.Expect(reports.GenerateKeyPair(tr.keys, "")).To(Succeed())
 	c, err := config.Parse(config.Options{
-		Device: "ascend", Out: tr.dir, Key: filepath.Join(tr.keys, reports.PrivateKeyFile), Checks: checks, Abandon: tr.abandon,
+		Device: "ascend", Out: tr.dir, Key: filepath.Join(tr.keys, reports.PrivateKeyFile), Checks: checks,
+		Abandon: tr.abandon,
 	}, nil)
 	tr.Expect(err).NotTo(HaveOccurred())
 	plain, err := target.Choose(t.Context(), c)
@@ -88,10 +91,14 @@ func TestTheReportIsOnDiskBeforeASlowCleanUpAndPassesOnlyAfterIt(t *testing.T) {
 		end       func(tr *backgroundRun, cleanUp chan error)
 		wantError string
 	}{
-		"it ends":         {func(_ *backgroundRun, cleanUp chan error) { cleanUp <- nil }, ""},
-		"it fails":        {func(_ *backgroundRun, cleanUp chan error) { cleanUp <- errors.New("stuck") }, "removing the namespace x: stuck"},
-		"it is abandoned": {func(tr *backgroundRun, _ chan error) { close(tr.abandon) }, "did not finish (removing the namespace x)"},
-		"its time is up":  {func(*backgroundRun, chan error) {}, "did not finish (removing the namespace x)"},
+		"it ends": {func(_ *backgroundRun, cleanUp chan error) { cleanUp <- nil }, ""},
+		"it fails": {
+			func(_ *backgroundRun, cleanUp chan error) { cleanUp <- errors.New("stuck") }, "removing the namespace x: stuck",
+		},
+		"it is abandoned": {
+			func(tr *backgroundRun, _ chan error) { close(tr.abandon) }, "did not finish (removing the namespace x)",
+		},
+		"its time is up": {func(*backgroundRun, chan error) {}, "did not finish (removing the namespace x)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -182,8 +182,8 @@ func (l *embeddedLab) start(ctx context.Context, setup Setup) (*lab.Lab, error) 
 	return running, nil
 }
 
-// Rerun names a kept lab as a cluster. A real engine, real devices, a stand-in for the model, or a fault in the plugin needs a new
-// lab instead, whose weights come from this host's cache.
+// Rerun names a kept lab as a cluster. A real engine, real devices, a stand-in for the model, or a fault in the plugin
+// needs a new lab instead, whose weights come from this host's cache.
 func (l *embeddedLab) Rerun(options *config.Options) {
 	if l.keptIn == "" || l.hasStandIn() || l.config.RealEngine != nil || l.config.Host || l.config.Fault.Plugin != "" {
 		options.Keep = false

@@ -63,7 +63,8 @@ func (c *cluster) planSimulation(
 			return simulated, candidate.Name, c.keepStorageClass(ctx, simulated, false)
 		}
 	}
-	return nil, "", fmt.Errorf("-simulate needs a schedulable, untainted node that has no real %s, and the cluster has none",
+	return nil, "", fmt.Errorf(
+		"-simulate needs a schedulable, untainted node that has no real %s, and the cluster has none",
 		workload.Main(declared).DeviceKind())
 }
 

@@ -26,7 +26,10 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 	for _, n := range []struct{ name, product, devices string }{
 		{"a10", "NVIDIA-A10", "8"}, {"small", "NVIDIA-H100-80GB-HBM3", "1"}, {"large", "NVIDIA-H100-80GB-HBM3", "4"},
 	} {
-		gpus := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse(n.devices), "cpu": resource.MustParse("32"), "memory": resource.MustParse("128Gi")}
+		gpus := corev1.ResourceList{
+			"nvidia.com/gpu": resource.MustParse(n.devices), "cpu": resource.MustParse("32"),
+			"memory": resource.MustParse("128Gi"),
+		}
 		node := &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: n.name, Labels: labels.Set{
 				corev1.LabelHostname: n.name, "nvidia.com/gpu.present": "true", "nvidia.com/gpu.product": n.product,
@@ -115,12 +118,16 @@ func TestPlanningOnAMixedCluster(t *testing.T) {
 	t.Run("a pass is not credited to images that do not run", func(t *testing.T) {
 		g := NewWithT(t)
 		operator := corev1.Pod{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "operator", Labels: labels.Set{"app.kubernetes.io/name": "assay-operator"}},
-			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "operator", Image: "127.0.0.1:1/operator:old"}}},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: "default", Name: "operator", Labels: labels.Set{"app.kubernetes.io/name": "assay-operator"},
+			},
+			Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "operator", Image: "127.0.0.1:1/operator:old"}}},
 		}
 		g.Expect(server.Create(t.Context(), &operator)).To(Succeed())
 		named := chosen(g, func(o *config.Options) { o.OperatorImage = "127.0.0.1:1/operator:new" })
-		g.Expect(named.refuseAnotherOperator(t.Context(), []corev1.Pod{operator})).To(MatchError(ContainSubstring("other images than those given")))
-		g.Expect(named.refuseAnotherOperator(t.Context(), nil)).To(MatchError(ContainSubstring("reference operator also runs here")))
+		g.Expect(named.refuseAnotherOperator(t.Context(), []corev1.Pod{operator})).
+			To(MatchError(ContainSubstring("other images than those given")))
+		g.Expect(named.refuseAnotherOperator(t.Context(), nil)).
+			To(MatchError(ContainSubstring("reference operator also runs here")))
 	})
 }

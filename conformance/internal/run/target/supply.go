@@ -72,7 +72,8 @@ func (c *cluster) findSupply(ctx context.Context) (weights.Supply, error) {
 		return folderFor(c.config, c.profile)
 	}
 	// That is where kubectl would put the profile's service, and so where the service would find its claim.
-	namespace := cmp.Or(workload.Written(c.profile.Declared).Namespace(), contextNamespace(c.connection), metav1.NamespaceDefault)
+	namespace := cmp.Or(workload.Written(c.profile.Declared).Namespace(), contextNamespace(c.connection),
+		metav1.NamespaceDefault)
 	if namespace == c.config.Namespace {
 		return nil, fmt.Errorf("the claim %s is in the namespace %s, which a run would take for its own and remove; "+
 			"choose another -namespace", claim, namespace)

@@ -47,7 +47,9 @@ func (k *Kept) PinnedTo() string { return k.Annotations[keptAnnotation] }
 
 // Claim makes the namespace a new run's, and marks it as in use until leave is called. Of two runs that try at once,
 // one fails.
-func (k *Kept) Claim(ctx context.Context, cluster *kube.Cluster, runID string) (_ *corev1.Namespace, leave func(), _ error) {
+func (k *Kept) Claim(
+	ctx context.Context, cluster *kube.Cluster, runID string,
+) (_ *corev1.Namespace, leave func(), _ error) {
 	if err := noctaya.DeleteRuntimes(ctx, cluster, k.Labels[workload.RunLabel]); err != nil {
 		return nil, nil, err
 	}

@@ -19,7 +19,9 @@ func quiet(string) {}
 func TestARunThatEndsLeavesTheOperatorToOneThatIsStarting(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	cluster := kubetest.Start(t)
-	shared := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: SimulationNamespace, Labels: map[string]string{temporaryLabel: "true"}}}
+	shared := &corev1.Namespace{
+		ObjectMeta: metav1.ObjectMeta{Name: SimulationNamespace, Labels: map[string]string{temporaryLabel: "true"}},
+	}
 	g.Expect(cluster.Create(ctx, shared)).To(Succeed())
 
 	// The starting run has looked at the cluster, and has not claimed its namespace yet.

@@ -32,7 +32,9 @@ const (
 )
 
 // Claim creates the namespace of a run, and marks it as in use until leave is called.
-func Claim(ctx context.Context, cluster *kube.Cluster, name, runID string) (_ *corev1.Namespace, leave func(), _ error) {
+func Claim(
+	ctx context.Context, cluster *kube.Cluster, name, runID string,
+) (_ *corev1.Namespace, leave func(), _ error) {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels.Set{
 		workload.RunLabel: runID,
 		// Engines mount their driver from the host.
@@ -103,7 +105,8 @@ func Remove(ctx context.Context, cluster *kube.Cluster, namespace *corev1.Namesp
 func empty(ctx context.Context, cluster *kube.Cluster, namespace string) error {
 	return kube.Await(ctx, "the pods of "+namespace+" to go", removalLimit, func(ctx context.Context) error {
 		pods, err := cluster.Pods(ctx, namespace, labels.Everything())
-		err = errors.Join(err, noctaya.DeleteServices(ctx, cluster, namespace), template.DeleteServices(ctx, cluster, namespace))
+		err = errors.Join(err, noctaya.DeleteServices(ctx, cluster, namespace),
+			template.DeleteServices(ctx, cluster, namespace))
 		for _, pod := range pods {
 			err = errors.Join(err, client.IgnoreNotFound(cluster.Delete(ctx, &pod, client.GracePeriodSeconds(lastGraceSeconds))))
 		}

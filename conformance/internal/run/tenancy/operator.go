@@ -71,7 +71,8 @@ func roomForOperator(ctx context.Context, cluster *kube.Cluster) (missing []stri
 	case err != nil:
 	case len(deployments.Items) > 0:
 		found := deployments.Items[0]
-		err = fmt.Errorf("the operator is installed, but has no pod, and is scaled to %d; see `kubectl -n %s describe deployment %s`",
+		err = fmt.Errorf("the operator is installed, but has no pod, and is scaled to %d; "+
+			"see `kubectl -n %s describe deployment %s`",
 			*found.Spec.Replicas, found.Namespace, found.Name)
 	case !slices.Contains(missing, noctaya.ServiceCRD):
 		err = fmt.Errorf("the cluster has the CRD %s, but no Assay operator; install the chart, "+
@@ -91,7 +92,8 @@ func install(
 		return err
 	}
 	err = cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		Name: helm.Namespace, Labels: labels.Set{temporaryLabel: "true"}, Annotations: labels.Set{crdsAnnotation: strings.Join(crds, " ")},
+		Name: helm.Namespace, Labels: labels.Set{temporaryLabel: "true"},
+		Annotations: labels.Set{crdsAnnotation: strings.Join(crds, " ")},
 	}})
 	if err != nil {
 		return client.IgnoreAlreadyExists(err) // another run came first, and installs

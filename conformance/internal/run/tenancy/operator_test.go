@@ -38,10 +38,17 @@ func TestAStoppedOperatorIsNotTakenForAMissingOne(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	cluster := kubetest.Start(t, "../../../../operator/chart/assay/crds")
 	g.Expect(CanInstallOperator(ctx, cluster)).To(MatchError(ContainSubstring("but no Assay operator")))
-	named := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "operator", Labels: map[string]string{"app.kubernetes.io/name": "assay-operator"}}
+	named := metav1.ObjectMeta{
+		Namespace: metav1.NamespaceDefault, Name: "operator", Labels: map[string]string{
+			"app.kubernetes.io/name": "assay-operator",
+		},
+	}
 	g.Expect(cluster.Create(ctx, &appsv1.Deployment{ObjectMeta: named, Spec: appsv1.DeploymentSpec{
 		Replicas: new(int32(0)), Selector: &metav1.LabelSelector{MatchLabels: named.Labels},
-		Template: corev1.PodTemplateSpec{ObjectMeta: named, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "operator", Image: "operator"}}}},
+		Template: corev1.PodTemplateSpec{
+			ObjectMeta: named, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "operator", Image: "operator"}}},
+		},
 	}})).To(Succeed())
-	g.Expect(CanInstallOperator(ctx, cluster)).To(MatchError(ContainSubstring("is scaled to 0; see `kubectl -n default describe deployment operator`")))
+	g.Expect(CanInstallOperator(ctx, cluster)).
+		To(MatchError(ContainSubstring("is scaled to 0; see `kubectl -n default describe deployment operator`")))
 }

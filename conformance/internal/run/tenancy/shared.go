@@ -35,7 +35,9 @@ func RemoveShared(ctx context.Context, cluster *kube.Cluster, progress func(stri
 }
 
 // sharedNamespace returns nil if there is none.
-func sharedNamespace(ctx context.Context, cluster *kube.Cluster, name string) (namespace *corev1.Namespace, temporary bool, err error) {
+func sharedNamespace(
+	ctx context.Context, cluster *kube.Cluster, name string,
+) (namespace *corev1.Namespace, temporary bool, err error) {
 	namespace = &corev1.Namespace{}
 	if err := cluster.Get(ctx, client.ObjectKey{Name: name}, namespace); err != nil {
 		return nil, false, client.IgnoreNotFound(err)

@@ -104,7 +104,9 @@ func TestWhatTheBaseAPICannotSayIsRefused(t *testing.T) {
 		return corev1.ResourceList{name: resource.MustParse("1")}
 	}
 	for field, edit := range map[string]func(workload.Spec){
-		"scaling.scalerMode":           func(m workload.Spec) { m.Service.Spec.Scaling.ScalerMode = v1alpha1.ScalerMetricsAPI },
+		"scaling.scalerMode": func(m workload.Spec) {
+			m.Service.Spec.Scaling.ScalerMode = v1alpha1.ScalerMetricsAPI
+		},
 		"endpoint.routing":             func(m workload.Spec) { m.Service.Spec.Endpoint.Routing = "least-loaded" },
 		"endpoint.replicas":            func(m workload.Spec) { m.Service.Spec.Endpoint.Replicas = 2 },
 		"resources.limits.cpu":         func(m workload.Spec) { m.Service.Spec.Resources.Limits = one("cpu") },

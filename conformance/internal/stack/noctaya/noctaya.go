@@ -82,7 +82,9 @@ func Implementation(name, namespace, selector string, features []stack.Feature) 
 			},
 		},
 		Container: v1alpha1.ServingContainer,
-		Kinds:     []string{v1alpha1.GroupVersion.String() + " " + ServiceKind, "batch/v1 Job", "keda.sh/v1alpha1 ScaledObject"},
+		Kinds: []string{
+			v1alpha1.GroupVersion.String() + " " + ServiceKind, "batch/v1 Job", "keda.sh/v1alpha1 ScaledObject",
+		},
 	}
 }
 

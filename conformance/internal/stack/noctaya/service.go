@@ -102,7 +102,9 @@ func describe(status v1alpha1.LLMServiceStatus) string {
 func (s *Service) HasReason(reason string) kube.Condition {
 	return func(ctx context.Context) error {
 		status, err := s.APIStatus(ctx)
-		if err == nil && !slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool { return c.Reason == reason }) {
+		if err == nil && !slices.ContainsFunc(status.Conditions, func(c metav1.Condition) bool {
+			return c.Reason == reason
+		}) {
 			return errors.New(describe(status))
 		}
 		return err

@@ -60,7 +60,9 @@ func TestAFieldThatCannotBeExpressedIsRefusedByName(t *testing.T) {
 }
 
 func TestPlaceholders(t *testing.T) {
-	given := values{"name": "m", "port": int64(80), "engine.args": []any{"a", "b"}, "pod": map[string]any{"x": 1.0, "y": 1.0}}
+	given := values{
+		"name": "m", "port": int64(80), "engine.args": []any{"a", "b"}, "pod": map[string]any{"x": 1.0, "y": 1.0},
+	}
 	for template, want := range map[string]string{
 		`"${port}"`:                               `80`,
 		`"${port:text}"`:                          `"80"`,
@@ -82,7 +84,9 @@ func TestPlaceholders(t *testing.T) {
 }
 
 func TestAProfilesTextStaysText(t *testing.T) {
-	pieces := []string{"${name}", "${nothing}", "$${", "$merge", "\n---\n", ": ", "- ", "\"", "#", "&a", "*a", "1e3", "null"}
+	pieces := []string{
+		"${name}", "${nothing}", "$${", "$merge", "\n---\n", ": ", "- ", "\"", "#", "&a", "*a", "1e3", "null",
+	}
 	random, folder := rand.New(rand.NewPCG(25, 0)), selected(t, "keda-http")
 	for range 200 {
 		g := NewWithT(t)

@@ -88,23 +88,24 @@ func doubleUp(ctx context.Context, t *harness.T, service *harness.Service, backe
 }
 
 func awaitBudget(ctx context.Context, t *harness.T, what, selector string) (observed string, err error) {
-	err = t.Await(ctx, "a disruption budget for the "+what, t.Profile.Limits.Ready.Duration, func(ctx context.Context) error {
-		pods, err := t.Cluster.PodsMatching(ctx, t.Namespace.Name, selector)
-		if err != nil {
+	err = t.Await(ctx, "a disruption budget for the "+what, t.Profile.Limits.Ready.Duration,
+		func(ctx context.Context) error {
+			pods, err := t.Cluster.PodsMatching(ctx, t.Namespace.Name, selector)
+			if err != nil {
+				return err
+			}
+			ready := kube.ReadyOnly(pods)
+			if len(ready) < 2 {
+				return errors.New(kube.Describe(pods...))
+			}
+			var budgets policyv1.PodDisruptionBudgetList
+			if err := t.Cluster.List(ctx, &budgets, client.InNamespace(t.Namespace.Name)); err != nil {
+				return err
+			}
+			allowed, err := disruptionsAllowed(budgets.Items, ready)
+			observed = fmt.Sprintf("a budget lets a drain take %d of %d %s", allowed, len(ready), what)
 			return err
-		}
-		ready := kube.ReadyOnly(pods)
-		if len(ready) < 2 {
-			return errors.New(kube.Describe(pods...))
-		}
-		var budgets policyv1.PodDisruptionBudgetList
-		if err := t.Cluster.List(ctx, &budgets, client.InNamespace(t.Namespace.Name)); err != nil {
-			return err
-		}
-		allowed, err := disruptionsAllowed(budgets.Items, ready)
-		observed = fmt.Sprintf("a budget lets a drain take %d of %d %s", allowed, len(ready), what)
-		return err
-	})
+		})
 	return observed, err
 }
 

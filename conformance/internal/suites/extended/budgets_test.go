@@ -14,7 +14,9 @@ func TestABudgetMustLetSomeButNotAllGo(t *testing.T) {
 	pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "gateway"}}}
 	over := func(app string, healthy, allowed int32) policyv1.PodDisruptionBudget {
 		return policyv1.PodDisruptionBudget{
-			Spec:   policyv1.PodDisruptionBudgetSpec{Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}}},
+			Spec: policyv1.PodDisruptionBudgetSpec{
+				Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": app}},
+			},
 			Status: policyv1.PodDisruptionBudgetStatus{CurrentHealthy: healthy, DisruptionsAllowed: allowed},
 		}
 	}

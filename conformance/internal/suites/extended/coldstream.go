@@ -21,7 +21,8 @@ var ColdStreamError = harness.Check{
 	Features: []stack.Feature{stack.FeatureStreamErrors},
 	Uses:     harness.UsesMainService,
 	Faults: []harness.Fault{{
-		Name: "no-heartbeats", Does: "The gateway rejects cold requests, and so begins no stream", Cause: "expected an error event",
+		Name: "no-heartbeats", Does: "The gateway rejects cold requests, and so begins no stream",
+		Cause:  "expected an error event",
 		Tamper: workload.Spec.Reject,
 	}},
 	Run: harness.OnMain(coldStreamError),

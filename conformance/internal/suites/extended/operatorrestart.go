@@ -17,8 +17,9 @@ var OperatorRestart = harness.Check{
 	Summary: "A restart of the operator under load disturbs no request and no backend",
 	Uses:    harness.UsesMainService | harness.UsesWholeCluster,
 	Faults: []harness.Fault{{
-		Name: "killed-with-operator", Does: "The backend is killed during the operator's restart", Cause: "a stream under load",
-		When: operatorRestarting, Act: KillPods(stack.RoleBackend),
+		Name: "killed-with-operator", Does: "The backend is killed during the operator's restart",
+		Cause: "a stream under load",
+		When:  operatorRestarting, Act: KillPods(stack.RoleBackend),
 	}},
 	Run: harness.OnMain(operatorRestart),
 }

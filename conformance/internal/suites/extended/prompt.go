@@ -12,7 +12,8 @@ import (
 	"github.com/assay-project/assay/reports"
 )
 
-// defaultExitLimit covers KEDA's poll, the drain of an idle pod, and kubelet's clean-up, for an engine that exits at once.
+// defaultExitLimit covers KEDA's poll, the drain of an idle pod, and kubelet's clean-up, for an engine that exits at
+// once.
 const defaultExitLimit = 6 * time.Second
 
 func exitLimit(t *harness.T) time.Duration {

@@ -47,7 +47,8 @@ func mounts(b backend, f *findings) string {
 
 	for _, path := range b.want.HostMounts() {
 		mount, volume := workload.MountAt(b.pod, b.engine, path)
-		f.require(volume != nil && volume.HostPath != nil && volume.HostPath.Path == path, "the host's %s is not mounted", path)
+		f.require(volume != nil && volume.HostPath != nil && volume.HostPath.Path == path, "the host's %s is not mounted",
+			path)
 		f.require(volume == nil || mount.ReadOnly, "the host's %s is writable", path)
 	}
 	for _, mount := range b.engine.VolumeMounts {
@@ -60,7 +61,8 @@ func mounts(b backend, f *findings) string {
 	_, cache := workload.MountAt(b.pod, b.engine, workload.CacheDir)
 	switch claim := workload.CacheClaim(b.want.Name()); strategy {
 	case workload.CacheNone:
-		f.require(cache == nil || cache.EmptyDir != nil, "%s outlasts the pod, although the cache strategy is None", workload.CacheDir)
+		f.require(cache == nil || cache.EmptyDir != nil, "%s outlasts the pod, although the cache strategy is None",
+			workload.CacheDir)
 	case workload.CacheHostPath:
 		f.require(cache != nil && cache.HostPath != nil, "%s is not a folder of the host", workload.CacheDir)
 	default:
@@ -75,7 +77,8 @@ func mounts(b backend, f *findings) string {
 	if claim := b.want.WeightsClaim(); claim != "" {
 		requireWeights(b, claim, f)
 	}
-	return fmt.Sprintf("the engine mounts /dev/shm, the cache (%s) and %d read-only driver paths", strategy, len(b.want.HostMounts()))
+	return fmt.Sprintf("the engine mounts /dev/shm, the cache (%s) and %d read-only driver paths",
+		strategy, len(b.want.HostMounts()))
 }
 
 // requireMount judges one of the runtime's own mounts. The API server may have filled in its volume's defaults.
@@ -93,5 +96,6 @@ func requireWeights(b backend, claim string, f *findings) {
 	mount, volume := workload.MountAt(b.pod, b.engine, workload.ModelsDir)
 	mounted := volume != nil && volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == claim
 	f.require(mounted, "the model's claim %s is not mounted at %s", claim, workload.ModelsDir)
-	f.require(!mounted || mount.ReadOnly || volume.PersistentVolumeClaim.ReadOnly, "the model's claim %s is writable", claim)
+	f.require(!mounted || mount.ReadOnly || volume.PersistentVolumeClaim.ReadOnly, "the model's claim %s is writable",
+		claim)
 }

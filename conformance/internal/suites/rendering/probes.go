@@ -32,7 +32,9 @@ var Probes = harness.Check{
 
 func probes(b backend, f *findings) string {
 	health := b.want.Probes()
-	standard := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: b.want.Port()}}}
+	standard := &corev1.Probe{
+		ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: b.want.Port()}},
+	}
 	readiness := cmp.Or(b.action(health.Readiness), b.action(standard))
 
 	for _, probe := range []struct {
@@ -52,12 +54,15 @@ func probes(b backend, f *findings) string {
 		if written := b.action(probe.want); written != "" {
 			allowed = []string{written}
 		}
-		f.require(slices.Contains(allowed, b.action(probe.got)), "the %s probe is %q, expected %q", probe.name, b.action(probe.got), allowed[0])
+		f.require(slices.Contains(allowed, b.action(probe.got)), "the %s probe is %q, expected %q",
+			probe.name, b.action(probe.got), allowed[0])
 		if got, want := probe.got, probe.want; want != nil {
 			f.require(want.PeriodSeconds == 0 || got.PeriodSeconds == want.PeriodSeconds,
 				"the %s probe runs every %d s, expected %d s", probe.name, got.PeriodSeconds, want.PeriodSeconds)
-			f.require(got.InitialDelaySeconds >= want.InitialDelaySeconds && got.TimeoutSeconds >= want.TimeoutSeconds && got.FailureThreshold >= want.FailureThreshold,
-				"the %s probe allows less time than asked: it has %s, expected at least %s", probe.name, allowance(got), allowance(want))
+			f.require(got.InitialDelaySeconds >= want.InitialDelaySeconds && got.TimeoutSeconds >= want.TimeoutSeconds &&
+				got.FailureThreshold >= want.FailureThreshold,
+				"the %s probe allows less time than asked: it has %s, expected at least %s",
+				probe.name, allowance(got), allowance(want))
 		}
 	}
 	f.require(b.engine.LivenessProbe == nil || b.engine.StartupProbe != nil || health.Liveness != nil,
@@ -66,7 +71,8 @@ func probes(b backend, f *findings) string {
 }
 
 func allowance(probe *corev1.Probe) string {
-	return fmt.Sprintf("a delay of %d s, a timeout of %d s and %d failures", probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.FailureThreshold)
+	return fmt.Sprintf("a delay of %d s, a timeout of %d s and %d failures",
+		probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.FailureThreshold)
 }
 
 // action says what a probe does, with ports as numbers, or "" if it has no action.

@@ -31,7 +31,8 @@ var Workload = harness.Check{
 
 func engineAndPlacement(b backend, f *findings) string {
 	f.require(b.engine.Image == b.want.Image(), "the image is %q, expected %q", b.engine.Image, b.want.Image())
-	f.require(slices.Equal(b.engine.Args, b.want.Args()), "the arguments are %q, expected %q", b.engine.Args, b.want.Args())
+	f.require(slices.Equal(b.engine.Args, b.want.Args()), "the arguments are %q, expected %q",
+		b.engine.Args, b.want.Args())
 	if command := b.want.Command(); len(command) > 0 {
 		f.require(slices.Equal(b.engine.Command, command), "the command is %q, expected %q", b.engine.Command, command)
 	} else {
@@ -48,7 +49,9 @@ func engineAndPlacement(b backend, f *findings) string {
 		f.require(set && got.Value == want.Value && sameSource,
 			"the variable %s is not as the profile sets it", want.Name)
 	}
-	f.require(slices.ContainsFunc(b.engine.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == b.want.Port().IntVal }),
+	f.require(slices.ContainsFunc(b.engine.Ports, func(p corev1.ContainerPort) bool {
+		return p.ContainerPort == b.want.Port().IntVal
+	}),
 		"the engine does not expose the port %d", b.want.Port().IntVal)
 	for label, want := range b.labels {
 		f.require(b.template.Labels[label] == want, "the label %s is %q, expected %q", label, b.template.Labels[label], want)
@@ -63,14 +66,18 @@ func engineAndPlacement(b backend, f *findings) string {
 			"the toleration of %q is missing", want.Key)
 	}
 	scheduler, wantedQueue := b.want.Scheduler()
-	f.require(scheduler == "" || b.pod.SchedulerName == scheduler, "the scheduler is %q, expected %q", b.pod.SchedulerName, scheduler)
+	f.require(scheduler == "" || b.pod.SchedulerName == scheduler, "the scheduler is %q, expected %q",
+		b.pod.SchedulerName, scheduler)
 	queue := b.template.Annotations[workload.VolcanoQueueAnnotation]
 	f.require(queue == wantedQueue, "the scheduler's queue is %q, expected %q", queue, wantedQueue)
 	class := ptr.Deref(b.pod.RuntimeClassName, "")
 	f.require(class == b.want.RuntimeClass(), "the RuntimeClass is %q, expected %q", class, b.want.RuntimeClass())
-	grace := time.Duration(ptr.Deref(b.pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
+	grace := time.Duration(
+		ptr.Deref(b.pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)) * time.Second
 	drain := b.want.Scaling().DrainTimeout
-	f.require(grace >= drain || !b.want.Drains(), "the grace period of %s does not cover the drain timeout of %s", grace, drain)
+	f.require(grace >= drain || !b.want.Drains(), "the grace period of %s does not cover the drain timeout of %s",
+		grace, drain)
 
-	return fmt.Sprintf("the backend names %s, with the profile's %d arguments and its placement", b.engine.Image, len(b.engine.Args))
+	return fmt.Sprintf("the backend names %s, with the profile's %d arguments and its placement",
+		b.engine.Image, len(b.engine.Args))
 }

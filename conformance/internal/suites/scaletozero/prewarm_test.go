@@ -51,7 +51,9 @@ func TestCompileCachesAreNoWeightsAndCannotHideThem(t *testing.T) {
 		"a folder within the other hub's": {"/cache/ms/models", added("/cache/ms/models/copy"), false},
 	} {
 		env := []corev1.EnvVar{
-			{Name: "HF_HOME", Value: "/cache/hf"}, {Name: "MODELSCOPE_CACHE", Value: "/cache/ms"}, {Name: "VLLM_CACHE_ROOT", Value: c.compileDir},
+			{Name: "HF_HOME", Value: "/cache/hf"}, {Name: "MODELSCOPE_CACHE", Value: "/cache/ms"}, {
+				Name: "VLLM_CACHE_ROOT", Value: c.compileDir,
+			},
 		}
 		_, err := unchanged(files{weights}, withoutCompileCaches(c.after, files{weights}, env, []string{"VLLM_CACHE_ROOT"}))
 		if (err == nil) != c.reused {

@@ -34,7 +34,8 @@ func startKubernetes(spec Spec, services *supervisor) error {
 		return err
 	}
 	for _, phase := range [][]string{{"certs", "all"}, {"kubeconfig", "super-admin"}} {
-		out, err := exec.Command("kubeadm", "init", "phase", phase[0], phase[1], "--config", configDir+"/kubeadm.yaml").CombinedOutput()
+		out, err := exec.Command("kubeadm", "init", "phase", phase[0], phase[1], "--config", configDir+"/kubeadm.yaml").
+			CombinedOutput()
 		if err != nil {
 			return fmt.Errorf("kubeadm: %w: %s", err, out)
 		}
@@ -134,7 +135,8 @@ func writeConfigs(h host, spec Spec) error {
 		if err := config.Execute(&text, values); err != nil {
 			return err
 		}
-		if err := (File{Path: configDir + "/" + config.Name(), Content: []byte(text.String()), Mode: 0o644}).write(); err != nil {
+		file := File{Path: configDir + "/" + config.Name(), Content: []byte(text.String()), Mode: 0o644}
+		if err := file.write(); err != nil {
 			return err
 		}
 	}
@@ -149,7 +151,9 @@ func awaitAPIServer(failed <-chan error) error {
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(ca)
-	client := http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	client := http.Client{
+		Timeout: 5 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+	}
 	defer client.CloseIdleConnections()
 	for {
 		if response, err := client.Get("https://" + apiServer + "/readyz"); err == nil {

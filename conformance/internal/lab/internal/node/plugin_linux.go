@@ -24,7 +24,8 @@ func offer(devices Devices) error {
 		return err
 	}
 	go func() {
-		log.Fatal(deviceplugin.Serve(context.Background(), pluginapi.DevicePluginPath, devices.Resource, plugin{devices: devices}))
+		log.Fatal(deviceplugin.Serve(context.Background(), pluginapi.DevicePluginPath, devices.Resource,
+			plugin{devices: devices}))
 	}()
 	return nil
 }

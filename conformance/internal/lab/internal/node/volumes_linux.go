@@ -92,7 +92,9 @@ func volumeFor(claim *corev1.PersistentVolumeClaim, node string) *corev1.Persist
 	}
 	name := "pvc-" + string(claim.UID)
 	// On a node that lacks the folder, a pod must fail to start, and not be given an empty one.
-	source := &corev1.HostPathVolumeSource{Path: filepath.Join(volumeDir, folder, name), Type: new(corev1.HostPathDirectory)}
+	source := &corev1.HostPathVolumeSource{
+		Path: filepath.Join(volumeDir, folder, name), Type: new(corev1.HostPathDirectory),
+	}
 	return &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: name, Annotations: map[string]string{volume.AnnDynamicallyProvisioned: Provisioner},

@@ -23,5 +23,6 @@ func TestTarUnpacksWhatIsExported(t *testing.T) {
 	g.Expect(unpack.Run()).To(Succeed())
 	g.Expect(os.ReadFile(filepath.Join(to, log))).To(BeEquivalentTo(content))
 
-	g.Expect(run([]string{"tar", filepath.Join(from, "missing")}, &stream)).To(MatchError(ContainSubstring("the Job's log")))
+	g.Expect(run([]string{"tar", filepath.Join(from, "missing")}, &stream)).
+		To(MatchError(ContainSubstring("the Job's log")))
 }

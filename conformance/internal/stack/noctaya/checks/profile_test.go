@@ -13,9 +13,17 @@ func TestOnlyASimulatedNodesTaintCountsAsSoftened(t *testing.T) {
 		simulated, key string
 		tolerated      bool
 	}{{"true", "gpu", true}, {"true", "other", false}, {"", "gpu", false}} {
-		node := &corev1.Node{Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectPreferNoSchedule}}}}
+		node := &corev1.Node{
+			Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectPreferNoSchedule}}},
+		}
 		node.Labels = map[string]string{devices.LabelSimulated: c.simulated}
-		pod := corev1.Pod{Spec: corev1.PodSpec{Tolerations: []corev1.Toleration{{Key: c.key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule}}}}
+		pod := corev1.Pod{
+			Spec: corev1.PodSpec{
+				Tolerations: []corev1.Toleration{
+					{Key: c.key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule},
+				},
+			},
+		}
 		if err := toleratesEveryTaint(pod, node); (err == nil) != c.tolerated {
 			t.Errorf("%+v: %v", c, err)
 		}

@@ -75,7 +75,8 @@ func yield(ctx context.Context, t *harness.T, holder *harness.Service) (string, 
 
 	idleSince := time.Now()
 	what := "the idle backend of " + holder.Name() + " to yield its device"
-	if err := t.Await(ctx, what, t.Profile.Limits.ScaleDown.Duration, kube.All(holder.AtZero, hasNode(waiter))); err != nil {
+	if err := t.Await(ctx, what, t.Profile.Limits.ScaleDown.Duration,
+		kube.All(holder.AtZero, hasNode(waiter))); err != nil {
 		return "", err
 	}
 	took := time.Since(idleSince).Round(100 * time.Millisecond)

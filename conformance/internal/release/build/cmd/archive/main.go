@@ -30,7 +30,8 @@ func main() {
 func write(file string) error {
 	binaries := filepath.Join(filepath.Dir(file), "linux")
 	commands := []build.Command{build.Stub, build.Operator, build.Gateway}
-	if err := build.Compile(context.Background(), ".", binaries, build.Version(), []string{"GOOS=linux"}, commands...); err != nil {
+	if err := build.Compile(context.Background(), ".", binaries, build.Version(), []string{"GOOS=linux"},
+		commands...); err != nil {
 		return err
 	}
 	images := map[name.Tag]v1.Image{}
