@@ -1541,7 +1541,7 @@ spec:
                 type: object
               metrics:
                 description: Metrics names the engine's metrics where they differ
-                  from vLLM's.
+                  from its family's.
                 properties:
                   kvCacheUtil:
                     description: KVCacheUtil is the gauge of KV cache use.
@@ -2206,8 +2206,8 @@ spec:
                   which names are allowed.
                 items:
                   description: |-
-                    ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may have:
-                    see [Container.ServiceEnv].
+                    ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may
+                    have: see [Container.ServiceEnv].
                   properties:
                     name:
                       description: Name of the variable.

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	activationTimeout = 15 * time.Second
+	activationTimeout = 10 * time.Second
 	// transit is the allowance for a request's way through the API server and back.
 	transit = 5 * time.Second
 	// unpullableImage is on the node's own loopback, at a port where nothing listens.

@@ -1198,7 +1198,7 @@ spec:
                 type: object
               metrics:
                 description: Metrics names the engine's metrics where they differ
-                  from vLLM's.
+                  from its family's.
                 properties:
                   kvCacheUtil:
                     description: KVCacheUtil is the gauge of KV cache use.

@@ -313,8 +313,8 @@ spec:
                   which names are allowed.
                 items:
                   description: |-
-                    ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may have:
-                    see [Container.ServiceEnv].
+                    ServiceEnvVar is an environment variable that a service gives its engine. The runtime decides which names it may
+                    have: see [Container.ServiceEnv].
                   properties:
                     name:
                       description: Name of the variable.
