@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -23,7 +24,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func anyManifests(r *rand.Rand) workload.Spec {
 	type args = []string
 	type env = []v1alpha1.EnvVar
-	m := workload.Main(pick(r, devices.All()...))
+	m := workload.Main(pick(r, builtIn()...))
 	source, runtime := &m.Service.Spec.Model.Source, &m.Runtime.Spec
 	source.URI = pick(r, "hf://org/m", "huggingface://org/m", "modelscope://org/m")
 	source.Revision = pick(r, "", "v1")
@@ -34,6 +35,9 @@ func anyManifests(r *rand.Rand) workload.Spec {
 			args{"--served_model_name", "b", "c"}, args{"--served-model-name", "{{ .Service.Namespace }}"})
 	}
 	revision := pick(r, nil, args{"--revision={{ .Model.Revision }}"}, args{"--note=.Model.Revision"})
+	if runtime.Family != v1alpha1.FamilyVLLM {
+		revision = args{"--revision={{ .Model.Revision }}"} // only vLLM is given it unasked
+	}
 	runtime.Container.Args = slices.Concat(args{"{{.Model.Path}}"}, name(), revision)
 	m.Service.Spec.Runtime.ArgsOverride = pick(r, nil, args{"--served_model_name=override"}, args{"--dtype=half"})
 	runtime.Container.Env = slices.Concat(
@@ -88,3 +92,5 @@ func TestTheHarnessAndTheOperatorReadManifestsAlike(t *testing.T) {
 		g.Expect(gatewayArgs[first]).To(Equal("--model="+m.ServedName()), "seed %d", seed)
 	}
 }
+
+var builtIn = sync.OnceValue(devices.All)
