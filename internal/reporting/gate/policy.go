@@ -19,7 +19,7 @@ import (
 
 // Policy is the content of a policy file.
 type Policy struct {
-	Keys    []string `json:"keys" yaml:"keys" jsonschema:"Trusted public keys: a path from the policy's folder, env://NAME, or PEM text."`
+	Keys    []string `json:"keys" yaml:"keys" jsonschema:"Trusted public keys: a path from the policy's folder, env://NAME, a KMS URI, or PEM text."`
 	MaxAge  string   `json:"maxAge,omitempty" yaml:"maxAge" jsonschema:"The longest time since a run ended, such as 30d or 12h."`
 	Images  []string `json:"images,omitempty" yaml:"images" jsonschema:"The candidate: digests or references of images that must have run on every device."`
 	Devices []Device `json:"devices" yaml:"devices" jsonschema:"Each entry needs one report that meets all of it."`
