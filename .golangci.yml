@@ -1,6 +1,5 @@
 version: "2"
 run:
-  timeout: 20m
   build-tags: [lab, vllm]
 linters:
   default: standard

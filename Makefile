@@ -17,7 +17,7 @@ RELEASES := 59ec754
 
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
-LAB_TEST = go test -tags lab -count=1 -timeout=4h ./conformance/internal/lab/labtest
+LAB_TEST = go test -tags lab -vet=off -count=1 -timeout=4h ./conformance/internal/lab/labtest
 VLLM_TEST = go test -tags lab,vllm -p 1 -count=1 -timeout=3h
 ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
@@ -43,11 +43,12 @@ test: test-unit test-race ## Run the tests, with full lab runs on the stub, on l
 	$(LAB_TEST) -run 'TestRootValidatesAnNVIDIAHost|TestAHostThatCannotBeUsed'
 	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
 
+# The slowest package goes first, so that it does not end alone. `make lint` runs vet.
 test-unit: setup ## Run the tests that need no lab
-	go test -timeout=20m ./...
+	go test -vet=off -timeout=20m ./operator/test ./...
 
 test-race: setup ## Run the tests of the gateway and of the suite's runner under the race detector
-	CGO_ENABLED=1 go test -race ./gateway/internal/server ./gateway/internal/transport ./gateway/internal/demand \
+	CGO_ENABLED=1 go test -race -vet=off ./gateway/internal/server ./gateway/internal/transport ./gateway/internal/demand \
 		./gateway/internal/auth \
 		./conformance/internal/run/runner ./conformance/internal/harness ./conformance/internal/harness/facts \
 		./conformance/internal/harness/evidence
