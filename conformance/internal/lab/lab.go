@@ -191,6 +191,7 @@ func (l *Lab) populate(ctx context.Context, config Config, binaries string, engi
 	}
 
 	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return config.awaitNodes(ctx, cluster) })
 	if !config.WithoutKEDA {
 		config.Progress("starting KEDA " + programs.KEDAVersion)
 		images := map[string]string{kedaOperator: l.Images.KEDAOperator, kedaAdapter: l.Images.KEDAAdapter}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/assay-project/assay/conformance/internal/kube"
 	"github.com/assay-project/assay/conformance/internal/lab/internal/node"
@@ -65,6 +66,24 @@ func (c Config) workerTaints() []string {
 		taints = append(taints, taint.ToString())
 	}
 	return taints
+}
+
+// awaitNodes returns when every node takes pods. A new node is tainted as not ready, and a controller lifts the
+// taint some time after kubelet has advertised the node's devices.
+func (c Config) awaitNodes(ctx context.Context, cluster *kube.Cluster) error {
+	notReady := func(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeNotReady }
+	return kube.Await(ctx, "every node to take pods", startLimit, func(ctx context.Context) error {
+		for _, name := range node.Names(c.nodeCount()) {
+			var each corev1.Node
+			if err := cluster.Get(ctx, client.ObjectKey{Name: name}, &each); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(each.Spec.Taints, notReady) {
+				return fmt.Errorf("%s is tainted as not ready", name)
+			}
+		}
+		return nil
+	})
 }
 
 // simulateDevices returns when the devices of every node can be allocated.

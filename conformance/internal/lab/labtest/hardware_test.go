@@ -85,14 +85,17 @@ func TestNoHardwareWithoutLoadOnTheDevice(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			profile := c.gpuProfile(t, test.counters)
-			run, dir := startRun(t, "--kubeconfig="+c.kubeconfig, "--level="+test.level, "--device="+profile)
+			args := []string{"--kubeconfig=" + c.kubeconfig, "--level=" + test.level, "--device=" + profile}
 			if test.wrong == "" {
+				run, dir := startRun(t, args...)
 				run.exits(0)
 				if claim := verified(t, dir).Claim; !claim.Hardware || claim.DeviceProof != reports.MethodLoad {
 					t.Errorf("the claim is %+v", claim)
 				}
 				return
 			}
+			// The preflight stops at a tool that fails. The checks must give no claim to a user who overrides it.
+			run, dir := startRun(t, append(args, "--keep-going")...)
 			run.exits(1)
 			report := verified(t, dir)
 			wantNoHardware(t, report, test.wrong)
