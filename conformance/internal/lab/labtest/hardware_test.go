@@ -62,21 +62,23 @@ func TestNoHardwareWithoutLoadOnTheDevice(t *testing.T) {
 	c := startGPUCluster(t)
 	for name, test := range map[string]struct {
 		level, counters string
+		flags           []string
 		// wrong is the only check that may not pass. With none, the run must claim hardware by the method of load.
 		wrong  reports.CheckID
 		status reports.Status
 		says   string
 	}{
 		"the engine is on the CPU with the GPU's file open, and the counters fail for 3 s": {
-			"runtime", `fail() if running and since() < 3 else "0 MiB, 0 %"`,
+			"runtime", `fail() if running and since() < 3 else "0 MiB, 0 %"`, nil,
 			reports.CheckRuntimeOnDevice, reports.StatusFailed, "fallen back to the CPU",
 		},
 		"only the operator's backend is on the CPU": {
-			"integrated", `"900 MiB, 70 %" if running and pod == "engine" else "0 MiB, 0 %"`,
+			"integrated", `"900 MiB, 70 %" if running and pod == "engine" else "0 MiB, 0 %"`, nil,
 			reports.CheckIntegratedOnDevice, reports.StatusFailed, "fallen back to the CPU",
 		},
+		// The preflight stops at a tool that fails. The checks must give no claim to a user who overrides it.
 		"the idle reading never comes": {
-			"runtime", `"900 MiB, 70 %" if running else fail()`,
+			"runtime", `"900 MiB, 70 %" if running else fail()`, []string{"--keep-going"},
 			reports.CheckRuntimeOnDevice, reports.StatusError, "NVML: Unknown Error",
 		},
 		"load follows the engines, with no counter of memory and an idle reading that comes late": {
@@ -86,16 +88,14 @@ func TestNoHardwareWithoutLoadOnTheDevice(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			profile := c.gpuProfile(t, test.counters)
 			args := []string{"--kubeconfig=" + c.kubeconfig, "--level=" + test.level, "--device=" + profile}
+			run, dir := startRun(t, append(args, test.flags...)...)
 			if test.wrong == "" {
-				run, dir := startRun(t, args...)
 				run.exits(0)
 				if claim := verified(t, dir).Claim; !claim.Hardware || claim.DeviceProof != reports.MethodLoad {
 					t.Errorf("the claim is %+v", claim)
 				}
 				return
 			}
-			// The preflight stops at a tool that fails. The checks must give no claim to a user who overrides it.
-			run, dir := startRun(t, append(args, "--keep-going")...)
 			run.exits(1)
 			report := verified(t, dir)
 			wantNoHardware(t, report, test.wrong)
