@@ -17,8 +17,8 @@ import (
 	"github.com/assay-project/assay/internal/programs"
 )
 
-// serveRealModel runs llama.cpp on the lab's model, with noise as a share of each matrix's standard deviation.
-func serveRealModel(t *testing.T, noise string) probe.Client {
+// serveRealModel runs llama.cpp on the lab's model, with room for a long stream.
+func serveRealModel(t *testing.T) probe.Client {
 	t.Helper()
 	dir, err := engines.Model.Dir()
 	must(t, err)
@@ -26,11 +26,14 @@ func serveRealModel(t *testing.T, noise string) probe.Client {
 	must(t, err)
 	file := filepath.Join(t.TempDir(), "model.gguf")
 	write := exec.CommandContext(t.Context(), python, "-B", "../contract/testdata/write_variant.py", dir, file, "Q8_0",
-		noise)
+		"0")
 	write.Env = append(os.Environ(), "PYTHONPATH=../engines/launcher")
 	_, err = programs.Output(write)
 	must(t, err)
-	return probe.Client{BaseURL: llamatest.Start(t, "--model", file, "--ctx-size", "8192", "--parallel", "1")}
+	// With the default 16-bit KV cache, a token late in the stream takes several times as long on a CPU.
+	url := llamatest.Start(t, "--model", file, "--ctx-size", "8192", "--parallel", "1",
+		"--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0")
+	return probe.Client{BaseURL: url}
 }
 
 func longStream(t *testing.T, client probe.Client, prompt string, tokens int) probe.Record {
@@ -48,7 +51,7 @@ func TestARealModelThatMayNotStopIsNotTakenForABrokenOne(t *testing.T) {
 	g := NewWithT(t)
 	profile, err := devices.Select("nvidia-h100", nil)
 	must(t, err)
-	record := longStream(t, serveRealModel(t, "0"), profile.LongStream.Prompt, profile.LongStream.Tokens)
+	record := longStream(t, serveRealModel(t), profile.LongStream.Prompt, profile.LongStream.Tokens)
 	g.Expect(record.Tokens()).To(Equal(6000))
 	g.Expect(record.NotDegenerate()).To(Succeed())
 }
