@@ -18,6 +18,10 @@ RELEASES := 59ec754
 # Installs a pinned program into the per-user cache, and prints its path.
 SETUP = go run ./internal/programs/cmd/setup
 LAB_TEST = go test -tags lab -vet=off -count=1 -timeout=4h ./conformance/internal/lab/labtest
+# The lab tests that `make test` runs. `make test-lab` leaves them out.
+JOB_TESTS = TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestTheAddOnIsJudged|TestAKilledRun|TestNoHardware
+HOST_TESTS = TestRootValidatesAnNVIDIAHost|TestAHostThatCannotBeUsed
+CAN_FAIL_TEST = TestEveryCoreCheckCanFail
 VLLM_TEST = go test -tags lab,vllm -p 1 -count=1 -timeout=3h
 ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
@@ -39,9 +43,9 @@ validate: $(if $(IN_LAB),lab-packages) ## Run the main job in the lab, and print
 		$(if $(STACK),-stack=$(STACK)) $(ARGS)
 
 test: test-unit test-race ## Run the tests, with full lab runs on the stub, on llama.cpp, on three nodes, on keda-http and on a pretend host, and a fault for each core check
-	$(LAB_TEST) -run 'TestMainJob|TestRealEngineJob|TestCombinedJob|TestServicesShareDevices|TestATypo|TestTheAddOnIsJudged|TestAKilledRun|TestNoHardware'
-	$(LAB_TEST) -run 'TestRootValidatesAnNVIDIAHost|TestAHostThatCannotBeUsed'
-	$(LAB_TEST) -run TestEveryCoreCheckCanFail -parallel=5
+	$(LAB_TEST) -run '$(JOB_TESTS)'
+	$(LAB_TEST) -run '$(HOST_TESTS)'
+	$(LAB_TEST) -run $(CAN_FAIL_TEST) -parallel=5
 
 # The slowest package goes first, so that it does not end alone. `make lint` runs vet.
 test-unit: setup ## Run the tests that need no lab
@@ -53,9 +57,9 @@ test-race: setup ## Run the tests of the gateway and of the suite's runner under
 		./conformance/internal/run/runner ./conformance/internal/harness ./conformance/internal/harness/facts \
 		./conformance/internal/harness/evidence
 
-test-lab: setup ## Run the lab tests that have no target of their own (about two and a half hours)
+test-lab: setup ## Run the lab tests that no other target runs (about two and a half hours)
 	.ci/system-packages curl=curl
-	$(LAB_TEST) -v -skip 'Faults|TestEveryCoreCheckCanFail|OnABusyMachine'
+	$(LAB_TEST) -v -skip '$(JOB_TESTS)|$(HOST_TESTS)|$(CAN_FAIL_TEST)|Faults|OnABusyMachine'
 
 test-busy: setup-lab ## Run the main job ten times beside eight busy loops, five of them with a drain that sleeps (about 30 minutes)
 	$(LAB_TEST) -v -run OnABusyMachine
