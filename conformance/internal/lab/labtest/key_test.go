@@ -32,7 +32,7 @@ func TestAServiceWhoseKeyIsMissingIsClosedAndSaysWhy(t *testing.T) {
 		status, err := service.Handle.Status(ctx)
 		gateways, listErr := c.PodsMatching(ctx, run.Namespace.Name, v1alpha1.LabelGateway)
 		if said := status.Summary; len(gateways) != 1 || kube.Ready(gateways[0]) ||
-			!strings.Contains(said, "create the Secret") {
+			!strings.Contains(said, "the entry api-key of the Secret key: it does not exist; create it") {
 			return errors.Join(errors.New(said+"; "+kube.Describe(gateways...)), err, listErr)
 		}
 		return nil
