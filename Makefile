@@ -27,7 +27,7 @@ ONCE = -run '^$$' -benchtime=1x -timeout=1h
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help validate test test-unit test-race test-lab test-busy test-vllm test-cgroup2 faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
+.PHONY: help validate test test-unit test-race test-lab test-profiles test-busy test-vllm test-cgroup2 faults bench bench-vllm bench-guidellm fuzz lint lint-api setup setup-lab lab-packages build generate install run \
 	docker-build-stub test-scale-e2e
 
 help: ## List the targets
@@ -59,7 +59,10 @@ test-race: setup ## Run the tests of the gateway and of the suite's runner under
 
 test-lab: setup ## Run the lab tests that no other target runs (about two and a half hours)
 	.ci/system-packages curl=curl
-	$(LAB_TEST) -v -skip '$(JOB_TESTS)|$(HOST_TESTS)|$(CAN_FAIL_TEST)|Faults|OnABusyMachine'
+	$(LAB_TEST) -v -skip '$(JOB_TESTS)|$(HOST_TESTS)|$(CAN_FAIL_TEST)|Faults|OnABusyMachine|TestEveryProfile'
+
+test-profiles: setup-lab ## Run the main job on each built-in profile (about 25 minutes)
+	$(LAB_TEST) -v -run TestEveryProfile
 
 test-busy: setup-lab ## Run the main job ten times beside eight busy loops, five of them with a drain that sleeps (about 30 minutes)
 	$(LAB_TEST) -v -run OnABusyMachine

@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [faults, test-lab]
+        target: [faults, test-lab, test-profiles]
     steps:
       - uses: actions/checkout@v5
         with:

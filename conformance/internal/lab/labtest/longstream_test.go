@@ -48,6 +48,7 @@ func longStream(t *testing.T, client probe.Client, prompt string, tokens int) pr
 
 // Of the built-in profiles, the H100's has the longest stream.
 func TestARealModelThatMayNotStopIsNotTakenForABrokenOne(t *testing.T) {
+	t.Parallel() // it needs one core and no lab
 	g := NewWithT(t)
 	profile, err := devices.Select("nvidia-h100", nil)
 	must(t, err)

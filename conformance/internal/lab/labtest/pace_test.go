@@ -36,6 +36,7 @@ func runAtPace(t *testing.T, tokenDelay, stalls string, extended []string, flags
 }
 
 func TestAnEngineOfThreeTokensASecondThatStalls(t *testing.T) {
+	t.Parallel() // it mostly waits, so the long stream on a real model runs beside it
 	report := runAtPace(t, "333ms", "2:15s,17:15s,258:15s", []string{"extended.backend-killed", "extended.bad-backend"})
 	wantDeviceProof(t, report, 2)
 	// A quarter of the drain timeout, at this speed.
