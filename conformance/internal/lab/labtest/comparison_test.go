@@ -21,17 +21,21 @@ import (
 	"github.com/assay-project/assay/stub/engine"
 )
 
+// idleTime is the stabilization time of every contender.
+const idleTime = 10 * time.Second
+
 // contender is one stack in the comparison, with its samples in seconds.
 type contender struct {
 	name    string
 	service *harness.Service
 
-	cold, release, second []float64
-	streams, lost         atomic.Int64
+	cold, second []float64
+	// stopped and release run from the last response until the pod is told to stop, and until it is gone.
+	stopped, release []float64
+	streams, lost    atomic.Int64
 }
 
-// BenchmarkStacks has the stacks take turns in one lab, with the same stub, which loads for 3 s. The add-on's drain
-// hook sleeps, so our release is held against the add-on with no hook.
+// BenchmarkStacks has the stacks take turns in one lab, with the same stub, which loads for 3 s.
 func BenchmarkStacks(b *testing.B) {
 	const rounds, bursts = 7, 2
 	kserve, err := config.FindStack("kserve")
@@ -56,8 +60,8 @@ func BenchmarkStacks(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	for _, each := range all {
 		each.soak(b, c)
-		b.Logf("%s: cold %.2f; release %.2f; second replica %.1f; %d of %d streams lost",
-			each.name, each.cold, each.release, each.second, each.lost.Load(), each.streams.Load())
+		b.Logf("%s: cold %.2f; told to stop %.2f; release %.2f; second replica %.1f; %d of %d streams lost",
+			each.name, each.cold, each.stopped, each.release, each.second, each.lost.Load(), each.streams.Load())
 		b.ReportMetric(median(each.cold), each.name+"-cold-s")
 		b.ReportMetric(median(each.release), each.name+"-release-s")
 		b.ReportMetric(slices.Max(each.second), each.name+"-second-replica-s")
@@ -66,11 +70,28 @@ func BenchmarkStacks(b *testing.B) {
 	if ratio := median(ours.cold) / median(addOn.cold); ratio > 0.85 {
 		b.Errorf("our cold start is %.2f x the add-on's (target 0.85)", ratio)
 	}
-	if late := median(ours.release) - median(noHook.release); late > 0 {
-		b.Errorf("our release is %.2f s later than the add-on's (target 0)", late)
-	}
+	judgeRelease(b, ours, noHook)
 	if ours.lost.Load() > 0 {
 		b.Errorf("we lost %d streams", ours.lost.Load())
+	}
+}
+
+// judgeRelease holds our release against the earliest that keeps the idle time: that time, and then as long as a pod
+// with no hook takes to go. The add-on's own release is no fair baseline. KEDA counts from the last poll that saw
+// demand, so in some rounds it stops the pod before the idle time is over.
+func judgeRelease(b *testing.B, ours, noHook *contender) {
+	const target = 0.3
+	var terminations []float64
+	for round, gone := range noHook.release {
+		terminations = append(terminations, gone-noHook.stopped[round])
+	}
+	earliest := idleTime.Seconds() + median(terminations)
+	b.ReportMetric(earliest, "earliest-release-s")
+	if late := median(ours.release) - earliest; late > target {
+		b.Errorf("our release is %.2f s later than the earliest (target %.1f)", late, target)
+	}
+	if early := idleTime.Seconds() - slices.Min(ours.stopped); early > 0 {
+		b.Errorf("we stopped a pod %.2f s before the idle time was over", early)
 	}
 }
 
@@ -81,7 +102,7 @@ func (c cluster) contender(b *testing.B, name, nameOrPath string) *contender {
 	run := c.attemptOn(b, judged, "on-"+name, func(profile *devices.Profile) {
 		m := workload.Written(profile)
 		m.SetVariable(corev1.EnvVar{Name: engine.EnvStartupDelay, Value: "3s"})
-		m.Rescale(func(s *workload.Scaling) { s.Stabilization, s.DrainTimeout = 10*time.Second, 15*time.Second })
+		m.Rescale(func(s *workload.Scaling) { s.Stabilization, s.DrainTimeout = idleTime, 15*time.Second })
 		profile.Limits.ScaleDown.Duration = 2 * time.Minute
 	})
 	service, err := run.Main(b.Context())
@@ -96,13 +117,19 @@ func (c *contender) wakeAndRelease(b *testing.B) {
 	ctx := b.Context()
 	record, err := c.service.Gateway.Answer(ctx, harness.AsStream)
 	must(b, err)
-	must(b, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true,
+	c.cold = append(c.cold, record.FirstToken.Sub(record.Sent).Seconds())
+	c.awaitNoPod(b, func(pod corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+	c.stopped = append(c.stopped, time.Since(record.End).Seconds())
+	c.awaitNoPod(b, func(corev1.Pod) bool { return true })
+	c.release = append(c.release, time.Since(record.End).Seconds())
+}
+
+func (c *contender) awaitNoPod(b *testing.B, matches func(corev1.Pod) bool) {
+	must(b, wait.PollUntilContextTimeout(b.Context(), 50*time.Millisecond, 2*time.Minute, true,
 		func(ctx context.Context) (bool, error) {
 			pods, err := c.service.Replicas(ctx)
-			return len(pods) == 0, err
+			return !slices.ContainsFunc(pods, matches), err
 		}))
-	c.release = append(c.release, time.Since(record.End).Seconds())
-	c.cold = append(c.cold, record.FirstToken.Sub(record.Sent).Seconds())
 }
 
 // burst times twice one replica's share of streams, from their start until a second replica is ready.
