@@ -67,7 +67,7 @@ test-profiles: setup-lab ## Run the main job on each built-in profile (about 25 
 test-busy: setup-lab ## Run the main job ten times beside eight busy loops, five of them with a drain that sleeps (about 30 minutes)
 	$(LAB_TEST) -v -run OnABusyMachine
 
-test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about 45 minutes, and 25 GB of disk)
+test-vllm: setup ## Run the contract, and every check in the lab, on a real vLLM (about an hour, and 25 GB of disk)
 	$(VLLM_TEST) -v -run VLLM ./conformance/internal/lab/contract ./conformance/internal/lab/labtest
 
 test-cgroup2: setup-lab ## Run the main job under qemu, on a host that has only cgroup v2 (about 25 minutes, and it needs sudo)
