@@ -37,7 +37,7 @@ type contender struct {
 
 // BenchmarkStacks has the stacks take turns in one lab, with the same stub, which loads for 3 s.
 func BenchmarkStacks(b *testing.B) {
-	const rounds, bursts = 7, 2
+	const rounds, bursts = 11, 2
 	kserve, err := config.FindStack("kserve")
 	must(b, err)
 	c := startCluster(b, "nvidia", lab.Config{Devices: 2, CRDs: kserve.CRDs, HPASyncPeriod: 15 * time.Second})
@@ -67,12 +67,21 @@ func BenchmarkStacks(b *testing.B) {
 		b.ReportMetric(slices.Max(each.second), each.name+"-second-replica-s")
 		b.ReportMetric(float64(each.lost.Load()), each.name+"-lost")
 	}
-	if ratio := median(ours.cold) / median(addOn.cold); ratio > 0.85 {
-		b.Errorf("our cold start is %.2f x the add-on's (target 0.85)", ratio)
-	}
+	judgeColdStart(b, ours, addOn, noHook)
 	judgeRelease(b, ours, noHook)
 	if ours.lost.Load() > 0 {
 		b.Errorf("we lost %d streams", ours.lost.Load())
+	}
+}
+
+// judgeColdStart holds our cold start against the add-on's. The add-on's varies by a whole second from one wake to the
+// next, so its median needs many samples. The drain hook plays no part in a wake, so both of its services give them.
+func judgeColdStart(b *testing.B, ours, addOn, noHook *contender) {
+	const target = 0.85
+	baseline := median(slices.Concat(addOn.cold, noHook.cold))
+	b.ReportMetric(baseline, "add-on-cold-s")
+	if ratio := median(ours.cold) / baseline; ratio > target {
+		b.Errorf("our cold start is %.2f x the add-on's (target %.2f)", ratio, target)
 	}
 }
 
