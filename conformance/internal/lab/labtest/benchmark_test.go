@@ -94,7 +94,10 @@ func BenchmarkColdStartAndRelease(b *testing.B) {
 	}
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
 
 type bareDeployment struct {
 	cluster
