@@ -129,13 +129,15 @@ func (o Observed) autoscaling() *Cause {
 		return Because(v1alpha1.ReasonKEDANotInstalled,
 			"KEDA is not installed, so nothing can wake or scale the backend; install it and the service recovers")
 	}
+	// This comes first so that a new service's status is written once, and not again when its ScaledObject is seen.
+	if !Available(o.Gateway) {
+		return Because(v1alpha1.ReasonScalerPending, "Waiting for the gateway, which tells KEDA the demand")
+	}
 	if o.Scaler == nil {
 		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject does not exist yet")
 	}
 	ready := o.Scaler.Status.Conditions.GetReadyCondition()
 	switch {
-	case !Available(o.Gateway):
-		return Because(v1alpha1.ReasonScalerPending, "Waiting for the gateway, which tells KEDA the demand")
 	case paused(o.Scaler):
 		return Because(v1alpha1.ReasonScalerPending, "The ScaledObject is paused")
 	case ready.IsTrue():

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	kedav1 "github.com/kedacore/keda/v2/apis/keda/v1alpha1"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -82,4 +83,15 @@ func TestALongMessageIsCutToFitAnEvent(t *testing.T) {
 		Message
 	g.Expect(len(message)).To(BeNumerically("~", 1000, 3))
 	g.Expect(utf8.ValidString(message)).To(BeTrue())
+}
+
+// Each change of a status is a write, and a new service's children reach the cache one by one.
+func TestANewServiceKeepsItsStatusUntilItsGatewayIsReady(t *testing.T) {
+	svc := &v1alpha1.LLMService{}
+	svc.Status = status.Next(svc, status.Observed{})
+
+	created := observed(0)
+	created.Gateway.Status.ReadyReplicas = 0
+	created.Scaler = &kedav1.ScaledObject{}
+	NewWithT(t).Expect(status.Next(svc, created)).To(Equal(svc.Status))
 }
