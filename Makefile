@@ -90,7 +90,7 @@ bench: setup ## Measure each target beside its baseline, on an otherwise idle ma
 bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
 	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/lab/labtest
 
-bench-guidellm: setup ## Compare the figures of -measure with GuideLLM's, on llama.cpp (about 10 minutes, and 3 GB of disk)
+bench-guidellm: setup ## Compare the figures of -measure with GuideLLM's, on llama.cpp (about 5 minutes, and 3 GB of disk)
 	go test $(ONCE) -v -bench GuideLLM ./conformance/internal/suites/measure
 
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s)
