@@ -3,6 +3,7 @@ package server_test
 import (
 	"errors"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -28,8 +29,11 @@ func TestTheOldestUnfinishedRequestsMakeRoom(t *testing.T) {
 	running := g.runStream(e)
 
 	const kept, beyond = 4 + 256, 40
-	oldest := g.raw(head(10) + "{")
-	g.get("/healthz") // by its answer, the gateway has very likely read the oldest
+	// A request's age counts from when the gateway reads it. Only "100 Continue" shows that it has.
+	oldest := g.raw("POST " + chat + " HTTP/1.1\r\nHost: test\r\nContent-Length: 10\r\nExpect: 100-continue\r\n\r\n")
+	if got := status(t, oldest); got != http.StatusContinue {
+		t.Fatalf("the oldest request got status %d, want 100", got)
+	}
 	for range kept + beyond - 1 {
 		g.raw("POST " + chat + " HTTP/1.1\r\n" + strings.Repeat("A: b\r\n", 100))
 	}
