@@ -74,15 +74,31 @@ func wantRealEngine(t *testing.T, report *reports.Report, dir, engine, scheme st
 			t.Errorf("%s does not say which parts were real", view)
 		}
 	}
-	if check := report.Check(reports.CheckRuntimeOnDevice); check.Status != reports.StatusNotApplicable {
-		t.Errorf("an engine on the CPU has %s %s: %s", check.ID, check.Status, check.Message)
-	}
+	wantPassedOnTheCPU(t, report)
 	manifest := readFile(t, dir, "evidence/manifests/model/runtime.yaml")
 	if strings.Contains(manifest, "Paris") || strings.Contains(manifest, "prewarm") {
 		t.Errorf("the runtime holds the answer, or a download command of its own:\n%s", manifest)
 	}
 	if cache := readFile(t, dir, "evidence/cache/after-prewarm.txt"); !strings.Contains(cache, "\t269060552\t") {
 		t.Errorf("the prewarm Job did not fetch the model's weights:\n%s", cache)
+	}
+}
+
+// wantPassedOnTheCPU wants every check of the run passed, except those that look for load on the device.
+// An engine on the CPU puts none there, so a pass of these would not be earned.
+func wantPassedOnTheCPU(t *testing.T, report *reports.Report) {
+	t.Helper()
+	if report.Check(reports.CheckRuntimeOnDevice).Status != reports.StatusNotApplicable {
+		t.Errorf("the report does not say that %s is not applicable", reports.CheckRuntimeOnDevice)
+	}
+	for _, check := range report.Checks {
+		want := reports.StatusPassed
+		if check.ID == reports.CheckRuntimeOnDevice || check.ID == reports.CheckIntegratedOnDevice {
+			want = reports.StatusNotApplicable
+		}
+		if check.Status != want {
+			t.Errorf("%s is %s, want %s: %s", check.ID, check.Status, want, check.Message)
+		}
 	}
 }
 
