@@ -87,7 +87,7 @@ bench: setup ## Measure each target beside its baseline, on an otherwise idle ma
 	PATH="$$PATH:$(CURDIR)/bin/nginx/usr/sbin" go test -p 1 $(ONCE) -bench . ./gateway/... ./operator/... ./conformance/cmd/...
 	$(LAB_TEST) $(ONCE) -timeout=3h -bench .
 
-bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 15 minutes)
+bench-vllm: setup ## Measure a second wake of a real vLLM beside a plain Deployment (about 20 minutes)
 	$(VLLM_TEST) $(ONCE) -bench VLLM ./conformance/internal/lab/labtest
 
 bench-guidellm: setup ## Compare the figures of -measure with GuideLLM's, on llama.cpp (about 5 minutes, and 3 GB of disk)
